@@ -1,0 +1,124 @@
+"""The Scene: one frozen value that says everything about what is computed and shown.
+
+The controls make a new Scene and the command line builds one. A field that is None is left to
+Talweg, which states what it chose.
+"""
+
+import math
+from typing import Literal
+
+from msgspec import Struct
+
+from engine.errors import InputError
+
+Scale = Literal["standard", "minmax", "center", "none"]
+Reduction = Literal["mean", "sum"]
+StopRule = Literal["auto", "gradient", "step", "loss", "never"]
+PlaneKind = Literal["profile", "slice"]
+Named = tuple[tuple[str, float], ...]
+"""Numbers by name, in a form that can be hashed."""
+
+MOST_STEPS = 1_000_000_000
+MOST_SOLVERS = 8
+
+
+def _require(condition: bool, sentence: str) -> None:
+    if not condition:
+        raise InputError(sentence)
+
+
+class Value(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """The base of every part of a Scene."""
+
+
+class Source(Value, frozen=True):
+    """Where a table is, and what is overruled in reading it."""
+
+    name: str
+    """A path, or the name of a built-in dataset."""
+    separator: str | None = None
+    decimal: Literal[".", ","] | None = None
+    header_row: int | None = None
+    """The line that holds the column names, from 1, or 0 if there is none."""
+    encoding: str | None = None
+    sheet: str | None = None
+    numeric: tuple[str, ...] = ()
+    """Columns to read as numbers, with every other cell in them missing."""
+
+
+class Model(Value, frozen=True):
+    """What is predicted from what, and how the columns are prepared."""
+
+    target: str | None = None
+    positive: str | None = None
+    classes: tuple[str, ...] | None = None
+    features: tuple[str, ...] | None = None
+    categorical: tuple[str, ...] = ()
+    divide: Named = ()
+    scale: Scale = "standard"
+    loss: Reduction = "mean"
+    hold: Named = ()
+
+    def __post_init__(self) -> None:
+        for name, divisor in self.divide:
+            _require(0 < divisor < math.inf, f"{name} can only be divided by a positive number.")
+        for name, value in self.hold:
+            _require(math.isfinite(value), f"{name} can only be held at a finite number.")
+
+
+class Entry(Value, frozen=True):
+    """A solver, and those of its settings that the user chose."""
+
+    name: str
+    settings: tuple[tuple[str, float | str], ...] = ()
+
+
+class Stop(Value, frozen=True):
+    """When a run ends."""
+
+    rule: StopRule = "auto"
+    tolerance: float = 1e-6
+    max_steps: int = 1_000_000
+
+    def __post_init__(self) -> None:
+        _require(0 < self.tolerance < math.inf, "The stop rule's tolerance must be above 0.")
+        _require(
+            0 <= self.max_steps <= MOST_STEPS, f"The most steps must be from 0 to {MOST_STEPS:,}."
+        )
+
+
+class Bounds(Value, frozen=True):
+    """The part of a plane that is in view."""
+
+    left: float
+    right: float
+    bottom: float
+    top: float
+
+
+class Views(Value, frozen=True):
+    """How the results are looked at. Changing this reruns no solver."""
+
+    focus: int = 0
+    """The solver that the map and the read-out follow."""
+    loss_gap: bool = True
+    log_steps: bool | None = None
+    plane: PlaneKind | None = None
+    axes: tuple[str, str] | None = None
+    bounds: Bounds | None = None
+    map_features: tuple[str, ...] | None = None
+
+
+class Scene(Value, frozen=True):
+    """A table, a model of it, the solvers that fit it, and the views of their runs."""
+
+    source: Source
+    model: Model = Model()
+    start: tuple[float, ...] | None = None
+    solvers: tuple[Entry, ...] = (Entry("gradient-descent"),)
+    stop: Stop = Stop()
+    views: Views = Views()
+
+    def __post_init__(self) -> None:
+        _require(all(map(math.isfinite, self.start or ())), "The start must be finite numbers.")
+        _require(1 <= len(self.solvers) <= MOST_SOLVERS, f"Choose 1 to {MOST_SOLVERS} solvers.")
