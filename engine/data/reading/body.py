@@ -1,0 +1,204 @@
+"""The rows below the header, parsed by Arrow a block at a time, without the GIL.
+
+Columns that begin with plain numbers go straight to floats. Every other column is kept as its
+distinct spellings, so Python looks at each spelling once, and not at each row.
+"""
+
+import math
+from collections import deque
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+from pyarrow import csv
+
+from engine.arrays import Floats
+from engine.data.reading.cells import MISSING, Mark, cleaned, number
+from engine.data.reading.columns import Spelt, is_plain
+from engine.data.reading.layout import Layout, cut_footer
+from engine.data.reading.rows import evened, split, squeezed
+from engine.errors import InputError
+
+MOST_ROWS = 10_000_000
+_THREADS = 2
+_TEXT = pa.dictionary(pa.int32(), pa.string())
+
+Blocks = Callable[[], Iterator[tuple[str, float]]]
+_Piece = Floats | Spelt | None
+"""One column of one block, or None if numbers were expected and something else was found."""
+
+
+class _Pile:
+    """A column that grows in place, since joining pieces at the end would double the memory."""
+
+    def __init__(self) -> None:
+        self.content = bytearray()
+        self.codes: dict[str, int] = {}
+
+    def add(self, piece: Floats | Spelt) -> None:
+        if isinstance(piece, Spelt):
+            codes = [self.codes.setdefault(each, len(self.codes)) for each in piece.spellings]
+            self.content += np.array(codes, np.int32)[piece.codes].data
+        else:
+            self.content += piece.data
+
+    def column(self) -> Floats | Spelt:
+        if self.codes:
+            return Spelt(np.frombuffer(self.content, np.int32), list(self.codes))
+        return np.frombuffer(self.content, np.float64)
+
+
+class _Request(NamedTuple):
+    """Which columns to parse, and whether each holds plain numbers."""
+
+    layout: Layout
+    plain: dict[int, bool]
+
+    @property
+    def mark(self) -> Mark:
+        return self.layout.decimal or "."
+
+
+def read_body(blocks: Blocks, layout: Layout) -> tuple[list[Floats | Spelt], list[str]]:
+    """Every column, with an entry for every row, and notes on the footer."""
+    plain = {
+        index: is_plain([row[index] for row in layout.sample[:-1]], layout)
+        for index in range(len(layout.names))
+    }
+    try:
+        columns, notes = _read(blocks, _Request(layout, plain))
+        if again := {index: False for index in plain if index not in columns}:
+            columns |= _read(blocks, _Request(layout, again))[0]
+    finally:
+        pa.default_memory_pool().release_unused()
+    return [columns[index] for index in plain], notes
+
+
+def _read(blocks: Blocks, request: _Request) -> tuple[dict[int, Floats | Spelt], list[str]]:
+    """The requested columns, but for those that weren't plain numbers after all."""
+    layout = request.layout
+    piles = {index: _Pile() for index in request.plain}
+    notes: list[str] = []
+    row_count = 0
+    for text, quick in _parsed_ahead(_bodies(blocks, layout, notes), request):
+        length, pieces = quick or _parse_with_care(text, request, layout.skipped + row_count + 1)
+        row_count += length
+        if row_count > MOST_ROWS:
+            raise InputError(f"The table is too long: the limit is {MOST_ROWS:,} rows.")
+        for index, piece in pieces.items():
+            if piece is None:
+                piles.pop(index, None)
+            elif index in piles:
+                piles[index].add(piece)
+    return {index: pile.column() for index, pile in piles.items()}, notes
+
+
+def _bodies(blocks: Blocks, layout: Layout, notes: list[str]) -> Iterator[str]:
+    """The blocks without the rows above and below the observations."""
+    for index, (text, share) in enumerate(blocks()):
+        if index == 0:
+            above = islice(split(text, layout.separator), layout.skipped)
+            text = text[max((end for _, end in above), default=0) :]
+        if share == 1:
+            text, footer = cut_footer(text, layout)
+            notes += footer
+        if text:
+            yield text
+
+
+_Parsed = tuple[int, dict[int, _Piece]]
+
+
+def _parsed_ahead(texts: Iterator[str], request: _Request) -> Iterator[tuple[str, _Parsed | None]]:
+    """Blocks in order, parsed on other threads while this one decodes the next."""
+    for text in islice(texts, 1):
+        yield text, _parse_quickly(text, request)
+    if (second := next(texts, None)) is None:
+        return
+    from concurrent.futures import ThreadPoolExecutor  # Small files are spared this import.
+
+    with ThreadPoolExecutor(_THREADS) as pool:
+        waiting = deque([(second, pool.submit(_parse_quickly, second, request))])
+        while waiting:
+            for text in islice(texts, 2 * _THREADS - len(waiting)):
+                waiting.append((text, pool.submit(_parse_quickly, text, request)))
+            text, parsing = waiting.popleft()
+            yield text, parsing.result()
+
+
+def _parse_quickly(text: str, request: _Request) -> _Parsed | None:
+    """A block in which nothing is unusual, or None."""
+    separator = request.layout.separator
+    text = squeezed(text) if separator == " " else text
+    has_quotes = '"' in text
+    if has_quotes and f'{separator} "' in text:
+        return None  # Arrow would keep quotes that follow a space.
+    try:
+        length, pieces = _parse(text, request)
+    except pa.ArrowInvalid:
+        return None
+    # Fewer rows than lines may mean that an unclosed quote has swallowed some.
+    if has_quotes and (length < text.count("\n", 0, -1) + 1 or text.count('"') % 2):
+        return None
+    return length, pieces
+
+
+def _parse_with_care(text: str, request: _Request, first_row: int) -> _Parsed:
+    text = evened(text, request.layout.separator, len(request.layout.names), first_row)
+    length, pieces = _parse(text, request._replace(plain=dict.fromkeys(request.plain, False)))
+    for index, piece in pieces.items():
+        if request.plain[index] and isinstance(piece, Spelt):
+            pieces[index] = _plain_numbers(piece, request)
+    return length, pieces
+
+
+def _plain_numbers(piece: Spelt, request: _Request) -> Floats | None:
+    cells = list(map(cleaned, piece.spellings))
+    if not is_plain(cells, request.layout):
+        return None
+    return np.array([number(cell, request.mark) for cell in cells])[piece.codes]
+
+
+def _parse(text: str, request: _Request) -> _Parsed:
+    content = text.encode()
+    types = {str(i): pa.float64() if plain else _TEXT for i, plain in request.plain.items()}
+    table = csv.read_csv(
+        pa.BufferReader(content),
+        csv.ReadOptions(
+            column_names=list(map(str, range(len(request.layout.names)))),
+            use_threads=False,
+            block_size=len(content) + 1,
+        ),
+        # Blank rows are kept for now, so that a row's place gives its number in the file.
+        csv.ParseOptions(
+            delimiter=request.layout.separator, newlines_in_values=True, ignore_empty_lines=False
+        ),
+        csv.ConvertOptions(
+            column_types=types,
+            include_columns=list(types),
+            null_values=list(MISSING),
+            decimal_point=request.mark,
+        ),
+    )
+    arrays = (column.combine_chunks() for column in table.columns)
+    return table.num_rows, dict(zip(request.plain, map(_piece, arrays), strict=True))
+
+
+def _piece(array: Any) -> _Piece:
+    if array.type == _TEXT:
+        return Spelt(_view(array.indices, np.int32), array.dictionary.to_pylist())
+    values = _view(array, np.float64)
+    if array.null_count:
+        bits = np.frombuffer(array.buffers()[0], np.uint8)
+        values = np.where(
+            np.unpackbits(bits, count=len(array), bitorder="little"), values, math.nan
+        )
+    return None if np.isinf(values).any() else values
+
+
+def _view(array: Any, dtype: type) -> NDArray[Any]:
+    """An Arrow array's values. Arrow's own conversion would import pandas."""
+    return np.frombuffer(array.buffers()[1], dtype, len(array))

@@ -1,0 +1,89 @@
+"""What one cell means: a number, a missing value or a word."""
+
+import math
+import re
+from collections.abc import Iterable
+from typing import Literal
+
+Mark = Literal[".", ","]
+MARKS: tuple[Mark, Mark] = (".", ",")
+
+_ERRORS = "#N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL! #SPILL! #CALC! #NV #WERT!"
+MISSING = frozenset(
+    ["", "?", "NA", "N/A", "n/a", "<NA>", "NaN", "nan", "NULL", "null", "\\N", *_ERRORS.split()]
+)
+# Among labels these may be meant: no treatment, sodium, a negative test.
+_NO_NUMBER = MISSING | {"none", "na", "n.a.", "nil", "missing", ".", "..", "-", "--", "–", "—"}
+
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00\u200b\ufeff]")
+_GROUPING = " '’\u00a0\u2009\u202f"
+_SYMBOLS = "$€£¥%"
+_TOTAL = re.compile(
+    r"((grand |sub-?)?total(s|e|es)?|sum|summe|somme|gesamt|mean|average|median) ?:?", re.I
+)
+
+
+def _grammar(mark: str, other: str) -> re.Pattern[str]:
+    # Groups of two before the last three are the Indian way: 12,34,567.
+    grouped = rf"[1-9]\d{{0,2}}((\{other}\d\d)*\{other}\d{{3}}|([{other}{_GROUPING}]\d{{3}})+)"
+    return re.compile(rf"[-+−–]?((\d+|{grouped})(\{mark}\d*)?|\{mark}\d+)([eE][-+−]?\d+)?")
+
+
+_GRAMMAR = {".": _grammar(".", ","), ",": _grammar(",", ".")}
+_TO_PYTHON = {
+    mark: str.maketrans(f"{mark}−–", ".--", other + _GROUPING) for mark, other in (".,", ",.")
+}
+
+
+def cleaned(cell: str) -> str:
+    """A cell without its outer spaces and the characters that nobody can see."""
+    return (cell if cell.isprintable() else _INVISIBLE.sub("", cell)).strip()
+
+
+def number(cell: str, mark: Mark) -> float:
+    """The finite number that a cell spells with this decimal mark, or NaN."""
+    if not _GRAMMAR[mark].fullmatch(cell):
+        return math.nan
+    value = float(cell.translate(_TO_PYTHON[mark]))
+    return value if math.isfinite(value) else math.nan
+
+
+def split_symbol(cell: str) -> tuple[str, str]:
+    """A cell without its currency or percent sign, and that sign."""
+    symbol = next((symbol for symbol in _SYMBOLS if symbol in cell), "")
+    return cell.replace(symbol, "", 1).strip(), symbol
+
+
+def is_number(cell: str) -> bool:
+    """Whether a cell is a number in anybody's way of writing one."""
+    digits = split_symbol(cell)[0]
+    return any(grammar.fullmatch(digits) for grammar in _GRAMMAR.values())
+
+
+def is_gap(cell: str) -> bool:
+    """Whether a cell says that a number is missing."""
+    return cell in MISSING or cell.lower() in _NO_NUMBER
+
+
+def is_word(cell: str) -> bool:
+    return not is_gap(cell) and not is_number(cell)
+
+
+def is_total(cell: str) -> bool:
+    return bool(_TOTAL.fullmatch(cell))
+
+
+def evident_mark(cells: Iterable[str]) -> Mark | None:
+    """The decimal mark that most cells need. 1,5 and 0.125 need one; 12 and 1,234 don't."""
+    lead = 0
+    for cell in cells:
+        if "." in cell or "," in cell:
+            digits = split_symbol(cell)[0]
+            lead += bool(_GRAMMAR["."].fullmatch(digits)) - bool(_GRAMMAR[","].fullmatch(digits))
+    return "." if lead > 0 else "," if lead < 0 else None
+
+
+def quoted(text: str) -> str:
+    """Text from the file, short enough to stand in a sentence."""
+    line = " ".join(text.split())
+    return f"“{line if len(line) <= 50 else line[:49] + '…'}”"

@@ -1,0 +1,139 @@
+"""A file as text. A sheet is written out as text too, so both are then read in one way."""
+
+import codecs
+import csv
+import io
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from msgspec.structs import replace
+
+from engine.errors import InputError, listing, unknown
+from engine.progress import Progress
+from engine.scene import Source
+
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+BLOCK_SIZE = 1 << 20
+"""Characters read at a time: few enough that no step on them keeps the window waiting."""
+_MOST_LINES_IN_A_CELL = 200
+
+
+class Document(NamedTuple):
+    """The bytes of a table, and its Source with the encoding and the sheet filled in."""
+
+    open: Callable[[], BinaryIO]
+    size: int
+    source: Source
+    sheets: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    def blocks(self, errors: str = "strict") -> Iterator[tuple[str, float]]:
+        """The text in blocks of whole rows, each with the share of the file read so far."""
+        with io.TextIOWrapper(self.open(), self.source.encoding, errors) as text:
+            block = _whole_rows(text).removeprefix("\ufeff")
+            # A short last block joins the one before, so that a footer is never cut in two.
+            while len(following := _whole_rows(text)) >= BLOCK_SIZE:
+                yield block, min(text.buffer.tell() / self.size, 0.99)
+                block = following
+            yield block + following, 1.0
+
+
+def _whole_rows(text: io.TextIOWrapper) -> str:
+    lines = [text.read(BLOCK_SIZE), text.readline(BLOCK_SIZE)]
+    quotes = sum(line.count('"') for line in lines if '"' in line)
+    while quotes % 2 and len(lines) < _MOST_LINES_IN_A_CELL:
+        lines.append(text.readline(BLOCK_SIZE))
+        quotes += lines[-1].count('"')
+    return "".join(lines)
+
+
+def open_document(path: Path, source: Source, progress: Progress) -> Document:
+    if path.is_dir():
+        raise InputError(f"{path.name or path} is a folder. Choose a table file inside it.")
+    if path.stat().st_size == 0:
+        raise InputError(f"{path.name} is empty. Save or export the table again.")
+    if path.suffix.lower() in WORKBOOKS:
+        return _open_workbook(path, source, progress)
+    if source.sheet is not None:
+        raise InputError(f"{path.name} isn't a workbook, so it has no sheets. Leave out --sheet.")
+    return _open_text(path, source)
+
+
+def _open_text(path: Path, source: Source) -> Document:
+    encoding = source.encoding or _detected_encoding(path)
+    try:
+        "".encode(encoding)
+    except (LookupError, ValueError):
+        raise unknown("encoding", encoding, ["utf-8", "utf-16", "cp1252", "latin-1"]) from None
+    ordinary = source.encoding or codecs.lookup(encoding).name.startswith("utf-8")
+    note = f"The text was read as {encoding}. If letters look wrong, set --encoding."
+    return Document(
+        lambda: path.open("rb"),
+        path.stat().st_size,
+        replace(source, encoding=encoding),
+        notes=() if ordinary else (note,),
+    )
+
+
+def _detected_encoding(path: Path) -> str:
+    import chardet
+
+    with path.open("rb") as file:
+        head = file.read(BLOCK_SIZE)
+    encoding = chardet.detect(
+        head,
+        max_bytes=BLOCK_SIZE,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        exclude_encodings=["ascii"],
+        prefer_superset=True,
+    )["encoding"]
+    if encoding is None:
+        raise InputError(
+            f"{path.name} is neither text nor a workbook. Save the table as CSV or .xlsx, "
+            "or set --encoding if it is text."
+        )
+    return encoding
+
+
+def _open_workbook(path: Path, source: Source, progress: Progress) -> Document:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
+
+    try:
+        with CalamineWorkbook.from_path(path) as workbook:
+            sheets = [s.name for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+            choices = sheets if source.sheet is None else [_sheet_named(source.sheet, sheets)]
+            # A cover sheet of one row or one column is passed over.
+            tables = map(workbook.get_sheet_by_name, choices)
+            sheet = next((each for each in tables if min(each.height, each.width) > 1), None)
+            sheet = sheet or workbook.get_sheet_by_name(choices[0])
+    except (CalamineError, IndexError) as error:
+        raise InputError(
+            f"{path.name} can't be opened as a workbook ({error}). Save it again without a "
+            "password, or as CSV."
+        ) from None
+    mark = source.decimal or "."
+    content = io.BytesIO()
+    writer = csv.writer(codecs.getwriter("utf-8")(content), delimiter="\t")
+    for index, row in enumerate(sheet.iter_rows() if sheet.height else ()):
+        if index % 1000 == 0:
+            progress(f"Opening {path.name}", index / (sheet.total_height + 1))
+        writer.writerow([_spelling(cell, mark) for cell in row])
+    resolved = replace(source, separator="\t", decimal=mark, encoding="utf-8", sheet=sheet.name)
+    note = f"The sheet “{sheet.name}” was read, of {listing(sheets)}. Choose another with --sheet."
+    notes = (note,) if len(choices) > 1 else ()
+    text = content.getvalue()
+    return Document(lambda: io.BytesIO(text), len(text), resolved, tuple(sheets), notes)
+
+
+def _sheet_named(name: str, sheets: list[str]) -> str:
+    for sheet in sheets:
+        if sheet.strip().casefold() == name.strip().casefold():
+            return sheet
+    raise unknown("sheet", name, sheets)
+
+
+def _spelling(cell: object, mark: str) -> str:
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0").replace(".", mark)
+    return str(cell).upper() if isinstance(cell, bool) else str(cell)

@@ -1,0 +1,245 @@
+"""Where the table is among the rows: titles, header and units above, totals and notes below."""
+
+import csv
+import re
+from collections import deque
+from itertools import pairwise
+from typing import NamedTuple
+
+from engine.data.reading.cells import (
+    Mark,
+    cleaned,
+    evident_mark,
+    is_gap,
+    is_number,
+    is_total,
+    is_word,
+    quoted,
+)
+from engine.data.reading.rows import Row, first_rows, split, usual
+from engine.errors import InputError, counted
+from engine.scene import Source
+
+MOST_COLUMNS = 10_000
+_MOST_TITLE_ROWS = 60
+_MOST_FOOTER_ROWS = 30
+_SAMPLE_ROWS = 120
+_SAMPLE_CELLS = 20_000
+_UNIT = re.compile(r"[(\[].*[)\]]|[kcmµμn]?[gmls]|%|°.?|\w+/\w+|years?|days?|h|min|USD|EUR|[$€£]")
+_REMARK = re.compile(r"[#*†]|.*:( |$)|(source|note)s?\b|\S+ \S+ \S", re.I)
+
+
+class Layout(NamedTuple):
+    separator: str
+    decimal: Mark | None
+    """None where the first rows don't settle it."""
+    header_row: int
+    names: Row
+    """One for each column, and empty where the file gives none."""
+    skipped: int
+    """How many rows come before the first observation."""
+    sample: list[Row]
+    notes: list[str]
+
+
+class _Shape(NamedTuple):
+    """What most rows look like."""
+
+    width: int
+    filled: int
+    number_columns: list[int]
+
+    def is_full(self, row: Row) -> bool:
+        # R leaves the first name empty, or leaves it out.
+        filled = _filled(row) + (any(row) and not row[0])
+        return 2 * filled > self.filled and len(row) >= self.filled - 1
+
+    def words(self, row: Row) -> list[str]:
+        """The words that a row has where the others have numbers."""
+        return [row[i] for i in self.number_columns if i < len(row) and is_word(row[i])]
+
+    def is_heading(self, row: Row) -> bool:
+        wordy = bool(self.words(row)) or not self.number_columns
+        return self.is_full(row) and wordy and not any(map(is_number, row))
+
+
+def _filled(row: Row) -> int:
+    return sum(map(bool, row))
+
+
+def _shape(rows: list[Row]) -> _Shape:
+    lower = [row for row in rows if any(row)]
+    width = usual(len(row) for row in lower if len(row) > 1) or 1
+    lower = [row for row in lower if len(row) == width]
+    lower = [row for row in lower if _filled(row) > 1] or lower
+    lower = lower[len(lower) // 3 or len(lower) > 1 :][: _SAMPLE_CELLS // width + 1]
+    numbers = [
+        index
+        for index, cells in enumerate(zip(*lower, strict=True))
+        if 2 * sum(map(is_number, cells)) >= max(sum(not is_gap(cell) for cell in cells), 1)
+    ]
+    return _Shape(width, usual(map(_filled, lower)), numbers)
+
+
+def find_layout(text: str, separator: str, source: Source) -> Layout:
+    rows = first_rows(text, separator, _SAMPLE_ROWS + max(source.header_row or 0, 0))
+    if not any(map(any, rows)):
+        raise InputError("The file holds no table. Save or export it again.")
+    if max(map(len, rows)) > MOST_COLUMNS:
+        raise InputError(f"The table is too wide: the limit is {MOST_COLUMNS:,} columns.")
+    if not 0 <= (source.header_row or 0) <= len(rows):
+        raise InputError(f"--header-row must be from 1 to {len(rows):,}, or 0 for no header.")
+    shape = _shape(rows[source.header_row or 0 :])
+    header_row = _find_header(rows, shape) if source.header_row is None else source.header_row
+    top = header_row - 1 if header_row else _first_observation(rows, shape)
+    notes = _title_notes(rows[:top])
+    skipped = header_row or top
+    while header_row and skipped < len(rows) and (kind := _subheading(rows, skipped, shape)):
+        notes += [_set_aside(skipped + 1, rows[skipped], kind)] * any(rows[skipped])
+        skipped += 1
+    sample = [row for row in rows[skipped:] if len(row) >= shape.width and any(row)]
+    names = _names(rows[top], sample, shape.width) if header_row else [""] * shape.width
+    if source.header_row is None:
+        notes += _header_notes(header_row, names)
+    sample = [row for row in sample if len(row) >= len(names)][: _SAMPLE_CELLS // len(names) + 1]
+    decimal = source.decimal or evident_mark(cell for row in sample for cell in row)
+    return Layout(separator, decimal, header_row, names, skipped, sample, notes)
+
+
+def _first_observation(rows: list[Row], shape: _Shape) -> int:
+    """The index of the first row that isn't a title."""
+    for index, row in enumerate(rows):
+        bare_numbers = len(row) == shape.width and any(row) and not any(map(is_word, row))
+        if bare_numbers or (shape.is_full(row) and len(row) >= shape.width):
+            return index
+    return 0
+
+
+def _find_header(rows: list[Row], shape: _Shape) -> int:
+    """The number of the row that names the columns, or 0."""
+    first = _first_observation(rows, shape)
+    if not shape.number_columns:
+        # Among labels alone, names are known by not coming again.
+        below = {cell for row in rows[first + 1 :] for cell in enumerate(row)}
+        repeats = sum(cell in below for cell in enumerate(rows[first]) if cell[1])
+        return 0 if 2 * repeats > _filled(rows[first]) else first + 1
+    if headings := _headings(rows[:_MOST_TITLE_ROWS], shape):
+        # Group names above the header and units below it have gaps or repeats.
+        def misfit(index: int) -> tuple[int, bool]:
+            names = set(rows[index]) - {"", "#"}
+            return abs(len(names) - shape.width), rows[index][0].startswith("#")
+
+        return min(headings, key=misfit) + 1
+    return first + 1 if shape.words(rows[first]) or _is_numbering(rows[first]) else 0
+
+
+def _headings(rows: list[Row], shape: _Shape) -> list[int]:
+    """The last run of rows without numbers that has no observations above it."""
+    run: list[int] = []
+    observations = 0
+    for index, row in enumerate(rows):
+        if shape.is_heading(row):
+            if index == 0 or not shape.is_full(rows[index - 1]):
+                run = run if row in rows[:index] else [index]
+            elif run[-1:] == [index - 1] or (not run and observations < 3 and row[0].isalpha()):
+                run.append(index)
+        elif len(row) == shape.width and shape.is_full(row) and not shape.words(row):
+            observations += 1
+            # Details of an export, such as "Rows,344", can pass for a few observations.
+            if observations > 4:
+                break
+    return run
+
+
+def _is_numbering(row: Row) -> bool:
+    """Whether a row's numbers are years in order, or the 0, 1, 2 of an unnamed data frame."""
+    cells = list(filter(is_number, row))
+    if len(cells) < 2 or not all(re.fullmatch(r"\d{1,4}", cell) for cell in cells):
+        return False
+    values = list(map(int, cells))
+    years = all(1900 <= one < other <= min(one + 10, 2100) for one, other in pairwise(values))
+    return years or (len(values) > 2 and values == list(range(_filled(row))))
+
+
+def _subheading(rows: list[Row], index: int, shape: _Shape) -> str | None:
+    """What a row just below the header is, unless it is an observation."""
+    row = rows[index]
+    if not any(row):
+        return "blank"
+    if _is_totals(row, rows[index + 1 :]):
+        return "totals"
+    if all(re.fullmatch(r"[-=:]{3,}|", cell) for cell in row):
+        return "a rule"
+    words = shape.words(row)
+    if words and not any(map(is_number, row)) and (len(words) > 1 or _UNIT.fullmatch(words[0])):
+        return "units"
+    return None
+
+
+def _is_totals(row: Row, others: list[Row]) -> bool:
+    label = next(filter(None, row), "")
+    return is_total(label) and not any(label in other for other in others if other != row)
+
+
+def _names(header: Row, sample: list[Row], width: int) -> Row:
+    # NumPy writes its header as a comment.
+    names = header[1:] if header[:1] == ["#"] and len(header) > width else list(header)
+    while len(names) > width and not names[-1]:
+        names.pop()
+    if len(names) == width - 1 and any(row[width - 1] for row in sample):
+        if len({row[0] for row in sample}) < len(sample):
+            return names
+        names.insert(0, "")
+    names += [""] * (width - len(names))
+    if names:
+        names[0] = names[0].removeprefix("# ") if " of " not in names[0] else names[0]
+    return [" ".join(name.split()) for name in names]
+
+
+def _title_notes(rows: list[Row]) -> list[str]:
+    titles = [text for row in rows if (text := _joined(row)) and not text.startswith("sep=")]
+    if not titles:
+        return []
+    return [f"Skipped {counted(len(titles), 'row')} above the table, from {quoted(titles[0])}."]
+
+
+def _header_notes(header_row: int, names: Row) -> list[str]:
+    if not header_row:
+        return ["No header was found, so the columns are named column_1, column_2 and so on."]
+    if any(map(is_number, names)):
+        return [f"Row {header_row} was taken for the header. If it is data, set --header-row 0."]
+    return []
+
+
+def _joined(row: Row) -> str:
+    return " ".join(filter(None, row))
+
+
+def _set_aside(number: int, row: Row, kind: str) -> str:
+    return f"Row {number:,} ({quoted(_joined(row))}) was set aside as {kind}."
+
+
+def cut_footer(text: str, layout: Layout) -> tuple[str, list[str]]:
+    """The end of a file without the totals, notes and blank rows below the table."""
+    rows: deque[tuple[Row, int]] = deque([([], 0)], _MOST_FOOTER_ROWS)
+    try:
+        rows.extend(row for row in split(text, layout.separator) if "".join(row[0]).strip())
+    except csv.Error:
+        return text, []  # The body's reader names the row.
+    notes: list[str] = []
+    while len(rows) > 1 and (kind := _footer(row := list(map(cleaned, rows[-1][0])), layout)):
+        notes.insert(0, f"{quoted(_joined(row))}, below the table, was set aside as {kind}.")
+        rows.pop()
+    return text[: rows[-1][1]], notes
+
+
+def _footer(row: Row, layout: Layout) -> str | None:
+    """What a row at the end of the file is, unless it is an observation."""
+    if _is_totals(row, layout.sample):
+        return "totals"
+    first = next(filter(None, row), "")
+    if len(layout.names) == 1 or not is_word(first) or any("\n" in cell for cell in row):
+        return None
+    opening = _joined(row) if layout.separator == " " and not any(map(is_number, row)) else first
+    uneven = len(row) != len(layout.names)
+    return "a note" if _filled(row) == 1 or (uneven and _REMARK.match(opening)) else None

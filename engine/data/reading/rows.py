@@ -1,0 +1,127 @@
+"""Text as rows of cells. Rows are counted from 1, as a spreadsheet would show them."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+
+from engine.data.reading.cells import cleaned, is_number
+from engine.errors import InputError, counted
+
+SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}
+"""In order of trust: a tab is seldom part of a cell, and a space often is."""
+
+Row = list[str]
+_EXCEL_HINT = re.compile(r'"?sep=([^\w\n"])"?[,;\t]*\n', re.I)
+
+
+def split(text: str, separator: str) -> Iterator[tuple[Row, int]]:
+    """Each row, and the position in the text at which it ends."""
+    end = 0
+
+    def lines() -> Iterator[str]:
+        nonlocal end
+        for line in io.StringIO(text):
+            end += len(line)
+            yield squeezed(line) if separator == " " else line
+
+    for cells in csv.reader(lines(), delimiter=separator, skipinitialspace=True):
+        yield cells, end
+
+
+def first_rows(text: str, separator: str, count: int) -> list[Row]:
+    """The first rows, cleaned, or those before a cell that is too long to be one."""
+    rows: list[Row] = []
+    with suppress(csv.Error):
+        rows.extend(list(map(cleaned, row)) for row, _ in islice(split(text, separator), count))
+    return rows
+
+
+def squeezed(text: str) -> str:
+    """Text that is aligned with spaces, with just one between cells."""
+    text = text.replace("\t", " ")
+    while "  " in text:
+        text = text.replace("  ", " ")
+    return text.replace("\n ", "\n").replace(" \n", "\n").strip(" ")
+
+
+def usual(counts: Iterable[int]) -> int:
+    """The commonest count, and of those the greatest."""
+    tally = Counter(counts)
+    return max(tally, key=lambda count: (tally[count], count), default=0)
+
+
+def choose_separator(text: str, given: str | None) -> str:
+    if given is not None:
+        separator = {**SEPARATORS, "\\t": "\t"}.get(given.lower(), given)
+        if len(separator) != 1 or not re.fullmatch(r"[\t -~]", separator) or separator == '"':
+            raise InputError(
+                f"“{given}” can't be the separator. Give comma, semicolon, tab, space or one "
+                "character."
+            )
+        return separator
+    if hint := _EXCEL_HINT.match(text):
+        return choose_separator(text, hint[1])
+    top = text[:100_000]
+    fits = {mark: _fit(top, mark) for mark in SEPARATORS.values() if mark in top}
+    return max(fits, key=fits.__getitem__) if any(fits.values()) else ","
+
+
+def _fit(text: str, separator: str) -> float:
+    """The share of rows that a separator cuts into the same number of believable cells."""
+    rows = [row for row in first_rows(text, separator, 100) if any(row)]
+    width = usual(len(row) for row in rows if len(row) > 1)
+    even = [row for row in rows if len(row) == width]
+    if 2 * len(even) < len(rows) and len(even) < 3:
+        return 0
+    others = re.compile("[\t;,]".replace(separator, ""))
+    miscut = sum(any(_hides_number(cell, others) for cell in row) for row in even)
+    # Any sentence splits at spaces, so there a miscut row is no evidence at all.
+    return (len(even) - miscut * (1 if separator == " " else 0.5)) / max(len(rows), 1)
+
+
+def _hides_number(cell: str, others: re.Pattern[str]) -> bool:
+    parts = others.split(cell)
+    return len(parts) > 1 and not is_number(cell) and any(map(is_number, parts))
+
+
+def evened(text: str, separator: str, width: int, first_row: int) -> str:
+    """Text with the same rows, each of exactly `width` cells, or an error that names the row."""
+    written = io.StringIO()
+    writer = csv.writer(written, delimiter=separator, lineterminator="\n")
+    number, start = first_row, 0
+    try:
+        for cells, end in split(text, separator):
+            if any("\n" in cell for cell in cells):
+                _check_quotes(text[start:end], separator)
+            if "".join(cells[width if len(cells) >= width else 0 :]).strip():
+                raise _ragged(number, len(cells), width, is_last=end == len(text))
+            writer.writerow((cells + [""] * width)[:width])
+            number, start = number + 1, end
+    except csv.Error:
+        raise InputError(
+            f"Row {number:,} opens a quote (\") that isn't closed at the end of its cell. "
+            "Close it or remove it."
+        ) from None
+    return written.getvalue()
+
+
+def _check_quotes(row: str, separator: str) -> None:
+    """A cell of several lines is believed only if its quotes are perfect."""
+    next(csv.reader([row.strip()], delimiter=separator, skipinitialspace=True, strict=True))
+
+
+def _ragged(number: int, count: int, width: int, is_last: bool) -> InputError:
+    if count > width:
+        remedy = "Put quotes around a cell that holds the separator, or set --separator."
+    elif is_last:
+        remedy = f"The file may be cut off: complete the row from column {count + 1}, or delete it."
+    else:
+        remedy = f"Fill the row up to column {width}, with NA for missing values."
+    return InputError(
+        f"Row {number:,} has {counted(count, 'cell')}, but the table has "
+        f"{counted(width, 'column')}. {remedy}"
+    )
