@@ -85,15 +85,13 @@ def _detected_encoding(path: Path) -> str:
         head,
         max_bytes=BLOCK_SIZE,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
-        exclude_encodings=["ascii"],
-        prefer_superset=True,
     )["encoding"]
     if encoding is None:
         raise InputError(
             f"{path.name} is neither text nor a workbook. Save the table as CSV or .xlsx, "
             "or set --encoding if it is text."
         )
-    return encoding
+    return "utf-8" if encoding == "ascii" else encoding  # Accents may come later.
 
 
 def _open_workbook(path: Path, source: Source, progress: Progress) -> Document:
