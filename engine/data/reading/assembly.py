@@ -1,5 +1,7 @@
 """From parsed columns to a Table: which rows and columns stay, and what the columns are called."""
 
+from collections.abc import Callable
+from functools import partial
 from itertools import count
 
 import numpy as np
@@ -19,8 +21,9 @@ def assemble(
     name: str, parsed: list[Parsed], layout: Layout, numeric: tuple[str, ...], progress: Progress
 ) -> Table:
     """The table of the parsed columns. It empties `parsed`, to free each column when done."""
+    tick = partial(progress, f"Checking the columns of {name}", None)
     notes: list[str] = []
-    kept, used = _in_use(parsed, layout)
+    kept, used = _in_use(parsed, layout, tick)
     if not kept.any():
         raise InputError(
             f"{name} has no rows of data below its header. If the header is wrong, set "
@@ -38,22 +41,26 @@ def assemble(
     rows = slice(None) if kept.all() else kept
     columns: list[Column] = []
     for index, title in zip(used, names, strict=True):
-        progress(f"Checking the columns of {name}", None)
+        tick()
         column, parsed[index] = parsed[index], np.empty(0)
         if isinstance(column, Spelt):
             spelt = Spelt(column.codes[rows], column.spellings)
-            meaning = Interpretation(title, spelt, row_numbers, notes)
+            meaning = Interpretation(title, spelt, row_numbers, tick)
             columns.append(meaning.column(layout, title in forced))
+            notes += meaning.notes
         else:
             columns.append(Numbers(title, column[rows]))
     return Table(name, tuple(columns), tuple(notes))
 
 
-def _in_use(parsed: list[Parsed], layout: Layout) -> tuple[Mask, list[int]]:
+def _in_use(
+    parsed: list[Parsed], layout: Layout, tick: Callable[[], None]
+) -> tuple[Mask, list[int]]:
     """The rows that have a value, and the columns that have a value or a name."""
     rows: Mask = np.zeros(1, np.bool_)
     columns = []
     for index, column in enumerate(parsed):
+        tick()
         present = _present(column)
         rows = rows | present
         if layout.names[index] or present.any():

@@ -5,8 +5,10 @@ distinct spellings, so Python looks at each spelling once, and not at each row.
 """
 
 import math
+import os
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -16,39 +18,48 @@ from numpy.typing import NDArray
 from pyarrow import csv
 
 from engine.arrays import Floats
-from engine.data.reading.cells import MISSING, Mark, cleaned, number
-from engine.data.reading.columns import Spelt, is_plain
+from engine.data.reading.cells import MISSING, Mark, cleaned, is_plain, number
+from engine.data.reading.columns import Spelt
+from engine.data.reading.document import Block
 from engine.data.reading.layout import Layout, cut_footer
 from engine.data.reading.rows import evened, split, squeezed
 from engine.errors import InputError
 
 MOST_ROWS = 10_000_000
-_THREADS = 2
+_THREADS = min(os.cpu_count() or 1, 4)
+_NULLS = [padding + cell for cell in MISSING for padding in ("", " ")]
 _TEXT = pa.dictionary(pa.int32(), pa.string())
 
-Blocks = Callable[[], Iterator[tuple[str, float]]]
+Blocks = Callable[[], Iterator[Block]]
 _Piece = Floats | Spelt | None
 """One column of one block, or None if numbers were expected and something else was found."""
+_Parsed = tuple[int, dict[int, _Piece]]
+"""A block's number of rows, and its columns."""
 
 
 class _Pile:
-    """A column that grows in place, since joining pieces at the end would double the memory."""
+    """A column that is filled in place, since joining pieces at the end would double the memory."""
 
     def __init__(self) -> None:
-        self.content = bytearray()
+        self.values: NDArray[Any] = np.empty(0)
         self.codes: dict[str, int] = {}
 
-    def add(self, piece: Floats | Spelt) -> None:
+    def put(self, piece: Floats | Spelt, start: int, expected: int) -> None:
+        values: NDArray[Any]
         if isinstance(piece, Spelt):
             codes = [self.codes.setdefault(each, len(self.codes)) for each in piece.spellings]
-            self.content += np.array(codes, np.int32)[piece.codes].data
+            values = np.array(codes, np.int32)[piece.codes]
         else:
-            self.content += piece.data
+            values = piece
+        if start + len(values) > len(self.values):
+            # Room that is never written to costs no memory.
+            filled, self.values = self.values[:start], np.empty(expected * 5 // 4, values.dtype)
+            self.values[:start] = filled
+        self.values[start : start + len(values)] = values
 
-    def column(self) -> Floats | Spelt:
-        if self.codes:
-            return Spelt(np.frombuffer(self.content, np.int32), list(self.codes))
-        return np.frombuffer(self.content, np.float64)
+    def column(self, length: int) -> Floats | Spelt:
+        values = self.values[:length]
+        return Spelt(values, list(self.codes)) if self.codes else values
 
 
 class _Request(NamedTuple):
@@ -65,7 +76,7 @@ class _Request(NamedTuple):
 def read_body(blocks: Blocks, layout: Layout) -> tuple[list[Floats | Spelt], list[str]]:
     """Every column, with an entry for every row, and notes on the footer."""
     plain = {
-        index: is_plain([row[index] for row in layout.sample[:-1]], layout)
+        index: _are_plain((row[index] for row in layout.sample), layout)
         for index in range(len(layout.names))
     }
     try:
@@ -77,26 +88,31 @@ def read_body(blocks: Blocks, layout: Layout) -> tuple[list[Floats | Spelt], lis
     return [columns[index] for index in plain], notes
 
 
+def _are_plain(cells: Iterable[str], layout: Layout) -> bool:
+    return all(is_plain(c, layout.decimal or ".") and not layout.is_ambiguous(c) for c in cells)
+
+
 def _read(blocks: Blocks, request: _Request) -> tuple[dict[int, Floats | Spelt], list[str]]:
     """The requested columns, but for those that weren't plain numbers after all."""
     layout = request.layout
     piles = {index: _Pile() for index in request.plain}
     notes: list[str] = []
     row_count = 0
-    for text, quick in _parsed_ahead(_bodies(blocks, layout, notes), request):
+    for text, share, quick in _parsed_ahead(_bodies(blocks, layout, notes), request):
         length, pieces = quick or _parse_with_care(text, request, layout.skipped + row_count + 1)
-        row_count += length
+        start, row_count = row_count, row_count + length
         if row_count > MOST_ROWS:
             raise InputError(f"The table is too long: the limit is {MOST_ROWS:,} rows.")
         for index, piece in pieces.items():
             if piece is None:
                 piles.pop(index, None)
+                request.plain[index] = False  # Or it would slow down every later block.
             elif index in piles:
-                piles[index].add(piece)
-    return {index: pile.column() for index, pile in piles.items()}, notes
+                piles[index].put(piece, start, expected=min(int(row_count / share), MOST_ROWS))
+    return {index: pile.column(row_count) for index, pile in piles.items()}, notes
 
 
-def _bodies(blocks: Blocks, layout: Layout, notes: list[str]) -> Iterator[str]:
+def _bodies(blocks: Blocks, layout: Layout, notes: list[str]) -> Iterator[Block]:
     """The blocks without the rows above and below the observations."""
     for index, (text, share) in enumerate(blocks()):
         if index == 0:
@@ -106,27 +122,20 @@ def _bodies(blocks: Blocks, layout: Layout, notes: list[str]) -> Iterator[str]:
             text, footer = cut_footer(text, layout)
             notes += footer
         if text:
-            yield text
+            yield text, share
 
 
-_Parsed = tuple[int, dict[int, _Piece]]
-
-
-def _parsed_ahead(texts: Iterator[str], request: _Request) -> Iterator[tuple[str, _Parsed | None]]:
+def _parsed_ahead(
+    blocks: Iterator[Block], request: _Request
+) -> Iterator[tuple[str, float, _Parsed | None]]:
     """Blocks in order, parsed on other threads while this one decodes the next."""
-    for text in islice(texts, 1):
-        yield text, _parse_quickly(text, request)
-    if (second := next(texts, None)) is None:
-        return
-    from concurrent.futures import ThreadPoolExecutor  # Small files are spared this import.
-
     with ThreadPoolExecutor(_THREADS) as pool:
-        waiting = deque([(second, pool.submit(_parse_quickly, second, request))])
+        jobs = ((text, share, pool.submit(_parse_quickly, text, request)) for text, share in blocks)
+        waiting = deque(islice(jobs, _THREADS + 1))
         while waiting:
-            for text in islice(texts, 2 * _THREADS - len(waiting)):
-                waiting.append((text, pool.submit(_parse_quickly, text, request)))
-            text, parsing = waiting.popleft()
-            yield text, parsing.result()
+            waiting.extend(islice(jobs, 1))
+            text, share, job = waiting.popleft()
+            yield text, share, job.result()
 
 
 def _parse_quickly(text: str, request: _Request) -> _Parsed | None:
@@ -157,13 +166,15 @@ def _parse_with_care(text: str, request: _Request, first_row: int) -> _Parsed:
 
 def _plain_numbers(piece: Spelt, request: _Request) -> Floats | None:
     cells = list(map(cleaned, piece.spellings))
-    if not is_plain(cells, request.layout):
+    if not _are_plain(cells, request.layout):
         return None
     return np.array([number(cell, request.mark) for cell in cells])[piece.codes]
 
 
 def _parse(text: str, request: _Request) -> _Parsed:
     content = text.encode()
+    # Where even a point could be ambiguous, Arrow is trusted with whole numbers alone.
+    mark = "\x01" if request.layout.is_ambiguous("1.234") else request.mark
     types = {str(i): pa.float64() if plain else _TEXT for i, plain in request.plain.items()}
     table = csv.read_csv(
         pa.BufferReader(content),
@@ -179,11 +190,11 @@ def _parse(text: str, request: _Request) -> _Parsed:
         csv.ConvertOptions(
             column_types=types,
             include_columns=list(types),
-            null_values=list(MISSING),
-            decimal_point=request.mark,
+            null_values=_NULLS,
+            decimal_point=mark,
         ),
     )
-    arrays = (column.combine_chunks() for column in table.columns)
+    arrays = (column.chunk(0) for column in table.columns)
     return table.num_rows, dict(zip(request.plain, map(_piece, arrays), strict=True))
 
 

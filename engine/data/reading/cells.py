@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from typing import Literal
 
 Mark = Literal[".", ","]
-MARKS: tuple[Mark, Mark] = (".", ",")
 
 _ERRORS = "#N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL! #SPILL! #CALC! #NV #WERT!"
 MISSING = frozenset(
@@ -16,10 +15,13 @@ MISSING = frozenset(
 _NO_NUMBER = MISSING | {"none", "na", "n.a.", "nil", "missing", ".", "..", "-", "--", "–", "—"}
 
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00\u200b\ufeff]")
-_GROUPING = " '’\u00a0\u2009\u202f"
-_SYMBOLS = "$€£¥%"
+_ODD_SPACES = str.maketrans("\u00a0\u2009\u202f", "   ")
+_GROUPING = " '’"
+_SYMBOL = re.compile("[$€£¥%]")
 _TOTAL = re.compile(
-    r"((grand |sub-?)?total(s|e|es)?|sum|summe|somme|gesamt|mean|average|median) ?:?", re.I
+    r"((grand |sub-?)?total[es]{0,2}|sum|summe|somme|gesamt|mean|average|median|std\.? ?dev\.?)"
+    r"( ?\(.*\))? ?:?",
+    re.IGNORECASE,
 )
 
 
@@ -30,6 +32,7 @@ def _grammar(mark: str, other: str) -> re.Pattern[str]:
 
 
 _GRAMMAR = {".": _grammar(".", ","), ",": _grammar(",", ".")}
+_PLAIN = {mark: re.compile(rf"[-+\deE{mark}]+") for mark in ".,"}
 _TO_PYTHON = {
     mark: str.maketrans(f"{mark}−–", ".--", other + _GROUPING) for mark, other in (".,", ",.")
 }
@@ -37,7 +40,7 @@ _TO_PYTHON = {
 
 def cleaned(cell: str) -> str:
     """A cell without its outer spaces and the characters that nobody can see."""
-    return (cell if cell.isprintable() else _INVISIBLE.sub("", cell)).strip()
+    return (cell if cell.isprintable() else _INVISIBLE.sub("", cell).translate(_ODD_SPACES)).strip()
 
 
 def number(cell: str, mark: Mark) -> float:
@@ -50,14 +53,21 @@ def number(cell: str, mark: Mark) -> float:
 
 def split_symbol(cell: str) -> tuple[str, str]:
     """A cell without its currency or percent sign, and that sign."""
-    symbol = next((symbol for symbol in _SYMBOLS if symbol in cell), "")
-    return cell.replace(symbol, "", 1).strip(), symbol
+    found = _SYMBOL.search(cell)
+    return (cell.replace(found[0], "", 1).strip(), found[0]) if found else (cell, "")
 
 
 def is_number(cell: str) -> bool:
     """Whether a cell is a number in anybody's way of writing one."""
     digits = split_symbol(cell)[0]
-    return any(grammar.fullmatch(digits) for grammar in _GRAMMAR.values())
+    return bool(_GRAMMAR["."].fullmatch(digits) or _GRAMMAR[","].fullmatch(digits))
+
+
+def is_plain(cell: str, mark: Mark) -> bool:
+    """Whether a cell is a finite number as programs write them, or is plainly missing."""
+    return cell in MISSING or bool(
+        _PLAIN[mark].fullmatch(cell) and not math.isnan(number(cell, mark))
+    )
 
 
 def is_gap(cell: str) -> bool:

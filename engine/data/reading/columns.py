@@ -1,17 +1,17 @@
 """What a column holds: numbers, labels, or numbers with a cell that is in doubt."""
 
+import heapq
 import math
 import re
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Floats, Integers, Mask
+from engine.arrays import Integers, Mask
 from engine.data.reading.cells import (
     MISSING,
-    Mark,
     cleaned,
     evident_mark,
     is_gap,
@@ -25,8 +25,10 @@ from engine.data.reading.layout import Layout
 from engine.data.table import Column, Labels, Numbers, folded
 from engine.errors import counted, listing
 
-_PLAIN = {mark: re.compile(rf"[-+]?(\d+\{mark}?\d*|\{mark}\d+)([eE][-+]?\d\d?)?") for mark in ".,"}
-_THOUSANDS_OR_DECIMALS = re.compile(r"[-+−–]?[1-9]\d{0,2}[.,]\d{3}")
+_BATCH = 10_000
+"""Spellings handled between reports of progress. A column of identifiers has millions."""
+
+T = TypeVar("T")
 
 
 class Spelt(NamedTuple):
@@ -36,58 +38,52 @@ class Spelt(NamedTuple):
     spellings: list[str]
 
 
-def is_plain(cells: Iterable[str], layout: Layout) -> bool:
-    """Whether cells are numbers that need no interpreting and no note, or are missing."""
-    present = [cell for cell in cells if cell not in MISSING]
-    if any(_is_ambiguous(cell, layout) for cell in present):
-        return False
-    return all(map(_PLAIN[layout.decimal or "."].fullmatch, present))
-
-
-def _is_ambiguous(cell: str, layout: Layout) -> bool:
-    """1.234 is taken at its word, except among semicolons, which suggest decimal commas."""
-    if layout.decimal or ("," not in cell and layout.separator != ";"):
-        return False
-    return bool(_THOUSANDS_OR_DECIMALS.fullmatch(cell))
-
-
 class Interpretation:
     """Decides what the spellings of one column mean, and notes what was assumed."""
 
-    def __init__(self, name: str, spelt: Spelt, row_numbers: Integers, notes: list[str]) -> None:
-        self.name, self.codes, self.row_numbers, self.notes = name, spelt.codes, row_numbers, notes
+    def __init__(
+        self, name: str, spelt: Spelt, row_numbers: Integers, tick: Callable[[], None]
+    ) -> None:
+        self.name, self.codes, self.row_numbers, self.tick = name, spelt.codes, row_numbers, tick
         self.counts = np.bincount(spelt.codes, minlength=len(spelt.spellings))
-        self.cells = [
-            cleaned(spelling) if count else ""
-            for spelling, count in zip(spelt.spellings, self.counts.tolist(), strict=True)
-        ]
+        self.cells = list(map(cleaned, self._paced(spelt.spellings)))
+        for unused in np.flatnonzero(self.counts == 0):
+            self.cells[unused] = ""
+        self.notes: list[str] = []
 
     def column(self, layout: Layout, numeric: bool) -> Column:
-        present = _mask(not is_gap(cell) for cell in self.cells)
-        numbers = self.counts[_mask(map(is_number, self.cells))].sum()
-        if not numeric and 2 * numbers <= self.counts[present].sum() and present.any():
+        written, present = ~self._where(MISSING.__contains__), ~self._where(is_gap)
+        numbers = self.counts[self._where(is_number)].sum()
+        if not numeric and written.any() and 2 * numbers <= self.counts[present].sum():
             return self._labels()
         digits, symbol = self._without_symbol()
-        mark = layout.decimal or evident_mark(digits)
-        if mark is None and (either := _mask(_is_ambiguous(d, layout) for d in digits)).any():
+        mark = layout.decimal or evident_mark(self._paced(digits))
+        if mark is None and (either := self._where(layout.is_ambiguous, digits)).any():
             return self._labels(
                 f"In the column “{self.name}”, {self._first(either)} could have a decimal mark "
                 "or a thousands separator. Say which is the decimal mark with --decimal."
             )
-        values = np.array([number(cell, mark or ".") for cell in digits])
-        strays = present & np.isnan(values)
-        if strays.any() and not numeric:
-            return self._labels(self._doubt(strays))
-        self._note_numbers(digits, values, mark or ".", symbol)
+        values = np.array([number(cell, mark or ".") for cell in self._paced(digits)])
+        unread = np.isnan(values)
+        if (present & unread).any() and not numeric:
+            return self._labels(self._doubt(present & unread))
+        self._note_numbers(written, unread, "." if mark == "," else ",", symbol)
         return Numbers(self.name, values[self.codes])
+
+    def _paced(self, items: list[T]) -> Iterator[T]:
+        for start in range(0, len(items), _BATCH):
+            self.tick()
+            yield from items[start : start + _BATCH]
+
+    def _where(self, test: Callable[[str], bool], cells: list[str] | None = None) -> Mask:
+        return np.fromiter(map(test, self._paced(cells or self.cells)), np.bool_)
 
     def _without_symbol(self) -> tuple[list[str], str]:
         """The cells without their currency or percent sign, if that leaves them in one unit."""
-        parts = list(map(split_symbol, self.cells))
-        symbols = {symbol for digits, symbol in parts if is_number(digits)}
-        if len(symbols) != 1:
+        symbols = {split_symbol(cell)[1] for cell in self._paced(self.cells) if is_number(cell)}
+        if len(symbols) != 1 or symbols == {""}:
             return self.cells, ""
-        return [digits for digits, _ in parts], symbols.pop()
+        return [split_symbol(cell)[0] for cell in self._paced(self.cells)], symbols.pop()
 
     def _first(self, chosen: Mask) -> str:
         """The first cell with one of the chosen spellings, and where it is."""
@@ -100,16 +96,15 @@ class Interpretation:
         return (
             f"The column “{self.name}” is mostly numbers, but {self._first(strays)} can't be read "
             f"as one of them{more}. "
-            f"Fix the cell, or treat such cells as missing with --numeric “{self.name}”."
+            f'Fix the cell, or treat such cells as missing with --numeric "{self.name}".'
         )
 
-    def _note_numbers(self, digits: list[str], values: Floats, mark: Mark, symbol: str) -> None:
+    def _note_numbers(self, written: Mask, unread: Mask, grouping: str, symbol: str) -> None:
         if symbol:
             self._note(f"the sign {symbol} was left off the numbers")
-        other = "," if mark == "." else "."
-        if (grouped := _mask(other in cell for cell in digits) & ~np.isnan(values)).any():
-            self._note(f"“{other}” was read as a thousands separator, as in {self._first(grouped)}")
-        if (unusual := _mask(cell not in MISSING for cell in self.cells) & np.isnan(values)).any():
+        if (grouped := self._where(lambda cell: grouping in cell) & ~unread).any():
+            self._note(f"“{grouping}” separates thousands, as in {self._first(grouped)}")
+        if (unusual := written & unread).any():
             count = counted(int(self.counts[unusual].sum()), "cell")
             self._note(f"{count} counted as missing, starting with {self._first(unusual)}")
 
@@ -119,36 +114,31 @@ class Interpretation:
     def _labels(self, doubt: str | None = None) -> Labels:
         # Going from the commonest spelling to the rarest, the first of each kind names the level.
         by_kind: dict[str, str] = {}
-        labels: list[str | None] = [None] * len(self.cells)
-        for index in np.argsort(-self.counts, kind="stable").tolist():
+        labels = [""] * len(self.cells)
+        for index in self._paced(np.argsort(-self.counts, kind="stable").tolist()):
             if (cell := self.cells[index]) not in MISSING:
                 labels[index] = by_kind.setdefault(folded(cell), cell)
-        levels = _in_order(list(by_kind.values()))
-        code_of: dict[str | None, int] = {level: code for code, level in enumerate(levels)}
-        codes = np.array([code_of.get(label, -1) for label in labels], np.int32)
+        levels = self._in_order(list(by_kind.values()))
+        code_of = {level: code for code, level in enumerate(self._paced(levels))}
+        codes = np.array([code_of.get(label, -1) for label in self._paced(labels)], np.int32)
         self._note_labels(labels, by_kind)
         return Labels(self.name, codes[self.codes], tuple(levels), doubt)
 
-    def _note_labels(self, labels: list[str | None], by_kind: dict[str, str]) -> None:
-        pairs = dict.fromkeys(zip(self.cells, labels, strict=True))
-        merged = [f"{quoted(a)} as {quoted(b)}" for a, b in pairs if b is not None and a != b]
-        if merged:
-            self._note(f"labels that differ only in form were merged: {listing(merged, 4)}")
-        for kind, level in by_kind.items():
-            if kind.endswith(".") and kind[:-1] in by_kind:
-                self._note(f"{quoted(level)} and {quoted(by_kind[kind[:-1]])} were kept apart")
-                break
+    def _in_order(self, levels: list[str]) -> list[str]:
+        if not any(math.isnan(number(level, ".")) for level in self._paced(levels)):
+            return sorted(levels, key=lambda level: number(level, "."))
+        # One sort of a million labels would hold the GIL for a second.
+        runs = [sorted(levels[i : i + _BATCH]) for i in range(0, len(levels), _BATCH)]
+        return list(heapq.merge(*map(self._paced, runs)))
+
+    def _note_labels(self, labels: list[str], by_kind: dict[str, str]) -> None:
+        pairs = zip(self._paced(self.cells), labels, strict=True)
+        if merged := {cell: label for cell, label in pairs if label and cell != label}:
+            changes = (f"{quoted(cell)} as {quoted(label)}" for cell, label in merged.items())
+            self._note(f"labels that differ only in form were merged: {listing(changes, 4)}")
+        if twin := next((kind for kind in by_kind if kind + "." in by_kind), None):
+            self._note(f"{quoted(by_kind[twin])} and {quoted(by_kind[twin + '.'])} were kept apart")
         if "NA" in self.cells and all(re.fullmatch("[A-Z]{2}", each) for each in by_kind.values()):
             self._note("“NA” counted as missing; if it is a code like the others, rename it")
-        if (totals := _mask(map(is_total, self.cells))).any():
+        if (totals := self._where(is_total)).any():
             self._note(f"{self._first(totals)} was kept; delete such rows if they sum up others")
-
-
-def _mask(truths: Iterable[bool]) -> Mask:
-    return np.fromiter(truths, np.bool_)
-
-
-def _in_order(levels: list[str]) -> list[str]:
-    if any(math.isnan(number(level, ".")) for level in levels):
-        return sorted(levels)
-    return sorted(levels, key=lambda level: number(level, "."))

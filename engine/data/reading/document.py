@@ -1,7 +1,6 @@
 """A file as text. A sheet is written out as text too, so both are then read in one way."""
 
 import codecs
-import csv
 import io
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -14,9 +13,12 @@ from engine.progress import Progress
 from engine.scene import Source
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-BLOCK_SIZE = 1 << 20
+BLOCK_SIZE = 2 << 20
 """Characters read at a time: few enough that no step on them keeps the window waiting."""
 _MOST_LINES_IN_A_CELL = 200
+
+Block = tuple[str, float]
+"""Whole rows of text, and the share of the file that has been read."""
 
 
 class Document(NamedTuple):
@@ -28,14 +30,14 @@ class Document(NamedTuple):
     sheets: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
 
-    def blocks(self, errors: str = "strict") -> Iterator[tuple[str, float]]:
-        """The text in blocks of whole rows, each with the share of the file read so far."""
+    def blocks(self, errors: str = "strict") -> Iterator[Block]:
+        """The text, with every kind of line end made a newline. Only the last share is 1."""
         with io.TextIOWrapper(self.open(), self.source.encoding, errors) as text:
-            block = _whole_rows(text).removeprefix("\ufeff")
+            block, position = _whole_rows(text).removeprefix("\ufeff"), text.buffer.tell()
             # A short last block joins the one before, so that a footer is never cut in two.
             while len(following := _whole_rows(text)) >= BLOCK_SIZE:
-                yield block, min(text.buffer.tell() / self.size, 0.99)
-                block = following
+                yield block, min(position / self.size, 0.99)
+                block, position = following, text.buffer.tell()
             yield block + following, 1.0
 
 
@@ -49,6 +51,8 @@ def _whole_rows(text: io.TextIOWrapper) -> str:
 
 
 def open_document(path: Path, source: Source, progress: Progress) -> Document:
+    if source.decimal not in (None, ".", ","):
+        raise InputError(f"“{source.decimal}” can't be the decimal mark. Give a point or a comma.")
     if path.is_dir():
         raise InputError(f"{path.name or path} is a folder. Choose a table file inside it.")
     if path.stat().st_size == 0:
@@ -95,43 +99,9 @@ def _detected_encoding(path: Path) -> str:
 
 
 def _open_workbook(path: Path, source: Source, progress: Progress) -> Document:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
+    from engine.data.reading.workbook import sheet_as_text
 
-    try:
-        with CalamineWorkbook.from_path(path) as workbook:
-            sheets = [s.name for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
-            choices = sheets if source.sheet is None else [_sheet_named(source.sheet, sheets)]
-            # A cover sheet of one row or one column is passed over.
-            tables = map(workbook.get_sheet_by_name, choices)
-            sheet = next((each for each in tables if min(each.height, each.width) > 1), None)
-            sheet = sheet or workbook.get_sheet_by_name(choices[0])
-    except (CalamineError, IndexError) as error:
-        raise InputError(
-            f"{path.name} can't be opened as a workbook ({error}). Save it again without a "
-            "password, or as CSV."
-        ) from None
-    mark = source.decimal or "."
-    content = io.BytesIO()
-    writer = csv.writer(codecs.getwriter("utf-8")(content), delimiter="\t")
-    for index, row in enumerate(sheet.iter_rows() if sheet.height else ()):
-        if index % 1000 == 0:
-            progress(f"Opening {path.name}", index / (sheet.total_height + 1))
-        writer.writerow([_spelling(cell, mark) for cell in row])
-    resolved = replace(source, separator="\t", decimal=mark, encoding="utf-8", sheet=sheet.name)
-    note = f"The sheet “{sheet.name}” was read, of {listing(sheets)}. Choose another with --sheet."
-    notes = (note,) if len(choices) > 1 else ()
-    text = content.getvalue()
-    return Document(lambda: io.BytesIO(text), len(text), resolved, tuple(sheets), notes)
-
-
-def _sheet_named(name: str, sheets: list[str]) -> str:
-    for sheet in sheets:
-        if sheet.strip().casefold() == name.strip().casefold():
-            return sheet
-    raise unknown("sheet", name, sheets)
-
-
-def _spelling(cell: object, mark: str) -> str:
-    if isinstance(cell, float):
-        return repr(cell).removesuffix(".0").replace(".", mark)
-    return str(cell).upper() if isinstance(cell, bool) else str(cell)
+    text, resolved, sheets = sheet_as_text(path, source, progress)
+    note = f"The sheet “{resolved.sheet}” was read, of {listing(sheets)}. Choose with --sheet."
+    notes = (note,) if source.sheet is None and len(sheets) > 1 else ()
+    return Document(lambda: io.BytesIO(text), len(text), resolved, sheets, notes)

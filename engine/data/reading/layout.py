@@ -16,16 +16,18 @@ from engine.data.reading.cells import (
     is_word,
     quoted,
 )
-from engine.data.reading.rows import Row, first_rows, split, usual
+from engine.data.reading.rows import Row, first_rows, split, unclosed_quote, usual
 from engine.errors import InputError, counted
 from engine.scene import Source
 
 MOST_COLUMNS = 10_000
 _MOST_TITLE_ROWS = 60
 _MOST_FOOTER_ROWS = 30
+_FOOTER_SIZE = 100_000
 _SAMPLE_ROWS = 120
 _SAMPLE_CELLS = 20_000
 _UNIT = re.compile(r"[(\[].*[)\]]|[kcmµμn]?[gmls]|%|°.?|\w+/\w+|years?|days?|h|min|USD|EUR|[$€£]")
+_THOUSANDS_OR_DECIMALS = re.compile(r"[-+−–]?[1-9]\d{0,2}[.,]\d{3}")
 _REMARK = re.compile(r"[#*†]|.*:( |$)|(source|note)s?\b|\S+ \S+ \S", re.I)
 
 
@@ -40,6 +42,12 @@ class Layout(NamedTuple):
     """How many rows come before the first observation."""
     sample: list[Row]
     notes: list[str]
+
+    def is_ambiguous(self, cell: str) -> bool:
+        """1.234 is taken at its word, except among semicolons, which suggest decimal commas."""
+        if self.decimal or ("," not in cell and self.separator != ";"):
+            return False
+        return bool(_THOUSANDS_OR_DECIMALS.fullmatch(cell))
 
 
 class _Shape(NamedTuple):
@@ -58,6 +66,10 @@ class _Shape(NamedTuple):
         """The words that a row has where the others have numbers."""
         return [row[i] for i in self.number_columns if i < len(row) and is_word(row[i])]
 
+    def is_observation(self, row: Row) -> bool:
+        has_values = any(cell and not is_word(cell) for cell in row)
+        return len(row) == self.width and self.is_full(row) and has_values
+
     def is_heading(self, row: Row) -> bool:
         wordy = bool(self.words(row)) or not self.number_columns
         return self.is_full(row) and wordy and not any(map(is_number, row))
@@ -72,7 +84,8 @@ def _shape(rows: list[Row]) -> _Shape:
     width = usual(len(row) for row in lower if len(row) > 1) or 1
     lower = [row for row in lower if len(row) == width]
     lower = [row for row in lower if _filled(row) > 1] or lower
-    lower = lower[len(lower) // 3 or len(lower) > 1 :][: _SAMPLE_CELLS // width + 1]
+    # The top third may hold headings.
+    lower = lower[(len(lower) + 1) // 3 :][: _SAMPLE_CELLS // width + 1]
     numbers = [
         index
         for index, cells in enumerate(zip(*lower, strict=True))
@@ -84,7 +97,8 @@ def _shape(rows: list[Row]) -> _Shape:
 def find_layout(text: str, separator: str, source: Source) -> Layout:
     rows = first_rows(text, separator, _SAMPLE_ROWS + max(source.header_row or 0, 0))
     if not any(map(any, rows)):
-        raise InputError("The file holds no table. Save or export it again.")
+        blank = InputError("The file holds no table. Save or export it again.")
+        raise unclosed_quote(len(rows) + 1) if text.count('"') % 2 else blank
     if max(map(len, rows)) > MOST_COLUMNS:
         raise InputError(f"The table is too wide: the limit is {MOST_COLUMNS:,} columns.")
     if not 0 <= (source.header_row or 0) <= len(rows):
@@ -130,35 +144,40 @@ def _find_header(rows: list[Row], shape: _Shape) -> int:
             return abs(len(names) - shape.width), rows[index][0].startswith("#")
 
         return min(headings, key=misfit) + 1
-    return first + 1 if shape.words(rows[first]) or _is_numbering(rows[first]) else 0
+    # Some names may be numbers, but one word among many numbers is a stray cell.
+    wordy = 2 * len(shape.words(rows[first])) >= len(shape.number_columns)
+    return first + 1 if wordy or _is_numbering(rows[first], shape) else 0
 
 
 def _headings(rows: list[Row], shape: _Shape) -> list[int]:
     """The last run of rows without numbers that has no observations above it."""
     run: list[int] = []
-    observations = 0
     for index, row in enumerate(rows):
-        if shape.is_heading(row):
-            if index == 0 or not shape.is_full(rows[index - 1]):
-                run = run if row in rows[:index] else [index]
-            elif run[-1:] == [index - 1] or (not run and observations < 3 and row[0].isalpha()):
-                run.append(index)
-        elif len(row) == shape.width and shape.is_full(row) and not shape.words(row):
-            observations += 1
-            # Details of an export, such as "Rows,344", can pass for a few observations.
-            if observations > 4:
-                break
+        if shape.is_heading(row) and row not in rows[:index]:
+            run = [*run, index] if run[-1:] == [index - 1] else [index]
+        # Details of an export, such as "Rows,344", are no observations: they are short or set off.
+        elif shape.is_observation(row) and (_filled(row) > 2 or _runs_on(rows, index, shape)):
+            break
     return run
 
 
-def _is_numbering(row: Row) -> bool:
-    """Whether a row's numbers are years in order, or the 0, 1, 2 of an unnamed data frame."""
+def _runs_on(rows: list[Row], index: int, shape: _Shape) -> bool:
+    """Whether a row of two cells belongs to the table, and not to a few rows set off above it."""
+    return shape.filled <= 2 and not any(
+        not any(one) and shape.is_heading(other) for one, other in pairwise(rows[index : index + 8])
+    )
+
+
+def _is_numbering(row: Row, shape: _Shape) -> bool:
+    """Whether a row's numbers are names: years, wavelengths, or a data frame's 0, 1, 2."""
     cells = list(filter(is_number, row))
     if len(cells) < 2 or not all(re.fullmatch(r"\d{1,4}", cell) for cell in cells):
         return False
     values = list(map(int, cells))
-    years = all(1900 <= one < other <= min(one + 10, 2100) for one, other in pairwise(values))
-    return years or (len(values) > 2 and values == list(range(_filled(row))))
+    if all(1900 <= one < other <= min(one + 10, 2100) for one, other in pairwise(values)):
+        return True
+    rising = len(values) > 2 and all(one < other for one, other in pairwise(values))
+    return rising and (bool(shape.words(row)) or values == list(range(_filled(row))))
 
 
 def _subheading(rows: list[Row], index: int, shape: _Shape) -> str | None:
@@ -187,12 +206,13 @@ def _names(header: Row, sample: list[Row], width: int) -> Row:
     while len(names) > width and not names[-1]:
         names.pop()
     if len(names) == width - 1 and any(row[width - 1] for row in sample):
-        if len({row[0] for row in sample}) < len(sample):
+        # R leaves out the name above its row names. These are distinct, or the rows are ragged.
+        if names and len({row[0] for row in sample}) < len(sample):
             return names
         names.insert(0, "")
     names += [""] * (width - len(names))
-    if names:
-        names[0] = names[0].removeprefix("# ") if " of " not in names[0] else names[0]
+    if not names[0].startswith("# of "):
+        names[0] = names[0].removeprefix("# ")
     return [" ".join(name.split()) for name in names]
 
 
@@ -221,16 +241,19 @@ def _set_aside(number: int, row: Row, kind: str) -> str:
 
 def cut_footer(text: str, layout: Layout) -> tuple[str, list[str]]:
     """The end of a file without the totals, notes and blank rows below the table."""
+    start = text.rfind("\n", 0, -_FOOTER_SIZE) + 1
+    if text.count('"', start) % 2:  # That line begins inside a cell.
+        start = 0
     rows: deque[tuple[Row, int]] = deque([([], 0)], _MOST_FOOTER_ROWS)
     try:
-        rows.extend(row for row in split(text, layout.separator) if "".join(row[0]).strip())
+        rows.extend(row for row in split(text[start:], layout.separator) if "".join(row[0]).strip())
     except csv.Error:
         return text, []  # The body's reader names the row.
     notes: list[str] = []
     while len(rows) > 1 and (kind := _footer(row := list(map(cleaned, rows[-1][0])), layout)):
         notes.insert(0, f"{quoted(_joined(row))}, below the table, was set aside as {kind}.")
         rows.pop()
-    return text[: rows[-1][1]], notes
+    return text[: start + rows[-1][1]], notes
 
 
 def _footer(row: Row, layout: Layout) -> str | None:

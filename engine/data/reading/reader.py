@@ -10,7 +10,7 @@ from typing import Literal
 from msgspec import structs
 
 from engine.data.reading.assembly import assemble
-from engine.data.reading.document import Document, open_document
+from engine.data.reading.document import Block, Document, open_document
 from engine.data.reading.layout import Layout, find_layout
 from engine.data.reading.rows import choose_separator, first_rows
 from engine.data.table import Column, Numbers, Table
@@ -67,7 +67,7 @@ def preview(path: Path, source: Source) -> Preview:
     except InputError as error:
         return Preview(source, document.sheets, rows, refusal=str(error))
     doubts = [c.doubt for c in table.columns if not isinstance(c, Numbers) and c.doubt]
-    if not doubts:
+    if not any(layout.is_ambiguous(cell) for row in layout.sample for cell in row):
         source = structs.replace(source, decimal=layout.decimal or ".")
     kinds = tuple((column.name, _kind(column)) for column in table.columns)
     return Preview(source, document.sheets, rows, kinds, (*table.notes, *doubts))
@@ -88,7 +88,7 @@ def _read(
 ) -> Table:
     from engine.data.reading.body import read_body
 
-    def blocks() -> Iterator[tuple[str, float]]:
+    def blocks() -> Iterator[Block]:
         for text, share in islice(document.blocks(), most_blocks):
             progress(f"Reading {path.name}", share)
             yield text, share

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 
 from engine.data.reading.cells import cleaned, is_number
@@ -19,8 +20,8 @@ _EXCEL_HINT = re.compile(r'"?sep=([^\w\n"])"?[,;\t]*\n', re.I)
 
 
 def split(text: str, separator: str) -> Iterator[tuple[Row, int]]:
-    """Each row, and the position in the text at which it ends."""
-    end = 0
+    """Each row, and the position at which it ends. Raises `csv.Error` at an unclosed quote."""
+    start = end = 0
 
     def lines() -> Iterator[str]:
         nonlocal end
@@ -28,12 +29,18 @@ def split(text: str, separator: str) -> Iterator[tuple[Row, int]]:
             end += len(line)
             yield squeezed(line) if separator == " " else line
 
-    for cells in csv.reader(lines(), delimiter=separator, skipinitialspace=True):
+    reader = partial(csv.reader, delimiter=separator, skipinitialspace=True)
+    for cells in reader(lines()):
+        row = text[start:end].strip()
+        # Careless quotes are forgiven, unless they could have swallowed other cells or rows.
+        if "\n" in row or row.count('"') % 2:
+            next(reader([row], strict=True))
         yield cells, end
+        start = end
 
 
 def first_rows(text: str, separator: str, count: int) -> list[Row]:
-    """The first rows, cleaned, or those before a cell that is too long to be one."""
+    """The first rows, cleaned, up to any unclosed quote."""
     rows: list[Row] = []
     with suppress(csv.Error):
         rows.extend(list(map(cleaned, row)) for row, _ in islice(split(text, separator), count))
@@ -92,26 +99,24 @@ def evened(text: str, separator: str, width: int, first_row: int) -> str:
     """Text with the same rows, each of exactly `width` cells, or an error that names the row."""
     written = io.StringIO()
     writer = csv.writer(written, delimiter=separator, lineterminator="\n")
-    number, start = first_row, 0
+    number = first_row
     try:
         for cells, end in split(text, separator):
-            if any("\n" in cell for cell in cells):
-                _check_quotes(text[start:end], separator)
-            if "".join(cells[width if len(cells) >= width else 0 :]).strip():
+            # Blank rows may be short, and blank cells may trail.
+            if "".join(cells if len(cells) < width else cells[width:]).strip():
                 raise _ragged(number, len(cells), width, is_last=end == len(text))
             writer.writerow((cells + [""] * width)[:width])
-            number, start = number + 1, end
+            number += 1
     except csv.Error:
-        raise InputError(
-            f"Row {number:,} opens a quote (\") that isn't closed at the end of its cell. "
-            "Close it or remove it."
-        ) from None
+        raise unclosed_quote(number) from None
     return written.getvalue()
 
 
-def _check_quotes(row: str, separator: str) -> None:
-    """A cell of several lines is believed only if its quotes are perfect."""
-    next(csv.reader([row.strip()], delimiter=separator, skipinitialspace=True, strict=True))
+def unclosed_quote(number: int) -> InputError:
+    return InputError(
+        f"Row {number:,} opens a quote (\") that isn't closed at the end of its cell. "
+        "Close it or remove it."
+    )
 
 
 def _ragged(number: int, count: int, width: int, is_last: bool) -> InputError:

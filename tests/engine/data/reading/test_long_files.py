@@ -1,0 +1,86 @@
+"""Files of many blocks, made small by shrinking the blocks."""
+
+import threading
+
+import pytest
+
+from engine.data.reading import document, preview, read_table
+from engine.errors import InputError
+from engine.progress import Cancelled
+from engine.scene import Source
+from tests.engine.data.reading.tables import contents, read, write
+
+COUNT = 2000
+
+
+@pytest.fixture(autouse=True)
+def small_blocks(monkeypatch):
+    monkeypatch.setattr(document, "BLOCK_SIZE", 2000)
+
+
+def long_text(changes=None):
+    """A table in which `changes` replace rows, by their number in the file."""
+    rows = {index + 2: f"{index},{index % 7}.50,k{index % 3}" for index in range(COUNT)}
+    return "x,y,kind\n" + "\n".join((rows | (changes or {})).values()) + "\n"
+
+
+def test_blocks_join_in_order_without_the_footer(tmp_path):
+    assert contents(read(tmp_path, long_text() + "Total,1,\nSource: us\n")) == {
+        "x": list(range(COUNT)),
+        "y": [index % 7 + 0.5 for index in range(COUNT)],
+        "kind": [f"k{index % 3}" for index in range(COUNT)],
+    }
+
+
+def test_cells_of_several_lines_are_never_cut(tmp_path):
+    text = long_text({row: f'{row},1,"a\nb\nc"' for row in range(2, COUNT + 2)})
+    assert contents(read(tmp_path, text))["kind"] == ["a\nb\nc"] * COUNT
+
+
+def test_a_late_stray_word_is_named_and_spellings_are_kept(tmp_path):
+    table = read(tmp_path, long_text({700: "  ", 1500: "1,oops,é"}))
+    assert "“oops” in row 1,500" in table.column("y").doubt
+    assert table.column("y").levels[0] == "0.50"
+    assert table.column("kind").levels[-1] == "é"
+    assert table.row_count == COUNT - 1
+
+
+def test_a_late_decimal_comma_is_understood(tmp_path):
+    table = read(tmp_path, "x;y\n" + "1;2\n" * COUNT + "3;4,5\n")
+    assert contents(table)["y"][-2:] == [2, 4.5]
+
+
+def test_a_late_ambiguous_number_is_not_guessed(tmp_path):
+    table = read(tmp_path, "x;y\n" + "1;2\n" * COUNT + "3;4.500\n")
+    assert "“4.500” in row 2,002" in table.column("y").doubt
+
+
+@pytest.mark.parametrize("row", ["1,2", '1,2,"k'])
+def test_a_late_broken_row_is_named_but_does_not_spoil_the_preview(tmp_path, row):
+    path = write(tmp_path, long_text({1500: row}))
+    with pytest.raises(InputError, match="Row 1,500 "):
+        read_table(path, Source(""))
+    assert preview(path, Source("")).refusal is None
+
+
+def test_progress_rises_to_the_end(tmp_path):
+    reports = []
+    read_table(write(tmp_path, long_text()), Source(""), lambda _, share: reports.append(share))
+    shares = [share for share in reports if share is not None]
+    assert len(shares) > 5
+    assert shares == sorted(shares)
+    assert shares[-1] == 1
+
+
+def test_cancelling_stops_the_read_and_its_threads(tmp_path):
+    reports = []
+
+    def cancel_soon(activity, share):
+        reports.append(share)
+        if len(reports) == 4:
+            raise Cancelled
+
+    threads = threading.active_count()
+    with pytest.raises(Cancelled):
+        read_table(write(tmp_path, long_text()), Source(""), cancel_soon)
+    assert (len(reports), threading.active_count()) == (4, threads)
