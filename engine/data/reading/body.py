@@ -9,6 +9,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -31,6 +32,7 @@ _NULLS = [padding + cell for cell in MISSING for padding in ("", " ")]
 _TEXT = pa.dictionary(pa.int32(), pa.string())
 
 Blocks = Callable[[], Iterator[Block]]
+Report = Callable[[float], None]
 _Piece = Floats | Spelt | None
 """One column of one block, or None if numbers were expected and something else was found."""
 _Parsed = tuple[int, dict[int, _Piece]]
@@ -73,16 +75,18 @@ class _Request(NamedTuple):
         return self.layout.decimal or "."
 
 
-def read_body(blocks: Blocks, layout: Layout) -> tuple[list[Floats | Spelt], list[str]]:
+def read_body(
+    blocks: Blocks, layout: Layout, report: Report
+) -> tuple[list[Floats | Spelt], list[str]]:
     """Every column, with an entry for every row, and notes on the footer."""
     plain = {
         index: _are_plain((row[index] for row in layout.sample), layout)
         for index in range(len(layout.names))
     }
     try:
-        columns, notes = _read(blocks, _Request(layout, plain))
+        columns, notes = _read(blocks, _Request(layout, plain), report)
         if again := {index: False for index in plain if index not in columns}:
-            columns |= _read(blocks, _Request(layout, again))[0]
+            columns |= _read(blocks, _Request(layout, again), report)[0]
     finally:
         pa.default_memory_pool().release_unused()
     return [columns[index] for index in plain], notes
@@ -92,14 +96,18 @@ def _are_plain(cells: Iterable[str], layout: Layout) -> bool:
     return all(is_plain(c, layout.decimal or ".") and not layout.is_ambiguous(c) for c in cells)
 
 
-def _read(blocks: Blocks, request: _Request) -> tuple[dict[int, Floats | Spelt], list[str]]:
+def _read(
+    blocks: Blocks, request: _Request, report: Report
+) -> tuple[dict[int, Floats | Spelt], list[str]]:
     """The requested columns, but for those that weren't plain numbers after all."""
     layout = request.layout
     piles = {index: _Pile() for index in request.plain}
     notes: list[str] = []
     row_count = 0
     for text, share, quick in _parsed_ahead(_bodies(blocks, layout, notes), request):
-        length, pieces = quick or _parse_with_care(text, request, layout.skipped + row_count + 1)
+        report(share)
+        first_row = layout.skipped + row_count + 1
+        length, pieces = quick or _parse_with_care(text, request, first_row, partial(report, share))
         start, row_count = row_count, row_count + length
         if row_count > MOST_ROWS:
             raise InputError(f"The table is too long: the limit is {MOST_ROWS:,} rows.")
@@ -155,8 +163,10 @@ def _parse_quickly(text: str, request: _Request) -> _Parsed | None:
     return length, pieces
 
 
-def _parse_with_care(text: str, request: _Request, first_row: int) -> _Parsed:
-    text = evened(text, request.layout.separator, len(request.layout.names), first_row)
+def _parse_with_care(
+    text: str, request: _Request, first_row: int, tick: Callable[[], None]
+) -> _Parsed:
+    text = evened(text, request.layout.separator, len(request.layout.names), first_row, tick)
     length, pieces = _parse(text, request._replace(plain=dict.fromkeys(request.plain, False)))
     for index, piece in pieces.items():
         if request.plain[index] and isinstance(piece, Spelt):

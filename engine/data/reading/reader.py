@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Literal
@@ -10,7 +11,7 @@ from typing import Literal
 from msgspec import structs
 
 from engine.data.reading.assembly import assemble
-from engine.data.reading.document import Block, Document, open_document
+from engine.data.reading.document import Document, open_document
 from engine.data.reading.layout import Layout, find_layout
 from engine.data.reading.rows import choose_separator, first_rows
 from engine.data.table import Column, Numbers, Table
@@ -88,12 +89,11 @@ def _read(
 ) -> Table:
     from engine.data.reading.body import read_body
 
-    def blocks() -> Iterator[Block]:
-        for text, share in islice(document.blocks(), most_blocks):
-            progress(f"Reading {path.name}", share)
-            yield text, share
-
-    parsed, footer_notes = read_body(blocks, layout)
+    parsed, footer_notes = read_body(
+        lambda: islice(document.blocks(), most_blocks),
+        layout,
+        partial(progress, f"Reading {path.name}"),
+    )
     table = assemble(path.name, parsed, layout, document.source.numeric, progress)
     return replace(table, notes=(*document.notes, *layout.notes, *footer_notes, *table.notes))
 

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -95,7 +95,7 @@ def _hides_number(cell: str, others: re.Pattern[str]) -> bool:
     return len(parts) > 1 and not is_number(cell) and any(map(is_number, parts))
 
 
-def evened(text: str, separator: str, width: int, first_row: int) -> str:
+def evened(text: str, separator: str, width: int, first_row: int, tick: Callable[[], None]) -> str:
     """Text with the same rows, each of exactly `width` cells, or an error that names the row."""
     written = io.StringIO()
     writer = csv.writer(written, delimiter=separator, lineterminator="\n")
@@ -107,6 +107,8 @@ def evened(text: str, separator: str, width: int, first_row: int) -> str:
                 raise _ragged(number, len(cells), width, is_last=end == len(text))
             writer.writerow((cells + [""] * width)[:width])
             number += 1
+            if number % 10_000 == 0:
+                tick()
     except csv.Error:
         raise unclosed_quote(number) from None
     return written.getvalue()
