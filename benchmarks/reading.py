@@ -41,7 +41,7 @@ _WARM_UP = "import chardet, engine.data.reading.body; chardet.detect(b'x,y')"
 """Loads our libraries before the clock starts, as pandas is loaded before its own."""
 
 
-def _best(path: Path, work: str, setup: str = "", repeats: int = 3) -> tuple[float, float]:
+def _best(path: Path, work: str, setup: str = "", repeats: int = 5) -> tuple[float, float]:
     """The seconds and the extra bytes of the fastest run."""
     command = [sys.executable, "-c", _TIMED.format(setup=setup, work=work), str(path)]
     # Users start from cached bytecode.
@@ -60,8 +60,8 @@ def _write_large_table(path: Path) -> None:
 def measure() -> list[tuple[str, str, str, bool]]:
     """For each piece of work: what it is, what was measured, the target, and whether it is met."""
     penguins = ROOT / "resources" / "datasets" / "penguins.csv"
-    stated, _ = _best(penguins, _READ.format("encoding='utf-8'"), repeats=5)
-    detected, _ = _best(penguins, _READ.format(""), repeats=5)
+    stated, _ = _best(penguins, _READ.format("encoding='utf-8'"))
+    detected, _ = _best(penguins, _READ.format(""))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "large.csv"
         _write_large_table(path)
