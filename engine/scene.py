@@ -8,9 +8,11 @@ import math
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from engine.errors import InputError
 
+FamilyName = Literal["logistic", "probit", "poisson", "linear"]
 Scale = Literal["standard", "minmax", "center", "none"]
 Reduction = Literal["mean", "sum"]
 StopRule = Literal["auto", "gradient", "step", "loss", "never"]
@@ -20,6 +22,7 @@ Named = tuple[tuple[str, float], ...]
 
 MOST_STEPS = 1_000_000_000
 MOST_SOLVERS = 8
+MOST_DEGREE = 20
 
 
 def _require(condition: bool, sentence: str) -> None:
@@ -54,16 +57,35 @@ class Model(Value, frozen=True):
     classes: tuple[str, ...] | None = None
     features: tuple[str, ...] | None = None
     categorical: tuple[str, ...] = ()
+    family: FamilyName | None = None
     divide: Named = ()
     scale: Scale = "standard"
+    scale_on: Literal["train", "all"] = "train"
+    dummies: Literal["drop-first", "all"] = "drop-first"
+    intercept: bool = True
+    degree: int = 1
+    test_size: float = 0.0
+    seed: int = 0
     loss: Reduction = "mean"
+    l2: float = 0.0
     hold: Named = ()
 
     def __post_init__(self) -> None:
+        _require(1 <= self.degree <= MOST_DEGREE, f"The degree must be from 1 to {MOST_DEGREE}.")
+        _require(0 <= self.test_size < 1, "The test size must be at least 0 and less than 1.")
+        _require(0 <= self.seed < 2**32, f"The seed must be from 0 to {2**32 - 1:,}.")
+        _require(0 <= self.l2 < math.inf, "The L2 penalty must be a finite number, 0 or more.")
         for name, divisor in self.divide:
             _require(0 < divisor < math.inf, f"{name} can only be divided by a positive number.")
         for name, value in self.hold:
             _require(math.isfinite(value), f"{name} can only be held at a finite number.")
+
+    def predicting(self, target: str) -> "Model":
+        """This model with another target, and without the choices that belonged to the old one."""
+        features = tuple(name for name in self.features or () if name.lower() != target.lower())
+        return replace(
+            self, target=target, positive=None, classes=None, family=None, features=features or None
+        )
 
 
 class Entry(Value, frozen=True):
@@ -107,6 +129,11 @@ class Views(Value, frozen=True):
     axes: tuple[str, str] | None = None
     bounds: Bounds | None = None
     map_features: tuple[str, ...] | None = None
+    cutoff: float = 0.5
+    """A row is called positive where its probability is above this."""
+
+    def __post_init__(self) -> None:
+        _require(0 < self.cutoff < 1, "The cutoff must be between 0 and 1.")
 
 
 class Scene(Value, frozen=True):

@@ -1,0 +1,119 @@
+"""The loss over one or two of the parameters, with the others held or at their best values."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from engine.arrays import Floats, Integers
+from engine.objectives.objective import Objective
+from engine.progress import Progress, quietly
+from engine.scene import PlaneKind
+
+BATCH_WORK = 50_000_000
+"""Multiplications between two chances to cancel: a few milliseconds."""
+AFFORDABLE_WORK = 3_000_000
+"""The most that a Hessian may cost for a first profile to take about a tenth of a second."""
+
+
+def profile_is_affordable(objective: Objective) -> bool:
+    return _hessian_work(objective) <= AFFORDABLE_WORK
+
+
+def _hessian_work(objective: Objective) -> int:
+    return objective.work * (1 + objective.size // 3) + 4 * objective.size**3
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    """A slice keeps the hidden parameters as in `anchor`. A profile minimizes over them."""
+
+    objective: Objective
+    axes: tuple[int, ...]
+    anchor: Floats
+    kind: PlaneKind
+
+    @cached_property
+    def hidden(self) -> Integers:
+        """The parameters that are minimized over."""
+        others = [j for j in range(self.objective.size) if j not in self.axes]
+        return np.array(others if self.kind == "profile" else [], dtype=np.int64)
+
+    def heights(
+        self, places: Floats, guesses: Floats | None = None, progress: Progress = quietly
+    ) -> tuple[Floats, Floats]:
+        """The loss at each place, a row of coordinates on the axes, and the hidden values there."""
+        if len(self.hidden) == 0:
+            return self._sliced(places, progress), np.empty((len(places), 0))
+        points = np.tile(self.anchor, (len(places), 1))
+        points[:, self.axes] = places
+        points[:, self.hidden] = self._first_guesses(places) if guesses is None else guesses
+        size = max(1, BATCH_WORK // (4 * _hessian_work(self.objective)))
+        losses = np.empty(len(places))
+        for first in range(0, len(places), size):
+            batch = slice(first, first + size)
+            with np.errstate(all="ignore"):
+                losses[batch] = self._minimize(points[batch], progress, first / len(places))
+        return losses, points[:, self.hidden]
+
+    @cached_property
+    def _slice(self) -> Objective:
+        return self.objective.restricted(self.anchor, np.array(self.axes))
+
+    def _sliced(self, places: Floats, progress: Progress) -> Floats:
+        size, parts = max(1, BATCH_WORK // self._slice.work), []
+        for first in range(0, len(places), size):
+            progress("Drawing the landscape", first / len(places))
+            parts.append(self._slice.at_each(places[first : first + size])[0])
+        return np.concatenate(parts)
+
+    @cached_property
+    def _metric(self) -> Floats:
+        """The stiffest curvature among the hidden parameters, kept invertible if they're collinear."""
+        block = self.objective.stiffest[np.ix_(self.hidden, self.hidden)]
+        diagonal = np.diag(block)
+        return block + np.diag(np.where(diagonal > 0, 1e-6 * diagonal, 1.0))
+
+    def _first_guesses(self, places: Floats) -> Floats:
+        """Where the best hidden values would be, were the loss the quadratic at the anchor."""
+        hessian = self.objective.hessian(self.anchor)
+        block = hessian[np.ix_(self.hidden, self.hidden)] + 1e-7 * self._metric
+        response = np.linalg.solve(block, hessian[np.ix_(self.hidden, self.axes)])
+        return self.anchor[self.hidden] - (places - self.anchor[list(self.axes)]) @ response.T
+
+    def _minimize(self, points: Floats, progress: Progress, share: float) -> Floats:
+        """Levenberg and Marquardt's damped Newton method, on all the points at once, in place.
+
+        Far from the optimum, probabilities saturate and the undamped step is wild.
+        """
+        hidden = self.hidden
+        losses, gradients, hessians = self.objective.at_each(points, derivatives=True)
+        damping = np.full(len(points), 1e-6)
+        going = np.flatnonzero(np.isfinite(losses))
+        for _ in range(300):
+            progress("Drawing the landscape", share)
+            slopes = gradients[going][:, hidden]
+            curves = hessians[np.ix_(going, hidden, hidden)]
+            curves += (
+                1e-13 * curves * np.eye(len(hidden)) + damping[going, None, None] * self._metric
+            )
+            steps = -np.linalg.solve(curves, slopes[..., None])[..., 0]
+            promise = -(slopes * steps).sum(axis=1)
+            worthwhile = promise > 1e-12 * np.abs(losses[going]) + 1e-14 * self._unit
+            going, steps, promise = going[worthwhile], steps[worthwhile], promise[worthwhile]
+            if len(going) == 0:
+                break
+            trials = points[going]
+            trials[:, hidden] += steps
+            found = self.objective.at_each(trials, derivatives=True)
+            better = found[0] < losses[going] - 0.05 * promise
+            for kept, new in zip(
+                (points, losses, gradients, hessians), (trials, *found), strict=True
+            ):
+                kept[going[better]] = new[better]
+            damping[going] = np.maximum(damping[going] * np.where(better, 0.1, 8.0), 1e-10)
+        return losses
+
+    @cached_property
+    def _unit(self) -> float:
+        return abs(self.objective.value(np.zeros(self.objective.size)))

@@ -1,0 +1,17 @@
+"""What a fitted model predicts for rows of its table."""
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.data.design import Design
+
+
+def accuracy(design: Design, parameters: Floats, cutoff: float, test: bool = False) -> float:
+    """The share of the training or test rows that are called right; NaN if there is no such thing."""
+    sample, columns = design.sample, design.test if test else design.train
+    if sample.family.predicts != "classes" or not columns.size or not np.isfinite(parameters).all():
+        return np.nan
+    actual = np.split(sample.response.values, [sample.train_count])[test]
+    with np.errstate(all="ignore"):
+        called = parameters @ columns > sample.family.link(cutoff)
+    return float(np.mean(called == actual))

@@ -1,0 +1,110 @@
+"""The commands, and what they print. None of them but the window imports Qt."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from io import TextIOWrapper
+from pathlib import Path
+
+from engine import __version__
+from engine.cli.options import Parser, scene_from, scene_parser
+from engine.cli.reports import as_json, as_text, write_trace
+from engine.data.datasets import DATASETS, path_of
+from engine.errors import InputError, unknown
+from engine.files import replacing
+from engine.pipeline import prepare
+from engine.progress import Progress, quietly
+from engine.running.driver import drive
+from engine.scene import Scene
+from engine.solvers.catalog import SOLVERS
+
+DESCRIPTION = """\
+Watch optimization methods find their way down a loss landscape.
+
+  talweg [SOURCE] [options]         open the window
+  talweg solve [SOURCE] [options]   run with no window; see talweg solve --help
+  talweg list solvers|datasets      what is built in"""
+
+
+def run_command(arguments: list[str], open_window: Callable[[Scene], int]) -> int:
+    """Do what the arguments ask, and return the exit status: 2 for bad input."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(errors="replace")  # not every console can show every column name
+    try:
+        if arguments and arguments[0] in COMMANDS:
+            COMMANDS[arguments[0]](arguments[1:])
+            return 0
+        return open_window(_window_scene(arguments))
+    except InputError as error:
+        print(f"talweg: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        sys.stdout = None
+        return 0
+
+
+def _window_scene(arguments: list[str]) -> Scene:
+    parser = scene_parser("talweg", DESCRIPTION)
+    parser.add_argument("--version", action="version", version=f"Talweg {__version__}")
+    first = arguments[0] if arguments else "penguins"
+    if first.isidentifier() and first not in DATASETS and not Path(first).exists():
+        raise unknown("command, dataset or file", first, [*COMMANDS, *DATASETS])
+    return scene_from(parser.parse(arguments), "gradient-descent")
+
+
+def solve(arguments: list[str]) -> None:
+    parser = scene_parser("talweg solve", "Fit a model with no window, by default with newton.")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.add_argument("--trace", type=Path, metavar="FILE.csv", help="write every step")
+    options = parser.parse(arguments)
+    scene, trace = scene_from(options, "newton"), options.get("trace")
+    if trace and trace.resolve() == path_of(scene.source).resolve():
+        raise InputError("The trace would overwrite the table. Give it another name.")
+    with ExitStack() as stack:
+        file = stack.enter_context(replacing(trace)) if trace else None
+        progress = stack.enter_context(_progress_bar())
+        results = prepare(scene, progress=progress)
+        drive(results.runs, progress)
+        if file:
+            write_trace(results, file, progress)
+    print(json.dumps(as_json(results), indent=2) if options["json"] else as_text(results))
+
+
+def list_names(arguments: list[str]) -> None:
+    lists = {
+        "solvers": {name: solver.summary for name, solver in SOLVERS.items()},
+        "datasets": {name: f"{each.summary}. {each.credit}" for name, each in DATASETS.items()},
+    }
+    parser = Parser("talweg list", description="List what is built in, the name first.")
+    parser.add_argument("kind", metavar="|".join(lists))
+    kind = parser.parse(arguments)["kind"]
+    if kind not in lists:
+        raise unknown("list of", kind, lists)
+    for name, summary in lists[kind].items():
+        print(f"{name:<18}{summary}")
+
+
+COMMANDS = {"solve": solve, "list": list_names}
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Progress]:
+    """On a terminal, a bar that appears if the work takes long and is wiped at the end."""
+    if not sys.stderr.isatty():
+        yield quietly
+        return
+    from tqdm import tqdm
+
+    layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}"
+    with tqdm(total=1.0, bar_format=layout, leave=False, delay=0.1, miniters=0) as bar:
+
+        def show(activity: str, share: float | None) -> None:
+            bar.set_description_str(activity, refresh=False)
+            bar.n = share or 0.0
+            bar.update(0)
+
+        yield show

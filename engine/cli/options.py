@@ -1,0 +1,185 @@
+"""The options that describe a Scene, shared by the window and by `solve`."""
+
+import argparse
+import csv
+from typing import Any, NoReturn, cast, get_args
+
+from msgspec.structs import replace
+
+from engine.data.datasets import preset_model
+from engine.data.table import folded
+from engine.errors import InputError, unknown
+from engine.scene import (
+    Entry,
+    FamilyName,
+    Model,
+    Reduction,
+    Scale,
+    Scene,
+    Source,
+    Stop,
+    StopRule,
+    Views,
+)
+from engine.solvers.catalog import SOLVERS, solver_named
+from engine.wording import parse_number, parse_numbers
+
+TOLERANT_RULES = ("gradient", "step", "loss")
+
+
+class Parser(argparse.ArgumentParser):
+    """Reports a mistake as every other bad input is reported, with the nearest right name."""
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message[0].upper()}{message[1:]}. See {self.prog} --help.")
+
+    def parse(self, arguments: list[str]) -> dict[str, Any]:
+        """The options that were given."""
+        parsed, extra = self.parse_known_args(arguments)
+        if extra and extra[0].startswith("-"):
+            raise unknown("option", extra[0].split("=")[0], self._option_string_actions)
+        if extra:
+            self.error(f"only one table can be given, so “{extra[0]}” is one too many")
+        return {name: value for name, value in vars(parsed).items() if value is not None}
+
+
+def scene_parser(prog: str, description: str) -> Parser:
+    parser = Parser(
+        prog,
+        description=description,
+        epilog=_solver_help(),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument(
+        "source", nargs="?", metavar="SOURCE", help="a table file or a built-in dataset (penguins)"
+    )
+    _add_reading(parser.add_argument_group("reading the table").add_argument)
+    _add_model(parser.add_argument_group("the model").add_argument)
+    _add_running(parser.add_argument_group("the runs").add_argument)
+    return parser
+
+
+def _add_reading(add: Any) -> None:
+    add("--separator", metavar="CHAR", help="a character, or comma, semicolon, tab or space")
+    add("--decimal", **_one_of("decimal mark", (".", ",")), help="the decimal mark")
+    add("--header-row", type=int, metavar="N", help="the line with the names, or 0 for none")
+    add("--encoding", metavar="NAME", help="such as utf-8 or cp1252")
+    add("--sheet", metavar="NAME", help="which sheet of a workbook")
+    add("--numeric", type=_names, metavar="A,B", help="columns whose other text counts as missing")
+
+
+def _add_model(add: Any) -> None:
+    add("--target", metavar="COL", help="the column to predict (default: a guess)")
+    add("--positive", metavar="VALUE", help="the class coded 1, against the rest")
+    add("--classes", type=_names, metavar="A,B", help="keep only rows of these classes")
+    add("--features", type=_names, metavar="A,B", help="predictors (default: all usable)")
+    add("--categorical", type=_names, metavar="A,B", help="number columns that are categories")
+    add("--family", **_one_of("family", get_args(FamilyName)), help="default: by the target")
+    add("--divide", type=_named, action="append", metavar="COL=N", help="change a column's unit")
+    add("--scale", **_one_of("scaling", get_args(Scale)), help="default: standard")
+    add("--scale-on", **_one_of("choice", ("train", "all")), help="rows to learn the scaling from")
+    add("--dummies", **_one_of("coding", ("drop-first", "all")), help="how categories are coded")
+    add("--no-intercept", dest="intercept", action="store_false", default=None, help="omit it")
+    add("--degree", type=int, metavar="N", help="add powers and products of the number features")
+    add("--test-size", type=float, metavar="F", help="the share of rows to hold out")
+    add("--seed", type=int, metavar="N", help="which rows those are (default: 0)")
+    add("--loss", **_one_of("loss", get_args(Reduction)), help="over the rows (default: mean)")
+    add("--l2", type=float, metavar="X", help="add X/2 times the squared norm, bar the intercept")
+    add("--hold", type=_named, action="append", metavar="TERM=VALUE", help="fix a parameter")
+    add("--cutoff", type=float, metavar="P", help="call a row positive above this (default: 0.5)")
+
+
+def _add_running(add: Any) -> None:
+    add("--start", type=parse_numbers, metavar="A,B,...", help="as --start=-1,2 (default: zeros)")
+    add("--solver", type=_entry, action="append", metavar="NAME[:KEY=VALUE,...]", help="repeatable")
+    add("--max-steps", type=_count, metavar="N", help="the most updates (default: 1,000,000)")
+    add("--stop", type=_stop, metavar="RULE", help="gradient=T, step=T, loss=T or never")
+
+
+def scene_from(options: dict[str, Any], default_solver: str) -> Scene:
+    def among(kind: type[Source | Model | Views]) -> dict[str, Any]:
+        given = {name: options[name] for name in kind.__struct_fields__ if name in options}
+        return {
+            name: tuple(each) if isinstance(each, list) else each for name, each in given.items()
+        }
+
+    name = options.get("source", "penguins")
+    stop = options.get("stop", Stop())
+    return Scene(
+        source=Source(name, **among(Source)),
+        model=_overridden(preset_model(name), among(Model)),
+        start=options.get("start"),
+        solvers=tuple(options.get("solver", [Entry(default_solver)])),
+        stop=replace(stop, max_steps=options.get("max_steps", stop.max_steps)),
+        views=Views(**among(Views)),
+    )
+
+
+def _overridden(preset: Model, given: dict[str, Any]) -> Model:
+    """A dataset's preset, less whatever in it the options contradict."""
+    if "target" in given and folded(given["target"]) != folded(preset.target or ""):
+        preset = preset.predicting(given["target"])
+    if "classes" in given and folded(preset.positive or "") not in map(folded, given["classes"]):
+        preset = replace(preset, positive=None)
+    if "positive" in given and folded(given["positive"]) not in map(folded, preset.classes or ()):
+        preset = replace(preset, classes=None)
+    return replace(preset, **given)
+
+
+def _solver_help() -> str:
+    lines = ["solvers:"]
+    for solver in SOLVERS.values():
+        lines.append(f"  {solver.name:<20}{solver.summary}")
+        lines += [f"    {setting.name:<18}{setting.help}" for setting in solver.settings]
+    return "\n".join(lines)
+
+
+def _one_of(kind: str, words: tuple[str, ...]) -> dict[str, Any]:
+    def check(word: str) -> str:
+        if word.lower() not in words:
+            raise unknown(kind, word, words)
+        return word.lower()
+
+    return {"type": check, "metavar": "|".join(words)}
+
+
+def _names(text: str) -> tuple[str, ...]:
+    """Names with commas between them. One that holds a comma goes in double quotes."""
+    cells = next(csv.reader([text.replace("\n", " ")], skipinitialspace=True), [])
+    return tuple(name.strip() for name in cells if name.strip())
+
+
+def _named(text: str) -> tuple[str, float]:
+    name, equals, number = text.rpartition("=")
+    if not equals:
+        raise InputError(f"“{text}” should be a name, = and a number, as in mass=1000.")
+    return name.strip(), parse_number(number)
+
+
+def _count(text: str) -> int:
+    number = parse_number(text.replace(",", ""))
+    if not number.is_integer():
+        raise InputError(f"“{text}” is not a whole number of steps.")
+    return int(number)
+
+
+def _entry(text: str) -> Entry:
+    name, _, rest = text.partition(":")
+    solver, pairs = (
+        solver_named(name.strip().lower()),
+        (each.partition("=") for each in _names(rest)),
+    )
+    typed = Entry(solver.name, tuple((key.strip(), value.strip()) for key, _, value in pairs))
+    return Entry(solver.name, tuple(solver.chosen(typed).items()))
+
+
+def _stop(text: str) -> Stop:
+    rule, equals, tolerance = text.partition("=")
+    if text in ("never", "auto"):
+        return Stop(cast(StopRule, text))
+    if rule not in TOLERANT_RULES:
+        raise unknown("stop rule", rule if equals else text, (*TOLERANT_RULES, "never"))
+    if not equals:
+        raise InputError(f"The stop rule needs a tolerance, as in {rule}=1e-6.")
+    return Stop(cast(StopRule, rule), parse_number(tolerance))

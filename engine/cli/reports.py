@@ -1,0 +1,139 @@
+"""Finished runs as JSON, as a table to read, and as a CSV of every step."""
+
+import csv
+import math
+import textwrap
+from collections.abc import Iterable, Sequence
+from typing import TextIO
+
+import numpy as np
+
+from engine.analysis.predictions import accuracy
+from engine.arrays import Floats
+from engine.errors import counted
+from engine.pipeline import Results
+from engine.problem import Problem
+from engine.progress import Progress
+from engine.running.driver import Run
+from engine.running.loops import X
+from engine.wording import figure, status_words
+
+Report = dict[str, object]
+
+
+def as_json(results: Results) -> Report:
+    problem, reference = results.problem, results.problem.reference
+    return {
+        "rows_used": len(problem.sample.rows),
+        "notes": problem.notes,
+        "reference": {
+            "coefficients": _by_term(problem, problem.best_coefficients),
+            "std_errors": _by_term(problem, problem.std_errors),
+            "loss": _finite(reference.loss),
+            "separation": reference.separation,
+            "infinite_terms": problem.infinite_terms,
+            "aliased": problem.aliased,
+            "condition_number": _finite(problem.condition_number or math.nan),
+        },
+        "runs": [_run_as_json(run, results) for run in results.runs],
+    }
+
+
+def _run_as_json(run: Run, results: Results) -> Report:
+    assert run.outcome
+    problem, (x, loss, _) = run.problem, run.trace.end.state.point
+    errors = np.where(problem.ambiguous, np.nan, problem.std_errors)
+    return {
+        "solver": run.solver.name,
+        "settings": dict(run.settings),
+        "status": run.outcome.status,
+        "message": run.outcome.message,
+        "steps": run.trace.last,
+        "loss": _finite(loss),
+        "parameters": list(map(_finite, problem.parameters(x))),
+        "coefficients": _by_term(problem, problem.estimates(x)),
+        "std_errors": _by_term(problem, errors) if run.outcome.status == "converged" else None,
+        "neg_log_likelihood": _finite(problem.neg_log_likelihood(x)),
+        "test_accuracy": _finite(_accuracy(run, results, test=True)),
+    }
+
+
+def _accuracy(run: Run, results: Results, test: bool) -> float:
+    parameters = run.problem.parameters(run.trace.end.state.point.x)
+    return accuracy(run.problem.design, parameters, results.scene.views.cutoff, test)
+
+
+def _by_term(problem: Problem, values: Floats) -> dict[str, float | None]:
+    return dict(zip(problem.design.names, map(_finite, values), strict=True))
+
+
+def _finite(number: float) -> float | None:
+    return float(number) if math.isfinite(number) else None
+
+
+def as_text(results: Results) -> str:
+    problem, runs = results.problem, results.runs
+    ends = [run.trace.end.state.point for run in runs]
+    columns = [
+        problem.best_coefficients,
+        problem.std_errors,
+        *(problem.estimates(end.x) for end in ends),
+    ]
+    table = [["", "reference", "std. error", *results.labels]]
+    for name, *values in zip(problem.design.names, *columns, strict=True):
+        table.append([name, *(figure(value, 8) for value in values)])
+    table.append([])
+    table.append(
+        ["loss", figure(problem.reference.loss, 10), "", *(figure(end.loss, 10) for end in ends)]
+    )
+    table.append(["steps", "", "", *(f"{run.trace.last:,}" for run in runs)])
+    for title, test in (("training accuracy", False), ("test accuracy", True)):
+        shares = [_accuracy(run, results, test) for run in runs]
+        if not np.isnan(shares).all():
+            table.append([title, "", "", *(f"{figure(100 * share, 4)}%" for share in shares)])
+    outcomes = [run.outcome for run in runs if run.outcome]
+    table.append(["status", "", "", *(status_words(outcome.status) for outcome in outcomes)])
+    verdicts = (
+        f"{label} ({_settings(run)}): {outcome.message}"
+        for label, run, outcome in zip(results.labels, runs, outcomes, strict=True)
+    )
+    heading = f"{problem.sample.table.name}: {counted(len(problem.sample.rows), 'row')} used."
+    return "\n\n".join([_wrapped([heading, *problem.notes]), _aligned(table), _wrapped(verdicts)])
+
+
+def _settings(run: Run) -> str:
+    return ", ".join(f"{name}={value}" for name, value in run.settings.items())
+
+
+def _wrapped(sentences: Iterable[str]) -> str:
+    return "\n".join(textwrap.fill(each, 100, subsequent_indent="  ") for each in sentences)
+
+
+def _aligned(table: Sequence[Sequence[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*filter(None, table), strict=True)]
+    return "\n".join(
+        "   ".join(
+            cell.rjust(width) if place else cell.ljust(width)
+            for place, (cell, width) in enumerate(zip(row, widths, strict=False))
+        )
+        for row in table
+    )
+
+
+def write_trace(results: Results, file: TextIO, progress: Progress) -> None:
+    """A row for every step of every run, with each number in the fewest digits that are exact."""
+    names = map(_as_text_cell, results.problem.design.names)
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow(["solver", "step", "loss", "gradient_norm", *names])
+    for run in results.runs:
+        step = 0
+        for rows in run.trace.all_rows():
+            progress("Writing the trace", step / (run.trace.last + 1))
+            cells = np.c_[rows[:, :X], run.problem.parameters(rows[:, X:])].tolist()
+            writer.writerows([run.solver.name, k, *row] for k, row in enumerate(cells, step))
+            step += len(rows)
+
+
+def _as_text_cell(name: str) -> str:
+    """A spreadsheet would take a name such as =1+1 for a formula, unless an apostrophe leads."""
+    return f"'{name}" if name.startswith(("=", "+", "-", "@", "\t", "\r")) else name

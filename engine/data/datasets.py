@@ -1,0 +1,54 @@
+"""The tables that come with Talweg, and finding any table by its name or path."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from engine.data.reading import read_table
+from engine.data.table import Table
+from engine.errors import unknown
+from engine.progress import Progress, quietly
+from engine.scene import Model, Source
+
+RESOURCES = Path(__file__).parents[2] / "resources"
+
+
+@dataclass(frozen=True)
+class Dataset:
+    title: str
+    summary: str
+    credit: str
+    model: Model
+
+
+DATASETS = {
+    "penguins": Dataset(
+        "Penguins",
+        "Adelie against Gentoo penguins, from bill length and body mass (logistic)",
+        "Horst, Hill and Gorman; data by Kristen Gorman and Palmer Station LTER. CC0.",
+        Model(
+            target="species",
+            positive="Adelie",
+            classes=("Adelie", "Gentoo"),
+            features=("bill_length_mm", "body_mass_g"),
+        ),
+    ),
+}
+
+
+def path_of(source: Source) -> Path:
+    if source.name in DATASETS:
+        return RESOURCES / "datasets" / f"{source.name}.csv"
+    return Path(source.name)
+
+
+def preset_model(name: str) -> Model:
+    """What a built-in dataset is fitted with unless the user says otherwise."""
+    return DATASETS[name].model if name in DATASETS else Model()
+
+
+def load_table(source: Source, progress: Progress = quietly) -> Table:
+    path = path_of(source)
+    if source.name.isidentifier() and not path.exists():
+        raise unknown("file or built-in dataset", source.name, DATASETS)
+    table = read_table(path, source, progress)
+    return replace(table, name=source.name) if source.name in DATASETS else table

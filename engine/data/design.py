@@ -1,0 +1,98 @@
+"""The design matrix: every term in every row used, scaled as the solver sees it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.data.sample import Sample
+from engine.data.terms import Term, list_terms
+from engine.errors import InputError
+from engine.progress import Progress, quietly
+from engine.scene import Scale
+
+MOST_CELLS = 500_000_000
+LARGEST = 1e100
+"""Beyond this, or below its inverse, the squares in a Hessian leave the range of a float."""
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """The solver sees (term − shift) / spread. `train` and `test` have a row for each term."""
+
+    sample: Sample
+    terms: tuple[Term, ...]
+    train: Floats
+    test: Floats
+    shift: Floats
+    spread: Floats
+    notes: tuple[str, ...]
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(term.name for term in self.terms)
+
+    @cached_property
+    def unscaling(self) -> Floats:
+        """The matrix that takes the solver's parameters to coefficients in the table's units."""
+        return unscaling(self.shift, self.spread)
+
+
+def unscaling(shift: Floats, spread: Floats) -> Floats:
+    """Undo (x − shift) / spread in the coefficients. With any shift, the first is the intercept."""
+    matrix = np.diag(1 / spread)
+    matrix[0] -= shift / spread
+    return matrix
+
+
+def measure(values: Floats, scale: Scale, may_shift: bool) -> tuple[float, float]:
+    """The shift and the spread that a scaling gives these values."""
+    if scale == "none":
+        return 0.0, 1.0
+    least, most = float(values.min()), float(values.max())
+    shift = least if scale == "minmax" or least == most else float(values.mean())
+    if least == most or scale == "center":
+        spread = 1.0
+    else:
+        spread = most - least if scale == "minmax" else _deviation(values, shift)
+    return shift if may_shift else 0.0, spread
+
+
+def _deviation(values: Floats, mean: float) -> float:
+    centred = values - mean
+    return float(np.sqrt(np.einsum("i,i", centred, centred) / len(values)))
+
+
+def build_design(sample: Sample, progress: Progress = quietly) -> Design:
+    model, cut, notes = sample.model, sample.train_count, list(sample.notes)
+    terms = list_terms(sample, notes)
+    if len(terms) * len(sample.rows) > MOST_CELLS:
+        raise InputError(
+            f"{len(sample.rows):,} rows of {len(terms):,} terms are more than the limit of "
+            f"{MOST_CELLS:,} numbers. Use fewer rows or features."
+        )
+    train, test = np.ones((len(terms), cut)), np.ones((len(terms), len(sample.rows) - cut))
+    shift, spread = np.zeros(len(terms)), np.ones(len(terms))
+    for j, term in enumerate(terms):
+        progress("Preparing the columns", j / len(terms))
+        if term.factors:
+            values = _in_range(term, sample)
+            learnt = values if model.scale_on == "all" else values[:cut]
+            shift[j], spread[j] = measure(learnt, model.scale, model.intercept)
+            values -= shift[j]
+            np.divide(values[:cut], spread[j], out=train[j])
+            np.divide(values[cut:], spread[j], out=test[j])
+    return Design(sample, terms, train, test, shift, spread, tuple(notes))
+
+
+def _in_range(term: Term, sample: Sample) -> Floats:
+    with np.errstate(over="ignore", invalid="ignore"):
+        values = term.of(sample.values)
+    largest = max(values.max(), -values.min())
+    if not (1 / LARGEST <= largest <= LARGEST or largest == 0):
+        raise InputError(
+            f"{term.name} reaches {largest:.3g}, outside the range of {1 / LARGEST:g} to "
+            f"{LARGEST:g} that can be fitted. Change its unit by dividing it."
+        )
+    return values

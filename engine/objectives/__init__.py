@@ -1,0 +1,1 @@
+"""What is minimized: the regression families and the compiled kernels behind them."""

@@ -1,0 +1,31 @@
+"""Linear regression by least squares: y is z plus noise."""
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.compiling import ANY_ORDER, inlined
+from engine.objectives.family import Family
+
+
+@inlined(ANY_ORDER)
+def squared_losses(z: Floats, y: Floats, slopes: Floats, weights: Floats) -> float:
+    """½ Σ (z − y)²."""
+    total = 0.0
+    for i in range(len(z)):
+        total += 0.5 * (z[i] - y[i]) * (z[i] - y[i])
+    for i in range(len(slopes)):
+        slopes[i] = z[i] - y[i]
+    for i in range(len(weights)):
+        weights[i] = 1.0
+    return total
+
+
+LINEAR = Family(
+    name="linear",
+    predicts="numbers",
+    row_losses=squared_losses,
+    mean=lambda z: z,
+    link=lambda mean: mean,
+    escape=np.zeros_like,
+    most_weight=lambda y: 1.0,
+)

@@ -1,0 +1,95 @@
+"""The function that a solver minimizes. A solver can't tell what lies behind it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from engine.arrays import Floats, Integers
+from engine.compiling import MATRIX, VECTOR, borrowed, inlined, kernel
+
+Data = tuple[Floats, Floats, Floats, Floats]
+"""What an objective's kernel reads besides the point: a matrix and three vectors of its choice."""
+DATA = f"Tuple(({MATRIX}, {VECTOR}, {VECTOR}, {VECTOR}))"
+
+Evaluate = Callable[[Floats, Floats, Floats, Data], float]
+"""(x, gradient, hessian, data) -> value. It fills whichever derivatives' arrays aren't empty."""
+EVALUATE = f"float64({VECTOR}, {VECTOR}, {MATRIX}, {DATA})"
+
+NO_VECTOR = np.empty(0)
+NO_MATRIX = np.empty((0, 0))
+
+
+class Point(NamedTuple):
+    """A place, with the loss and its gradient there."""
+
+    x: Floats
+    loss: float
+    gradient: Floats
+
+
+class Objective(ABC):
+    """A smooth function of `size` parameters."""
+
+    evaluate: Evaluate
+    data: Data
+    size: int
+
+    def value(self, x: Floats) -> float:
+        return self.evaluate(x, NO_VECTOR, NO_MATRIX, self.data)
+
+    def at(self, x: Floats) -> Point:
+        gradient = np.empty(self.size)
+        return Point(x, self.evaluate(x, gradient, NO_MATRIX, self.data), gradient)
+
+    def hessian(self, x: Floats) -> Floats:
+        hessian = np.empty((self.size, self.size))
+        self.evaluate(x, NO_VECTOR, hessian, self.data)
+        return hessian
+
+    def information(self, x: Floats) -> Floats:
+        """The Hessian that a statistical model expects at x; otherwise the Hessian itself."""
+        return self.hessian(x)
+
+    def at_each(self, points: Floats, derivatives: bool = False) -> tuple[Floats, Floats, Floats]:
+        """The value at each row of `points`, and if asked the gradient and the Hessian."""
+        count, size = len(points), self.size if derivatives else 0
+        results = np.empty(count), np.empty((count, size)), np.empty((count, size, size))
+        evaluate_each(self.evaluate, self.data, np.ascontiguousarray(points), *results)
+        return results
+
+    @abstractmethod
+    def restricted(self, origin: Floats, free: Integers) -> Self:
+        """This function of the `free` parameters alone, with the others as in `origin`."""
+
+    @property
+    @abstractmethod
+    def stiffest(self) -> Floats:
+        """A matrix that is at least the Hessian wherever a descent goes."""
+
+    @property
+    @abstractmethod
+    def work(self) -> int:
+        """Roughly the multiplications in one evaluation, for sharing out time."""
+
+
+@inlined()
+def lent(data: Data) -> Data:
+    """The data, for a kernel to pass on many times."""
+    return borrowed(data[0]), borrowed(data[1]), borrowed(data[2]), borrowed(data[3])
+
+
+@kernel(f"void(FunctionType({EVALUATE}), {DATA}, {MATRIX}, {VECTOR}, {MATRIX}, float64[:, :, ::1])")
+def evaluate_each(
+    evaluate: Evaluate,
+    data: Data,
+    points: Floats,
+    values: Floats,
+    gradients: Floats,
+    hessians: Floats,
+) -> None:
+    data, points = lent(data), borrowed(points)
+    gradients, hessians = borrowed(gradients), borrowed(hessians)
+    for i in range(len(points)):
+        values[i] = evaluate(points[i], gradients[i], hessians[i], data)

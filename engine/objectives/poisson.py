@@ -1,0 +1,48 @@
+"""Poisson regression: y is a count with mean e^z."""
+
+import math
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.compiling import ANY_ORDER, inlined
+from engine.objectives.family import Family
+from engine.objectives.primitives import exponential
+
+
+@inlined(ANY_ORDER)
+def poisson_losses(z: Floats, y: Floats, slopes: Floats, weights: Floats) -> float:
+    """Σ e^z − y·z."""
+    total = 0.0
+    for i in range(len(z)):
+        mean = exponential(z[i])
+        total += mean - y[i] * z[i]
+        z[i] = mean
+    for i in range(len(slopes)):
+        slopes[i] = z[i] - y[i]
+    for i in range(len(weights)):
+        weights[i] = z[i]
+    return total
+
+
+def _log_factorials(y: Floats) -> float:
+    counts, repeats = np.unique(y, return_counts=True)
+    return float(repeats @ np.array([math.lgamma(count + 1) for count in counts.tolist()]))
+
+
+def _least_loss(y: Floats) -> float:
+    counts = y[y > 0]
+    return float(np.sum(counts - counts * np.log(counts))) + _log_factorials(y)
+
+
+POISSON = Family(
+    name="poisson",
+    predicts="counts",
+    row_losses=poisson_losses,
+    mean=np.exp,
+    link=math.log,
+    escape=lambda y: np.where(y == 0, -1.0, 0.0),
+    most_weight=lambda y: float(y.max(initial=1.0)),
+    constant=_log_factorials,
+    least_loss=_least_loss,
+)

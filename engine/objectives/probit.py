@@ -1,0 +1,74 @@
+"""Probit regression: P(y = 1) = Φ(z), the normal distribution function."""
+
+import math
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.compiling import inlined
+from engine.objectives.family import Family
+
+LOG_ROOT_TWO_PI = 0.5 * math.log(2 * math.pi)
+FAR_TAIL = -8.0
+
+
+@inlined()
+def probit_losses(z: Floats, y: Floats, slopes: Floats, weights: Floats) -> float:
+    """Σ −log Φ(m) over the margins m = ±z. With h = φ/Φ, its derivatives are −h and h(h + m)."""
+    total = 0.0
+    for i in range(len(z)):
+        sign = 2 * y[i] - 1
+        loss, hazard, excess = _row(sign * z[i])
+        total += loss
+        if len(slopes):
+            slopes[i] = -sign * hazard
+        if len(weights):
+            weights[i] = hazard * excess
+    return total
+
+
+@inlined()
+def _row(margin: float) -> tuple[float, float, float]:
+    """−log Φ(m), h and h + m."""
+    log_density = -0.5 * margin * margin - LOG_ROOT_TWO_PI
+    if margin < FAR_TAIL:
+        # Φ underflows and h + m cancels, but Laplace's continued fraction gives h + m directly.
+        excess = 0.0
+        for depth in range(20, 0, -1):
+            excess = depth / (excess - margin)
+        return math.log(excess - margin) - log_density, excess - margin, excess
+    tail = 0.5 * math.erfc(abs(margin) / math.sqrt(2))
+    hazard = math.exp(log_density) / (tail if margin < 0 else 1 - tail)
+    return -math.log(tail) if margin < 0 else -math.log1p(-tail), hazard, hazard + margin
+
+
+def _probability(z: Floats) -> Floats:
+    from scipy.special import ndtr
+
+    return ndtr(z)
+
+
+def _quantile(probability: float) -> float:
+    from statistics import NormalDist
+
+    return NormalDist().inv_cdf(probability)
+
+
+def _expected_weights(z: Floats) -> Floats:
+    """φ² / (Φ(1 − Φ)), which Fisher scoring uses where Newton's method uses h(h + m)."""
+    from scipy.special import log_ndtr
+
+    z = np.clip(z, -40, 40)  # the weight has underflowed long before
+    return np.exp(-z * z - 2 * LOG_ROOT_TWO_PI - log_ndtr(z) - log_ndtr(-z))
+
+
+PROBIT = Family(
+    name="probit",
+    predicts="classes",
+    row_losses=probit_losses,
+    mean=_probability,
+    link=_quantile,
+    escape=lambda y: 2 * y - 1,
+    most_weight=lambda y: 1.0,
+    expected_weights=_expected_weights,
+)

@@ -1,0 +1,204 @@
+"""The Problem: an objective with named parameters, and its reference optimum."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
+
+import numpy as np
+
+from engine.analysis.reference import Reference, fit_reference
+from engine.arrays import Floats, Integers, Mask
+from engine.data.design import Design, build_design
+from engine.data.sample import Sample
+from engine.data.table import folded
+from engine.data.terms import INTERCEPT
+from engine.errors import InputError, counted, listing, unknown
+from engine.objectives.regression import Regression
+from engine.progress import Progress, quietly
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """A solver moves x: those of the design's parameters that are not held."""
+
+    design: Design
+    objective: Regression
+    reference: Reference
+    free: Integers
+    held: Floats
+    """Every parameter: the held ones at their values, and the free ones at 0."""
+
+    @property
+    def sample(self) -> Sample:
+        return self.design.sample
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """Of the free parameters."""
+        return tuple(self.design.names[j] for j in self.free)
+
+    def start(self, chosen: tuple[float, ...] | None) -> Floats:
+        """The start from a value for each parameter, or for each free one; zeros by default."""
+        if chosen is None:
+            return np.zeros(len(self.free))
+        if len(chosen) not in (len(self.free), len(self.held)):
+            raise InputError(
+                f"The start has {counted(len(chosen), 'number')}, but it needs "
+                f"{len(self.free)}: for {listing(self.names)}."
+            )
+        start = np.array(chosen, dtype=float)
+        return start if len(start) == len(self.free) else start[self.free]
+
+    def parameters(self, x: Floats) -> Floats:
+        """Every parameter, held ones too, for one x or for each row of many."""
+        complete = np.tile(self.held, (*x.shape[:-1], 1))
+        complete[..., self.free] = x
+        return complete
+
+    def coefficients(self, x: Floats) -> Floats:
+        """x in the table's units."""
+        with np.errstate(all="ignore"):
+            return self.design.unscaling @ self.parameters(x)
+
+    def estimates(self, x: Floats) -> Floats:
+        """The coefficients, with NaN for any that is running away and so estimates nothing."""
+        return np.where(self.infinite, np.nan, self.coefficients(x))
+
+    @cached_property
+    def infinite_terms(self) -> tuple[str, ...]:
+        return tuple(compress(self.design.names, self.infinite))
+
+    @cached_property
+    def infinite(self) -> Mask:
+        """Which coefficients have no finite best value."""
+        return self.reference.infinite(self._weights)
+
+    @cached_property
+    def ambiguous(self) -> Mask:
+        """Which coefficients have many best values."""
+        return self.reference.ambiguous(self._weights)
+
+    @cached_property
+    def aliased(self) -> tuple[str, ...]:
+        return tuple(self.names[j] for j in self.reference.aliased)
+
+    @cached_property
+    def best_coefficients(self) -> Floats:
+        """In the table's units: NaN for a term that runs away, or that is aliased and set aside."""
+        best = self.estimates(self.reference.parameters)
+        if self.reference.flat.size:
+            best[self.free[self.reference.aliased]] = np.nan
+        return best
+
+    @cached_property
+    def std_errors(self) -> Floats:
+        """Of `best_coefficients`: NaN where there is none, as for a held term."""
+        errors = self.reference.std_errors(self._weights)
+        return np.where(
+            np.isnan(self.best_coefficients) | ~self._weights.any(axis=1), np.nan, errors
+        )
+
+    @cached_property
+    def condition_number(self) -> float | None:
+        """Of the Hessian at the optimum, as the solver sees it."""
+        reference = self.reference
+        if not reference.exists:
+            return None
+        if reference.flat.size:
+            return math.inf
+        # The inverse is known far more exactly than the Hessian's own least eigenvalue.
+        inverse = reference.basis @ reference.inverse_hessian @ reference.basis.T
+        hessian = self.objective.hessian(reference.parameters)
+        return float(np.linalg.eigvalsh(hessian)[-1] * np.linalg.eigvalsh(inverse)[-1])
+
+    def neg_log_likelihood(self, x: Floats) -> float:
+        """Summed over the training rows, with its constants and with no penalty."""
+        design, rows = self.design, self.sample.train_count
+        summed = regression(design, design.train, self.objective.response, 1.0, 0.0)
+        loss = summed.value(self.parameters(x))
+        if self.sample.family.predicts != "numbers":
+            return loss
+        with np.errstate(all="ignore"):  # a Gaussian with variance RSS/n
+            return float(rows / 2 * (np.log(2 * np.pi * 2 * loss / rows) + 1))
+
+    @cached_property
+    def diagnosis(self) -> str | None:
+        """Why there is no optimum, if there isn't."""
+        if self.reference.exists:
+            return None
+        names = self.infinite_terms
+        rows = counted(self.reference.separated_rows, "row")
+        if self.sample.family.predicts == "counts":
+            cause = f"A group of {rows} has only zero counts"
+        elif self.reference.separation == "complete":
+            cause = "The classes are completely separated"
+        else:
+            cause = f"The classes are quasi-separated ({rows} can be predicted perfectly)"
+        verb = "runs" if len(names) == 1 else "run"
+        return (
+            f"{cause}, so there is no optimum: the loss keeps falling as {listing(names, 5)} "
+            f"{verb} to infinity."
+        )
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """Everything that was guessed, dropped or set aside, and what is wrong with the data."""
+        notes = [*self.design.notes, *filter(None, [self.diagnosis])]
+        if self.aliased:
+            verb = "is a combination" if len(self.aliased) == 1 else "are combinations"
+            effect = "many coefficient vectors reach the least loss; the reference leaves those out"
+            if not self.reference.flat.size:
+                effect = "only the penalty decides between them"
+            notes.append(
+                f"Columns are collinear: {listing(self.aliased)} {verb} of other terms, so {effect}."
+            )
+        if len(self.free) > self.sample.train_count:
+            notes.append(
+                f"There are more terms ({len(self.free):,}) than rows to train on "
+                f"({self.sample.train_count:,}). Use fewer features, or an L2 penalty."
+            )
+        return tuple(notes)
+
+    @cached_property
+    def _weights(self) -> Floats:
+        """How each coefficient depends on x."""
+        return self.design.unscaling[:, self.free]
+
+
+def regression(
+    design: Design, columns: Floats, response: Floats, row_weight: float, l2: float
+) -> Regression:
+    """The loss on the design's training or test rows, as a function of every parameter."""
+    family = design.sample.family
+    ridge = np.array([l2 if term.factors else 0.0 for term in design.terms])
+    constant = row_weight * family.constant(response)
+    return Regression(
+        family, columns, response, np.zeros(len(response)), row_weight, ridge, constant
+    )
+
+
+def build_problem(sample: Sample, progress: Progress = quietly) -> Problem:
+    design, model, rows = build_design(sample, progress), sample.model, sample.train_count
+    row_weight = 1 / rows if model.loss == "mean" else 1.0
+    whole = regression(design, design.train, sample.response.values[:rows], row_weight, model.l2)
+    held = {term_index(design.names, name): value for name, value in model.hold}
+    free = np.array([j for j in range(whole.size) if j not in held], dtype=np.int64)
+    if len(free) == 0:
+        raise InputError("Every parameter is held, so nothing is left to fit. Release one.")
+    origin = np.array([held.get(j, 0.0) for j in range(whole.size)])
+    objective = whole.restricted(origin, free)
+    if not math.isfinite(objective.value(np.zeros(len(free)))):
+        raise InputError("The loss is too large to compute. Use smaller held values or units.")
+    standardized = model.intercept and model.scale == "standard"
+    reference = fit_reference(objective, standardized, model.intercept and 0 not in held, progress)
+    return Problem(design, objective, reference, free, origin)
+
+
+def term_index(names: tuple[str, ...], name: str) -> int:
+    """Which term a user means, whatever the case. The intercept may go without its brackets."""
+    spellings = {"intercept": j for j, each in enumerate(names) if each == INTERCEPT}
+    spellings |= {folded(each): j for j, each in enumerate(names)}
+    if name not in names and folded(name) not in spellings:
+        raise unknown("term", name, names)
+    return names.index(name) if name in names else spellings[folded(name)]

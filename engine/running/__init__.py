@@ -1,0 +1,1 @@
+"""Running a solver: the driver, the stop test, the trace and the verdict."""

@@ -1,0 +1,77 @@
+"""Enough of a run to draw it: every early step, and then a sample that keeps each zigzag.
+
+Past the first `EVERY_STEP`, steps fall into stretches that are each 0.2% longer than the run so
+far. A stretch is stood for by its lowest and highest loss and its last two steps, so ten million
+steps come to under 20,000. Taking every n-th step instead would hide an oscillation.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Floats, Integers
+from engine.running.loops import LOSS
+from engine.scene import MOST_STEPS
+
+EVERY_STEP = 2_000
+GROWTH = 1.002
+
+_count = int(np.log(MOST_STEPS / EVERY_STEP) / np.log(GROWTH)) + 2
+STRETCH_STARTS = np.r_[
+    np.arange(EVERY_STEP), (EVERY_STEP * GROWTH ** np.arange(_count)).astype(int)
+]
+
+
+class Steps(NamedTuple):
+    """Some steps of a run in order: their numbers, and a row for each."""
+
+    numbers: Integers
+    rows: Floats
+
+
+class Outline:
+    """One thread appends. Any thread may read `steps`, which is a snapshot."""
+
+    def __init__(self, width: int) -> None:
+        self._store = Steps(np.empty(256, dtype=np.int64), np.empty((256, width)))
+        self._settled = 0
+        self._open = Steps(self._store.numbers[:0], self._store.rows[:0])
+        self._parts = self._open, self._open
+
+    @property
+    def steps(self) -> Steps:
+        settled, still_open = self._parts
+        return Steps(*(np.concatenate(pair) for pair in zip(settled, still_open, strict=True)))
+
+    def append(self, first: int, rows: Floats) -> None:
+        """The choice doesn't depend on how the run is cut up, as the last stretch stays open."""
+        fresh = _representatives(Steps(np.arange(first, first + len(rows)), rows))
+        numbers, rows = _representatives(
+            Steps(*(np.concatenate(pair) for pair in zip(self._open, fresh, strict=True)))
+        )
+        last_start = STRETCH_STARTS[STRETCH_STARTS.searchsorted(numbers[-1], "right") - 1]
+        cut = int(numbers.searchsorted(last_start))
+        end = self._settled + cut
+        if end > len(self._store.numbers):
+            self._store = Steps(*(np.resize(old, (2 * end, *old.shape[1:])) for old in self._store))
+        self._store.numbers[self._settled : end] = numbers[:cut]
+        self._store.rows[self._settled : end] = rows[:cut]
+        self._settled, self._open = end, Steps(numbers[cut:], rows[cut:])
+        self._parts = Steps(self._store.numbers[:end], self._store.rows[:end]), self._open
+
+
+def _representatives(steps: Steps) -> Steps:
+    numbers, rows = steps
+    if numbers[-1] <= EVERY_STEP:
+        return steps
+    low, high = STRETCH_STARTS.searchsorted(numbers[[0, -1]], "right")
+    starts = np.r_[0, numbers.searchsorted(STRETCH_STARTS[low:high])]
+    ends, losses = np.r_[starts[1:], len(numbers)], np.ascontiguousarray(rows[:, LOSS])
+    chosen = np.zeros(len(numbers), dtype=bool)
+    chosen[ends - 1] = chosen[np.maximum(ends - 2, starts)] = True
+    for extreme in (np.minimum, np.maximum):
+        hits = np.flatnonzero(losses == np.repeat(extreme.reduceat(losses, starts), ends - starts))
+        latest = hits.searchsorted(ends) - 1
+        chosen[hits[latest[latest >= 0]]] = True
+    picks = np.flatnonzero(chosen)
+    return Steps(numbers[picks], rows[picks])

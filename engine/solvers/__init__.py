@@ -1,0 +1,1 @@
+"""The methods: one a file, each a step function with explicit state."""

@@ -1,0 +1,25 @@
+"""Talweg's entry point: hands over to the window, or to a command that needs none."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from engine.scene import Scene
+
+
+def open_window(scene: "Scene") -> int:
+    from gui.app import run
+
+    return run(scene)
+
+
+def main() -> int:
+    sys.path.insert(0, str(Path(__file__).resolve().parent))  # where `engine` and `gui` are
+    from engine.cli.commands import run_command
+
+    return run_command(sys.argv[1:], open_window)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
