@@ -32,6 +32,28 @@ DATASETS = {
             features=("bill_length_mm", "body_mass_g"),
         ),
     ),
+    "heart": Dataset(
+        "Heart disease",
+        "Heart disease in Cleveland, from peak heart rate and ST depression (logistic)",
+        "Janosi, Steinbrunn, Pfisterer and Detrano, doi:10.24432/C52P4X. CC BY 4.0.",
+        Model(target="disease", positive="yes", features=("max_heart_rate", "st_depression")),
+    ),
+    "visits": Dataset(
+        "Doctor visits",
+        "Visits to a doctor, from chronic diseases and the patient's share of the bill (Poisson)",
+        "RAND Health Insurance Experiment, every 50th row. Public domain.",
+        Model(
+            target="doctor_visits",
+            family="poisson",
+            features=("chronic_diseases", "coinsurance_percent"),
+        ),
+    ),
+    "stackloss": Dataset(
+        "Stack loss",
+        "Ammonia lost by a chemical plant, from air flow and water temperature (linear)",
+        "Brownlee (1965). Public domain.",
+        Model(target="stack_loss", family="linear", features=("air_flow", "water_temperature")),
+    ),
 }
 
 
