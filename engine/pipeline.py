@@ -1,16 +1,17 @@
 """From a Scene to its runs, redoing only what differs from the Scene before."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from engine.data.datasets import load_table
-from engine.data.sample import choose_sample
+from engine.data.sample import Sample, choose_sample
+from engine.data.table import Table
 from engine.problem import Problem, build_problem
 from engine.progress import Progress, quietly
 from engine.running.driver import Run
-from engine.scene import Scene
+from engine.scene import Model, Scene
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +45,12 @@ class Results:
         return all(run.outcome for run in self.runs)
 
 
-def prepare(scene: Scene, before: Results | None = None, progress: Progress = quietly) -> Results:
+def prepare(
+    scene: Scene,
+    before: Results | None = None,
+    progress: Progress = quietly,
+    choose: Callable[[Table, Model], Sample] = choose_sample,
+) -> Results:
     """Set the Scene's runs at step 0, taking over from `before` all that hasn't changed.
 
     The Scene in the results has its guesses filled in.
@@ -56,7 +62,7 @@ def prepare(scene: Scene, before: Results | None = None, progress: Progress = qu
     if before and before.scene.model == scene.model:
         problem = before.problem
     else:
-        problem = build_problem(choose_sample(table, scene.model), progress)
+        problem = build_problem(choose(table, scene.model), progress)
     return start_runs(scene, problem, before.runs if before else ())
 
 

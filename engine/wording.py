@@ -1,11 +1,14 @@
 """Numbers and names as people read and type them."""
 
 import math
+import re
 
 from engine.errors import InputError
 
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 ABSENT = "–"
+UNIT_SUFFIX = re.compile(r"(.+)_(mm|cm|km|m|mg|kg|g|ml|ms|s|min|h|days|years|pct)")
 
 
 def figure(number: float, digits: int = 6) -> str:
@@ -17,15 +20,39 @@ def figure(number: float, digits: int = 6) -> str:
     return f"{number + 0.0:,.{digits}g}".replace("e+0", "e").replace("e+", "e").replace("e-0", "e-")
 
 
+def typeset(number: float, digits: int = 4) -> str:
+    """A figure for the screen, with a true minus sign."""
+    return figure(number, digits).replace("-", "−").replace("inf", "∞")
+
+
+def power_of_ten(exponent: int) -> str:
+    return f"10{str(exponent).translate(SUPERSCRIPTS)}"
+
+
+def prose(name: str, unit: bool = True) -> str:
+    """A column's name as an axis has it: bill_length_mm is "bill length (mm)"."""
+    if match := UNIT_SUFFIX.fullmatch(name):
+        name = f"{match[1]} ({match[2]})" if unit else match[1]
+    return "intercept" if name == "(Intercept)" else name.replace("_", " ")
+
+
 def status_words(status: str) -> str:
     return status.replace("_", " ")
 
 
 def parse_number(text: str) -> float:
+    """A number as it is typed. Commas are taken only where they can be nothing but thousands."""
+    grouped = re.fullmatch(r"\s*[1-9]\d{0,2}(,\d{3}){2,}\s*", text)
     try:
-        return float(text.replace("−", "-"))
+        return float(text.replace("−", "-").replace(",", "" if grouped else ","))
     except ValueError:
         raise InputError(f"“{text.strip()}” is not a number. Write it like 0.5 or 1e-6.") from None
+
+
+def whole_number(number: float) -> int:
+    if not number.is_integer():
+        raise InputError(f"A whole number is needed here, not {number:g}.")
+    return int(number)
 
 
 def parse_numbers(text: str) -> tuple[float, ...]:

@@ -1,0 +1,1 @@
+"""What the views show, as numbers and words. The window only draws them."""

@@ -1,0 +1,236 @@
+"""A model's prediction over one or two of its features, with the data that it was fitted to."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import contourpy
+import numpy as np
+
+from engine.arrays import Floats, Integers
+from engine.data.design import Design
+from engine.data.table import Column, Labels
+from engine.pictures.framing import column_title
+from engine.problem import Problem
+from engine.wording import prose, typeset
+
+MOST_POINTS = 2_000
+GRID = (240, 160)
+CURVE = (600,)
+LOG_ODDS, TABLE = 8.0, 2048
+"""Probabilities are shaded from a table of this many log-odds, out to this far each way."""
+
+
+class Extent(NamedTuple):
+    """An axis: numbers from `low` to `high`, or a place at each whole number for each level."""
+
+    title: str
+    low: float
+    high: float
+    levels: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    problem: Problem
+    features: tuple[Column, ...]
+    extents: tuple[Extent, ...]
+    held: tuple[str, ...]
+    """Where each of the other features is held, such as "age 54.4"."""
+    shown: Integers
+    """The rows that are drawn, as places in the sample."""
+    points: Floats
+    """Their coordinates, a row for each feature. Levels are spread a little, to be told apart."""
+    grid: tuple[Floats, ...]
+    varying: Integers
+    varying_values: Floats
+    """The terms that change over the grid, and their values there as the solver sees them."""
+    fixed_values: Floats
+
+    @property
+    def response(self) -> Floats:
+        return self.problem.sample.response.values[self.shown]
+
+    def predictors(self, parameters: Floats) -> Floats:
+        """z over the grid. With two features, its rows go up and its columns across."""
+        with np.errstate(all="ignore"):
+            z = np.einsum("j,jk", parameters[self.varying], self.varying_values)
+            z += parameters @ self.fixed_values
+        return np.asarray(z).reshape([len(axis) for axis in reversed(self.grid)])
+
+    @cached_property
+    def range(self) -> tuple[float, float]:
+        """Of the predictions that the shades tell apart."""
+        low, high = float(self.response.min()), float(self.response.max())
+        return (
+            (0.0, 1.0) if self._has_classes else (low, high) if low < high else (low - 1, low + 1)
+        )
+
+    def shades_of(self, predictions: Floats) -> Floats:
+        low, high = self.range
+        return np.clip((predictions - low) / (high - low), 0, 1)
+
+    def shades(self, predictors: Floats) -> Floats:
+        """The prediction over the grid, from 0 to 1 across `range`, as finely as an eye can tell."""
+        if not self._has_classes:
+            return self.shades_of(self._mean(predictors))
+        index = (np.clip(predictors, -LOG_ODDS, LOG_ODDS) + LOG_ODDS) * (TABLE / (2 * LOG_ODDS))
+        return self._probabilities.take((index + 0.5).astype(np.intp))
+
+    def lines(self, predictors: Floats, cutoff: float) -> list[Floats]:
+        """Over one feature the prediction's curve, and over two the decision boundary."""
+        if len(self.grid) == 1:
+            return [np.column_stack([self.grid[0], self._mean(predictors)])]
+        if not self._is_crossed(predictors, cutoff):
+            return []
+        terms = self.problem.design.terms
+        straight = all(len(terms[j].factors) == 1 and terms[j].level is None for j in self.varying)
+        up, across = (slice(None, None, size - 1 if straight else 1) for size in predictors.shape)
+        grid = self.grid[0][across], self.grid[1][up], predictors[up, across]
+        level = self.problem.sample.family.link(cutoff)
+        return [np.asarray(line) for line in contourpy.contour_generator(*grid).lines(level)]
+
+    def crossings(self, predictors: Floats, cutoff: float) -> list[float]:
+        """The decision boundary over one feature: where the curve passes the cutoff."""
+        if not self._is_crossed(predictors, cutoff):
+            return []
+        excess, places = predictors - self.problem.sample.family.link(cutoff), self.grid[0]
+        before = np.flatnonzero((excess[:-1] > 0) != (excess[1:] > 0))
+        shares = excess[before] / (excess[before] - excess[before + 1])
+        return list(places[before] + shares * (places[1] - places[0]))
+
+    @property
+    def footnote(self) -> str:
+        """What the picture leaves out."""
+        sample, parts = self.problem.sample, []
+        if self.held:
+            parts.append(f"Others held at {', '.join(self.held)}")
+        if len(self.shown) < len(sample.rows):
+            parts.insert(0, f"{len(self.shown):,} of {len(sample.rows):,} rows drawn")
+        if sample.train_count < len(sample.rows):
+            shaded = len(self.grid) == 2 and not self._has_classes
+            parts.insert(0, f"Test rows are {'square' if shaded else 'hollow'}")
+        return " · ".join(parts)
+
+    @property
+    def _has_classes(self) -> bool:
+        return self.problem.sample.family.predicts == "classes"
+
+    @cached_property
+    def _probabilities(self) -> Floats:
+        return self._mean(np.linspace(-LOG_ODDS, LOG_ODDS, TABLE + 1))
+
+    def _mean(self, predictors: Floats) -> Floats:
+        with np.errstate(all="ignore"):
+            return self.problem.sample.family.mean(predictors)
+
+    def _is_crossed(self, predictors: Floats, cutoff: float) -> bool:
+        if not self._has_classes:
+            return False
+        level = self.problem.sample.family.link(cutoff)
+        return bool(-1e300 < predictors.min() < level < predictors.max() < 1e300)
+
+
+def chart_features(problem: Problem, wanted: tuple[str, ...] | None) -> tuple[Column, ...]:
+    """The features asked for, else the first two, with numbers before categories."""
+    features = {feature.name: feature for feature in problem.sample.features}
+    if wanted and set(wanted) <= set(features):
+        return tuple(features[name] for name in wanted)
+    return tuple(sorted(features.values(), key=lambda feature: isinstance(feature, Labels))[:2])
+
+
+def draw_up(problem: Problem, features: tuple[Column, ...]) -> Chart:
+    """The other features are held at their means, or at their commonest levels."""
+    design, sample = problem.design, problem.sample
+    random = np.random.default_rng(0)
+    shown = np.sort(random.choice(len(sample.rows), min(len(sample.rows), MOST_POINTS), False))
+    sizes = GRID if len(features) == 2 else CURVE
+    extents, points, grid, at, held = [], [], [], {}, []
+    for feature, size in zip(features, sizes, strict=True):
+        extent, places, values = _axis(problem, feature, size)
+        extents.append(extent)
+        grid.append(np.linspace(extent.low, extent.high, size))
+        points.append(places[shown] + bool(extent.levels) * random.uniform(-0.3, 0.3, len(shown)))
+        at[feature] = values
+    at = dict(zip(features, (mesh.ravel() for mesh in np.meshgrid(*at.values())), strict=True))
+    for feature in sample.features:
+        if feature not in features:
+            value, words = _typical(feature, sample.values(feature)[: sample.train_count])
+            at[feature] = np.array([value])
+            held.append(f"{prose(feature.name)} {words}")
+    varying, varying_values, fixed = _terms_over(design, at, int(np.prod(sizes)))
+    return Chart(
+        problem,
+        features,
+        tuple(extents),
+        tuple(held),
+        shown,
+        np.array(points),
+        tuple(grid),
+        varying,
+        varying_values,
+        fixed,
+    )
+
+
+def _axis(problem: Problem, feature: Column, size: int) -> tuple[Extent, Floats, Floats]:
+    """The extent, each row's place along it, and the feature's value at `size` even places."""
+    title, values = column_title(problem.sample, feature.name), problem.sample.values(feature)
+    if isinstance(feature, Labels):
+        codes, places = np.unique(values, return_inverse=True)
+        extent = Extent(title, -0.5, len(codes) - 0.5, tuple(feature.levels[int(c)] for c in codes))
+        return extent, places.astype(float), codes[np.arange(size) * len(codes) // size]
+    low, high = padded(values)
+    return Extent(title, low, high, ()), values, np.linspace(low, high, size)
+
+
+def padded(values: Floats) -> tuple[float, float]:
+    """A range with a little room around these values."""
+    low, high = float(values.min()), float(values.max())
+    room = 0.06 * (high - low) or 0.5 * abs(low) or 1.0
+    return low - room, high + room
+
+
+def _typical(feature: Column, values: Floats) -> tuple[float, str]:
+    if isinstance(feature, Labels):
+        commonest = int(np.bincount(values.astype(int)).argmax())
+        return commonest, feature.levels[commonest]
+    return float(values.mean()), typeset(float(values.mean()))
+
+
+def _terms_over(
+    design: Design, at: dict[Column, Floats], count: int
+) -> tuple[Integers, Floats, Floats]:
+    fixed, varying = np.zeros(len(design.terms)), {}
+    for j, term in enumerate(design.terms):
+        values = (term.of(at.__getitem__) - design.shift[j]) / design.spread[j]
+        if len(values) == count:
+            varying[j] = values
+        else:
+            fixed[j] = values[0]
+    return (
+        np.array([*varying], dtype=np.int64),
+        np.array([*varying.values()]).reshape(-1, count),
+        fixed,
+    )
+
+
+def describe_row(problem: Problem, place: int, parameters: Floats, loss: float) -> list[str]:
+    """A row of the sample: which it is, what is predicted for it, and its share of the loss."""
+    design, sample, family = problem.design, problem.sample, problem.sample.family
+    tested = place >= sample.train_count
+    terms = design.test[:, place - sample.train_count] if tested else design.train[:, place]
+    response, y = sample.response, sample.response.values[place : place + 1].copy()
+    with np.errstate(all="ignore"):
+        z = np.array([parameters @ terms])
+        prediction = typeset(float(family.mean(z)[0]), 3 if response.positive else 4)
+        own = family.row_kernel(z, y, np.empty(0), np.empty(0)) + family.constant(y)
+        share = np.float64(problem.objective.row_weight * own) / loss
+    actual = (response.positive if y[0] else response.negative) or typeset(float(y[0]), 6)
+    return [
+        f"Row {sample.rows[place] + 1:,}: {actual}",
+        f"P({response.positive}) = {prediction}"
+        if response.positive
+        else f"predicted {prediction}",
+        "held out for testing" if tested else f"{typeset(100 * float(share), 2)}% of the loss",
+    ]

@@ -1,0 +1,1 @@
+"""The window. It draws and listens, and does no mathematics."""

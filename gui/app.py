@@ -1,0 +1,45 @@
+"""Starting the application."""
+
+import signal
+import sys
+from dataclasses import replace
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QIcon, QPixmapCache
+from PySide6.QtWidgets import QApplication
+
+from engine.data.datasets import RESOURCES
+from engine.scene import Scene
+from gui.style import load_fonts
+from gui.theme import DARK, LIGHT, em_for
+from gui.window import Window
+from gui.worker import in_plain_words
+from gui.workspace import Workspace
+
+
+def open_window(scene: Scene, size: QSize | None = None) -> Window:
+    """Show a window, while the Scene is worked out behind it. By default it fills the screen."""
+    load_fonts()
+    QPixmapCache.setCacheLimit(256 * 1024)  # the default is too small for the layers of a 4K screen
+    room = size or QApplication.primaryScreen().availableSize()
+    dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    workspace = Workspace(scene)
+    workspace.restyle(replace(DARK if dark else LIGHT, em=em_for(room.width(), room.height())))
+    window = Window(workspace)
+    window.resize(room)
+    (window.show if size else window.showMaximized)()
+    workspace.load(scene)
+    return window
+
+
+def run(scene: Scene) -> int:
+    sys.setswitchinterval(0.0005)  # or a solver in plain Python would starve the window
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    app = QApplication.instance() or QApplication(["talweg"])
+    QApplication.setApplicationName("Talweg")
+    QApplication.setStyle("Fusion")
+    QApplication.setWindowIcon(QIcon(str(RESOURCES / "icons" / "talweg.svg")))
+    window = open_window(scene)
+    sys.excepthook = lambda _, error, __: window.workspace.refused.emit(in_plain_words(error), None)
+    app.aboutToQuit.connect(window.workspace.close)
+    return app.exec()

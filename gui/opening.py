@@ -1,0 +1,73 @@
+"""The ways in for a table: the file dialog, a drop, a paste, and the built-in datasets."""
+
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData, QObject, QTemporaryDir
+from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
+
+from engine.data.datasets import DATASETS
+from engine.errors import InputError
+from engine.scene import Source
+from gui.widgets.dropdown import Menu
+from gui.workspace import Workspace
+
+TABLES = "Tables (*.csv *.tsv *.txt *.dat *.data *.xlsx *.xls *.ods);;All files (*)"
+
+
+class Opener(QObject):
+    def __init__(self, workspace: Workspace, window: QWidget) -> None:
+        super().__init__(window)
+        self._workspace, self._window = workspace, window
+        self._pasted: QTemporaryDir | None = None
+        self._pastes = count(1)
+
+    def open_path(self, path: str) -> None:
+        self._workspace.open(Source(str(Path(path).absolute())))
+
+    def browse(self) -> None:
+        source = self._workspace.scene.source.name
+        folder = "" if source in DATASETS else str(Path(source).parent)
+        dialog = QFileDialog(self._window, "Open a table", folder, TABLES)
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+        dialog.fileSelected.connect(self.open_path)
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    def can_take(self, data: QMimeData) -> bool:
+        return any(url.isLocalFile() for url in data.urls())
+
+    def take(self, data: QMimeData) -> None:
+        """Open a file that was dropped or copied, or cells copied from a spreadsheet."""
+        if paths := [url.toLocalFile() for url in data.urls() if url.isLocalFile()]:
+            self.open_path(paths[0])
+        elif "\n" in data.text().strip():
+            self._pasted = self._pasted or QTemporaryDir()
+            path = Path(self._pasted.filePath(f"Pasted cells {next(self._pastes)}"))
+            path.write_text(data.text(), encoding="utf-8", errors="replace", newline="")
+            self._workspace.open(Source(str(path), encoding="utf-8"))
+        else:
+            error = InputError("The clipboard holds no table. Copy some rows of cells first.")
+            self._workspace.refused.emit(error, None)
+
+    def paste(self) -> None:
+        self.take(QApplication.clipboard().mimeData() or QMimeData())
+
+    def adjust(self, source: Source | None = None) -> None:
+        """Show how a file is read, for the user to overrule."""
+        from gui.panels.import_dialog import ImportDialog
+
+        ImportDialog(self._workspace, source or self._workspace.scene.source, self._window).open()
+
+    def fill_menu(self, menu: Menu) -> None:
+        menu.command("Open a file…", self.browse)
+        menu.command("How it was read…", self.adjust)
+        menu.heading("Built in")
+        self.fill_datasets(menu)
+
+    def fill_datasets(self, menu: Menu) -> None:
+        for name, dataset in DATASETS.items():
+            action = menu.command(dataset.title, partial(self._workspace.open, Source(name)))
+            action.setToolTip(f"<qt>{dataset.summary}.<br>{dataset.credit}</qt>")
+        menu.setToolTipsVisible(True)

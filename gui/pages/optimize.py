@@ -1,0 +1,35 @@
+"""The main page: the landscape and the read-out, beside the loss curve and the map."""
+
+from PySide6.QtWidgets import QSizePolicy
+
+from gui.panels.readout import Readout
+from gui.plots.landscape import Landscape
+from gui.plots.loss_curve import LossCurve
+from gui.plots.loss_line import LossLine
+from gui.plots.prediction_map import PredictionMap
+from gui.widgets.basics import Panel, column, row
+from gui.workspace import Workspace
+
+
+class OptimizePage(Panel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__("plain", margins=(0, 0), gap=0.7)
+        self._workspace = workspace
+        self.landscape, self.readout = Landscape(workspace), Readout(workspace)
+        self.loss_curve, self.map = LossCurve(workspace), PredictionMap(workspace)
+        self.loss_line: LossLine | None = None
+        self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._left = column((self.landscape.card, 1), self.readout)
+        right = column((self.loss_curve.card, 9), (self.map.card, 11))
+        self.setLayout(row((self._left, 27), (right, 23)))
+        workspace.changed.connect(self._choose_landscape)
+
+    def _choose_landscape(self) -> None:
+        results = self._workspace.results
+        is_curve = results is not None and len(results.problem.free) == 1
+        if is_curve and not self.loss_line:
+            self.loss_line = LossLine(self._workspace)
+            self._left.insertWidget(0, self.loss_line.card, 1)
+        self.landscape.card.setVisible(not is_curve)
+        if self.loss_line:
+            self.loss_line.card.setVisible(is_curve)

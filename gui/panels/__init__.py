@@ -1,0 +1,1 @@
+"""The controls and read-outs around the plots, one panel a file."""

@@ -1,0 +1,153 @@
+"""A column of labelled controls, each of which shows a fact of the results and asks to change it."""
+
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QLabel, QWidget
+
+from engine.pipeline import Results
+from engine.wording import parse_number
+from gui.widgets.basics import Caption, Panel, column, explained, label, row
+from gui.widgets.dropdown import Dropdown, Menu
+from gui.widgets.field import Field
+from gui.workspace import Workspace
+
+T = TypeVar("T")
+Fact = Callable[[Results], T]
+
+
+def as_typed(number: float) -> str:
+    return f"{number:.10g}".replace("e-0", "e-")
+
+
+class Form(Panel):
+    def __init__(self, workspace: Workspace, style: str = "plain", margin: float = 0.0) -> None:
+        super().__init__(style, margins=(margin, 0.8 * margin), gap=0.42)
+        self.workspace = workspace
+        self.box = column()
+        self.setLayout(self.box)
+        self._shows: list[Fact[object]] = []
+        workspace.changed.connect(self.refresh)
+
+    def refresh(self) -> None:
+        if results := self.workspace.results:
+            for show in self._shows:
+                show(results)
+
+    def retire(self) -> None:
+        """Stop following results that these controls no longer fit."""
+        self._shows.clear()
+
+    def follow(self, show: Fact[object]) -> None:
+        self._shows.append(show)
+        if self.workspace.results:
+            show(self.workspace.results)
+
+    def add(self, title: str, control: QWidget, beside: bool = False) -> None:
+        name = Caption(title, "quiet")
+        self.box.addLayout(row((name, 1), (control, 1)) if beside else column(name, control, gap=2))
+
+    def menu(
+        self,
+        title: str,
+        text: Fact[str],
+        fill: Callable[[Menu, Results], None],
+        tip: str,
+        beside: bool = False,
+    ) -> Dropdown:
+        def fill_if_ready(menu: Menu) -> None:
+            if self.workspace.results:
+                fill(menu, self.workspace.results)
+
+        dropdown = Dropdown(title, fill_if_ready, tip)
+        self.follow(lambda results: dropdown.show_text(text(results)))
+        self.add(title, dropdown, beside)
+        return dropdown
+
+    def choice(
+        self,
+        title: str,
+        options: Mapping[T, str],
+        chosen: Fact[T],
+        choose: Callable[[T], object],
+        tip: str,
+        beside: bool = False,
+    ) -> Dropdown:
+        return self.menu(
+            title,
+            lambda results: options[chosen(results)],
+            lambda menu, results: menu.one_of(options, chosen(results), choose),
+            tip,
+            beside,
+        )
+
+    def field(
+        self,
+        name: str,
+        value: Fact[float],
+        commit: Callable[[float], object],
+        tip: str,
+        style: str = "",
+    ) -> Field:
+        """A number to type, for the caller to place."""
+        attempt = self.workspace.attempt
+        field = Field(name, lambda text: attempt(lambda: commit(parse_number(text))), tip, style)
+        field.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.follow(lambda results: field.show_text(as_typed(value(results))))
+        return field
+
+    def number(
+        self, title: str, value: Fact[float], commit: Callable[[float], object], tip: str
+    ) -> Field:
+        field = self.field(title, value, commit, tip)
+        self.add(title, field, beside=True)
+        return field
+
+    def switch(
+        self, title: str, value: Fact[bool], flip: Callable[[bool], object], tip: str
+    ) -> QCheckBox:
+        """A box to tick, for the caller to place."""
+        box = explained(QCheckBox(title), title, tip)
+        box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        box.clicked.connect(lambda: flip(box.isChecked()))
+        self.follow(lambda results: box.setChecked(value(results)))
+        return box
+
+    def remark(self, text: Fact[str], style: str = "quiet") -> QLabel:
+        widget = label(style=style, wrap=True)
+        self.box.addWidget(widget)
+
+        def show(results: Results) -> None:
+            widget.setText(text(results))
+            widget.setVisible(bool(widget.text()))
+
+        self.follow(show)
+        return widget
+
+
+class Rebuilt(Panel):
+    """A place for controls whose number depends on the results, made anew when `shape` changes."""
+
+    def __init__(self, workspace: Workspace, shape: Fact[object], build: Fact[QWidget]) -> None:
+        super().__init__("plain", margins=(0, 0))
+        self.contents: QWidget | None = None
+        self._workspace, self._shape, self._build = workspace, shape, build
+        self._built: object = None
+        self._box = column()
+        self.setLayout(self._box)
+        workspace.changed.connect(self._rebuild)
+        self._rebuild()
+
+    def _rebuild(self) -> None:
+        results = self._workspace.results
+        if results is None or self._built == self._shape(results):
+            return
+        if self.contents:
+            for form in (self.contents, *self.contents.findChildren(Form)):
+                if isinstance(form, Form):
+                    form.retire()
+            self.contents.hide()
+            self.contents.deleteLater()
+        self._built, self.contents = self._shape(results), self._build(results)
+        self._box.addWidget(self.contents)

@@ -1,0 +1,123 @@
+"""The rarer choices of the model: its family, its loss, its terms, its units and the split."""
+
+from functools import partial
+from typing import Any
+
+from engine.data.table import Numbers
+from engine.objectives.catalog import FAMILIES
+from engine.pipeline import Results
+from engine.wording import whole_number
+from gui.panels.form import Form, Rebuilt
+from gui.widgets.basics import label
+from gui.widgets.dropdown import Menu
+from gui.workspace import Workspace
+
+MOST_LISTED = 40
+
+
+class ModelForm(Form):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        families = {name: name.capitalize() for name in FAMILIES}
+        self.choice(
+            "Family",
+            families,
+            partial(_of_model, "family"),
+            self._choose_family,
+            "The model",
+            beside=True,
+        )
+        self._option("Loss", "loss", {"mean": "Mean", "sum": "Sum"}, "Over the training rows")
+        self._number("L2 penalty", "l2", "Adds half this times the squared norm of the slopes")
+        self._number(
+            "Degree", "degree", "Adds powers and products, for curved boundaries", whole=True
+        )
+        self.box.addWidget(
+            self.switch(
+                "Intercept",
+                partial(_of_model, "intercept"),
+                partial(self._set, "intercept"),
+                "Whether the model has a constant term",
+            )
+        )
+        self.menu(
+            "Categories",
+            _categorical,
+            self._fill_categorical,
+            "Number columns to treat as categories",
+            beside=True,
+        )
+        self._option(
+            "Dummies",
+            "dummies",
+            {"drop-first": "Drop first", "all": "All"},
+            "Which levels get a term",
+        )
+        self._number("Test share", "test_size", "The share of rows held out, such as 0.2")
+        self._number("Seed", "seed", "Decides which rows are held out", whole=True)
+        self._option(
+            "Scale on",
+            "scale_on",
+            {"train": "Training", "all": "All rows"},
+            "The rows that the scaling is learnt from",
+        )
+        self.box.addWidget(Rebuilt(workspace, _divisible, self._units))
+
+    def _set(self, field: str, value: object) -> None:
+        self.workspace.change_model(**{field: value})
+
+    def _option(self, title: str, field: str, options: dict[str, str], tip: str) -> None:
+        self.choice(
+            title, options, partial(_of_model, field), partial(self._set, field), tip, beside=True
+        )
+
+    def _number(self, title: str, field: str, tip: str, whole: bool = False) -> None:
+        kind = whole_number if whole else float
+        self.number(
+            title, partial(_of_model, field), lambda value: self._set(field, kind(value)), tip
+        )
+
+    def _choose_family(self, family: str) -> None:
+        if FAMILIES[family].predicts == "classes":
+            self._set("family", family)
+        else:
+            self.workspace.change_model(family=family, positive=None, classes=None)
+
+    def _fill_categorical(self, menu: Menu, results: Results) -> None:
+        sample = results.problem.sample
+        columns = (sample.table.column(feature.name) for feature in sample.features)
+        names = {column.name: column.name for column in columns if isinstance(column, Numbers)}
+        menu.heading("Treat as categories" if names else "No feature holds numbers")
+        chosen = partial(self._set, "categorical")
+        menu.some_of(names, lambda: self.workspace.scene.model.categorical, chosen)
+
+    def _units(self, results: Results) -> Form:
+        form = Form(self.workspace)
+        if names := _divisible(results):
+            form.box.addWidget(label("Units: divide by", "quiet"))
+        for name in names:
+            form.number(
+                name, partial(_divisor, name), partial(self._divide, name), f"Divide {name} by this"
+            )
+        return form
+
+    def _divide(self, name: str, divisor: float) -> None:
+        divisors = dict(self.workspace.scene.model.divide) | {name: divisor}
+        self._set("divide", tuple(pair for pair in divisors.items() if pair[1] != 1))
+
+
+def _of_model(field: str, results: Results) -> Any:
+    return getattr(results.scene.model, field)
+
+
+def _divisor(name: str, results: Results) -> float:
+    return results.problem.sample.divisor(name)
+
+
+def _divisible(results: Results) -> list[str]:
+    features = results.problem.sample.features
+    return [feature.name for feature in features if isinstance(feature, Numbers)][:MOST_LISTED]
+
+
+def _categorical(results: Results) -> str:
+    return ", ".join(results.scene.model.categorical) or "Text only"

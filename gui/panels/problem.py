@@ -1,0 +1,139 @@
+"""The choices that every lecture starts with: the table, the target, the features, the scaling."""
+
+import math
+from functools import partial
+
+from msgspec.structs import asdict, replace
+
+from engine.pictures.choices import class_names
+from engine.pipeline import Results
+from engine.scene import Scale
+from engine.wording import prose, typeset
+from gui.opening import Opener
+from gui.panels.form import Form
+from gui.widgets.basics import explained, label
+from gui.widgets.dropdown import Dropdown, Menu
+from gui.workspace import Workspace
+
+SCALES: dict[Scale, str] = {
+    "standard": "Standardized",
+    "minmax": "From 0 to 1",
+    "center": "Centred",
+    "none": "None",
+}
+
+
+class ProblemForm(Form):
+    def __init__(self, workspace: Workspace, opener: Opener) -> None:
+        super().__init__(workspace)
+        self.table = Dropdown("Table", opener.fill_menu, "The table that is fitted")
+        self.box.addWidget(label("PROBLEM", "section"))
+        self.box.addWidget(self.table)
+        self.rows = self.remark(_rows)
+        self.follow(self._show_table)
+        self.target = self.menu("Predict", _target, self._fill_target, "The target and its classes")
+        self.features = self.menu("From", _features, self._fill_features, "The features")
+        self.scale = self.choice(
+            "Scaling",
+            SCALES,
+            lambda results: results.scene.model.scale,
+            lambda scale: workspace.change_model(scale=scale),
+            "How the columns are scaled before the solver sees them",
+        )
+        self.condition = explained(
+            self.remark(_condition),
+            "Condition number",
+            "The ratio of the largest curvature at the optimum to the smallest. "
+            "The larger it is, the more steps gradient descent needs.",
+        )
+
+    def _show_table(self, results: Results) -> None:
+        self.table.show_text(results.problem.sample.table.name)
+        explained(self.rows, "Rows", " ".join(results.problem.notes))
+
+    def _fill_target(self, menu: Menu, results: Results) -> None:
+        sample, workspace = results.problem.sample, self.workspace
+        columns = {column.name: column.name for column in sample.table.columns}
+        classes = {name: name for name in class_names(sample)}
+        if classes and sample.response.positive is not None:
+            menu.heading("Positive class")
+            menu.one_of(classes, sample.response.positive, self._choose_positive)
+        if len(classes) > 2 and sample.response.positive is not None:
+            menu.heading("Classes to keep")
+            menu.some_of(classes, partial(self._kept, tuple(classes)), self._keep, least=2)
+        menu.heading("Column")
+        menu.one_of(
+            columns,
+            sample.target,
+            lambda name: workspace.change_model(
+                **asdict(replace(workspace.scene.model, hold=()).predicting(name))
+            ),
+        )
+
+    def _kept(self, classes: tuple[str, ...]) -> tuple[str, ...]:
+        kept = self.workspace.scene.model.classes
+        return classes if kept is None else kept
+
+    def _choose_positive(self, name: str) -> None:
+        kept = self.workspace.scene.model.classes
+        if kept is None or name in kept:
+            self.workspace.change_model(positive=name)
+        else:  # it takes the place of the class that was positive
+            others = (each for each in kept if each != self.workspace.scene.model.positive)
+            self.workspace.change_model(positive=name, classes=(name, *others))
+
+    def _keep(self, classes: tuple[str, ...]) -> None:
+        positive = self.workspace.scene.model.positive
+        self.workspace.change_model(
+            classes=classes, positive=positive if positive in classes else None
+        )
+
+    def _fill_features(self, menu: Menu, results: Results) -> None:
+        sample, workspace = results.problem.sample, self.workspace
+        names = {
+            each.name: each.name for each in sample.table.columns if each.name != sample.target
+        }
+        menu.some_of(
+            names,
+            lambda: workspace.scene.model.features or (),
+            lambda features: workspace.change_model(features=features),
+            least=1,
+        )
+        menu.addSeparator()
+        menu.command("Every usable column", lambda: workspace.change_model(features=None))
+        first_two = tuple(feature.name for feature in sample.features[:2])
+        if len(sample.features) > 2:
+            menu.command("Only the first two", lambda: workspace.change_model(features=first_two))
+
+
+def _rows(results: Results) -> str:
+    sample = results.problem.sample
+    counts = {
+        "incomplete": sample.incomplete,
+        "of other classes": sample.table.row_count - len(sample.rows) - sample.incomplete,
+    }
+    dropped = [f"{count:,} {why}" for why, count in counts.items() if count]
+    return "\n".join([" · ".join([f"{len(sample.rows):,} rows used", *dropped[:1]]), *dropped[1:]])
+
+
+def _target(results: Results) -> str:
+    sample = results.problem.sample
+    if sample.response.positive is None:
+        return f"{sample.target} ({sample.family.name})"
+    return f"{sample.target}: {sample.response.positive} vs {sample.response.negative}"
+
+
+def _features(results: Results) -> str:
+    names = [prose(feature.name, unit=False) for feature in results.problem.sample.features]
+    return ", ".join(names) if len(names) <= 2 else f"{len(names)}: {', '.join(names)}"
+
+
+def _condition(results: Results) -> str:
+    number = results.problem.condition_number
+    if number is None:
+        return ""
+    return (
+        "Collinear columns"
+        if math.isinf(number)
+        else f"Condition number {typeset(number, 2 if number < 10 else 3)}"
+    )

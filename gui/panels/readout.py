@@ -1,0 +1,99 @@
+"""Each solver's coefficients at the cursor, beside the optimum, and how the run ended."""
+
+from PySide6.QtWidgets import QScrollArea
+
+from engine.pictures.framing import column_title
+from engine.running.loops import LOSS, X
+from engine.wording import status_words, typeset
+from gui.widgets.basics import Caption, Panel, button, column, label, row
+from gui.widgets.sheet import Line, Sheet
+from gui.workspace import Workspace
+
+MOST_TERMS = 40
+MOST_LINES = 6
+
+
+class Readout(Panel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(gap=0.25)
+        self._workspace = workspace
+        self._best: Line | None = None
+        self.title, self.status = (
+            Caption("Coefficients", "title"),
+            Caption(style="quiet", right=True),
+        )
+        self.sheet, self.verdict = Sheet(), label(style="small", wrap=True)
+        self.sheet.setAccessibleName("Coefficients in the table's units")
+        self.remedy = button(
+            "Add a penalty", self._penalize, tip="An L2 penalty gives the loss a minimum"
+        )
+        self._area = QScrollArea(widgetResizable=True)
+        self._area.setWidget(self.sheet)
+        self._area.viewport().setObjectName("plain")
+        self.sheet.setAutoFillBackground(False)
+        self.setLayout(
+            column(
+                row((self.title, 1), self.status), self._area, row((self.verdict, 1), self.remedy)
+            )
+        )
+        self.remedy.hide()
+        workspace.changed.connect(self._lay_out)
+        workspace.restyled.connect(self._lay_out)
+        workspace.grew.connect(self._show_verdict)
+        workspace.playback.moved.connect(self._show_step)
+
+    def _lay_out(self) -> None:
+        results, theme = self._workspace.results, self._workspace.theme
+        if not results:
+            return
+        problem = results.problem
+        best = [
+            "∞" if infinite else typeset(value, 6)
+            for value, infinite in zip(
+                problem.best_coefficients[:MOST_TERMS], problem.infinite, strict=False
+            )
+        ]
+        title = "Optimum" if problem.reference.exists else "Limit"
+        self._best = Line(title, theme.ink, [typeset(problem.reference.loss, 6), *best])
+        headings = [
+            column_title(problem.sample, name) for name in problem.design.names[:MOST_TERMS]
+        ]
+        self.sheet.lay_out(theme, [*results.labels, title], ["loss", *headings])
+        lines = min(len(results.runs) + 2, MOST_LINES)
+        self._area.setFixedHeight(lines * theme.px(1.4) + theme.px(0.45))
+        self.verdict.setMinimumHeight(theme.px(2.3))
+        self.remedy.setVisible(not problem.reference.exists)
+        self._show_verdict()
+        self._show_step()
+
+    def _show_step(self) -> None:
+        workspace, results = self._workspace, self._workspace.results
+        if not (results and self._best):
+            return
+        lines = []
+        for run, name, badge in zip(
+            results.runs, results.labels, workspace.theme.badges(results.scene.solvers), strict=True
+        ):
+            row = workspace.row_of(run)
+            values = [row[LOSS], *results.problem.coefficients(row[X:])[:MOST_TERMS]]
+            lines.append(Line(name, badge.colour, [typeset(float(value), 6) for value in values]))
+        self.sheet.show_lines([*lines, self._best])
+        self.title.show_text(f"Coefficients at step {workspace.playback.step:,}", steady=True)
+
+    def _show_verdict(self) -> None:
+        if not (results := self._workspace.results):
+            return
+        run, name = results.focus, results.labels[results.runs.index(results.focus)]
+        if run.outcome:
+            status, sentence = status_words(run.outcome.status), run.outcome.message
+        elif self._workspace.solving.task:
+            status, sentence = "running", results.problem.diagnosis or "The plots fill as it runs."
+        else:
+            status, sentence = "stopped", f"Stopped by hand after {run.trace.last:,} steps."
+        self.status.show_text(f"{name}: {status}")
+        self.verdict.setText(sentence)
+
+    def _penalize(self) -> None:
+        """As much as scikit-learn's default: 1 on the summed loss."""
+        if results := self._workspace.results:
+            self._workspace.change_model(l2=float(f"{results.problem.objective.row_weight:.1g}"))

@@ -1,0 +1,111 @@
+"""Where the runs start, which parameters are held, and when the runs stop."""
+
+from functools import partial
+
+from msgspec.structs import replace
+
+from engine.arrays import Floats
+from engine.pictures.framing import symbol
+from engine.pipeline import Results
+from engine.scene import StopRule
+from engine.wording import prose, whole_number
+from gui.panels.form import Form, Rebuilt
+from gui.widgets.basics import Caption, button, label, row
+from gui.workspace import Workspace
+
+MOST_LISTED = 60
+RULES: dict[StopRule, str] = {
+    "auto": "At the optimum",
+    "gradient": "At a small gradient",
+    "step": "Before a short step",
+    "loss": "At a small change of loss",
+    "never": "Never",
+}
+
+
+class StartForm(Form):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        zeros = button("Zeros", lambda: workspace.change(start=None), "link", "Start from zeros")
+        self.box.addLayout(row(label("Start", "quiet"), None, zeros))
+        self.box.addWidget(
+            Rebuilt(workspace, lambda results: results.problem.design.names, self._parameters)
+        )
+        self.choice(
+            "Stop",
+            RULES,
+            lambda results: results.scene.stop.rule,
+            lambda rule: workspace.change_stop(rule=rule),
+            "The stop rule",
+        )
+        tolerance = self.number(
+            "Smaller than",
+            lambda results: results.scene.stop.tolerance,
+            lambda value: workspace.change_stop(tolerance=value),
+            "The stop rule's tolerance",
+        )
+        self.follow(
+            lambda results: tolerance.setEnabled(results.scene.stop.rule not in ("auto", "never"))
+        )
+        self.number(
+            "Most steps",
+            lambda results: results.scene.stop.max_steps,
+            lambda value: workspace.change_stop(max_steps=whole_number(value)),
+            "The most updates",
+        )
+
+    def _parameters(self, results: Results) -> Form:
+        form, design = Form(self.workspace), results.problem.design
+        for j, name in enumerate(design.names[:MOST_LISTED]):
+            title = Caption(style="quiet")
+            title.show_text(f"{symbol(design, j)} {prose(name, unit=False)}")
+            value = form.field(
+                f"Start of {name}",
+                partial(_start_of, j),
+                partial(self._set, j),
+                f"Where {name} starts, or is held, as the solver sees it",
+            )
+            hold = form.switch(
+                "hold",
+                partial(_is_held, j),
+                partial(self._hold, j),
+                f"Keep {name} fixed at this value",
+            )
+            hold.setAccessibleName(f"Hold {name}")
+            form.box.addLayout(row((title, 5), (value, 4), hold))
+        if len(design.names) > MOST_LISTED:
+            form.remark(lambda results: "Set the others with --start and --hold.")
+        return form
+
+    def _set(self, j: int, value: float) -> None:
+        if results := self.workspace.results:
+            start = _start(results)
+            start[j] = value
+            self._ask(results, start, set(results.problem.free.tolist()))
+
+    def _hold(self, j: int, held: bool) -> None:
+        if results := self.workspace.results:
+            free = set(results.problem.free.tolist())
+            self._ask(results, _start(results), free - {j} if held else free | {j})
+
+    def _ask(self, results: Results, start: Floats, free: set[int]) -> None:
+        values, names = start.tolist(), results.problem.design.names
+        hold = tuple((name, values[j]) for j, name in enumerate(names) if j not in free)
+        scene = self.workspace.scene
+        self.workspace.change(
+            start=tuple(values),
+            model=replace(scene.model, hold=hold),
+            views=replace(scene.views, bounds=None),
+        )
+
+
+def _start(results: Results) -> Floats:
+    return results.problem.parameters(results.focus.start)
+
+
+def _start_of(j: int, results: Results) -> float:
+    return float(_start(results)[j])
+
+
+def _is_held(j: int, results: Results) -> bool:
+    return j not in results.problem.free

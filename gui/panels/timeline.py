@@ -1,0 +1,138 @@
+"""Play, pause, step, scrub, go to a step, and the speed."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QAbstractButton
+
+from engine.pictures.pace import Pace
+from engine.wording import parse_number, whole_number
+from gui.playback import SPEEDS
+from gui.widgets.basics import Caption, Panel, explained, label, row
+from gui.widgets.dropdown import Dropdown, Menu
+from gui.widgets.field import Field
+from gui.widgets.slider import Slider
+from gui.workspace import Workspace
+
+# Polygons in a square from −1 to 1.
+FORWARD = (((-0.3, -0.4), (0.4, 0), (-0.3, 0.4)),)
+BACK = (((0.3, -0.4), (-0.4, 0), (0.3, 0.4)),)
+PAUSE = tuple(((x, -0.36), (x + 0.22, -0.36), (x + 0.22, 0.36), (x, 0.36)) for x in (-0.32, 0.1))
+PLAY = (((-0.26, -0.42), (0.46, 0), (-0.26, 0.42)),)
+Glyph = tuple[tuple[tuple[float, float], ...], ...]
+
+
+class Key(QAbstractButton):
+    def __init__(
+        self,
+        workspace: Workspace,
+        name: str,
+        glyph: Glyph,
+        act: Callable[[], object],
+        solid: bool = False,
+    ) -> None:
+        super().__init__(autoRepeat=not solid)
+        self.glyph, self._workspace, self._solid = glyph, workspace, solid
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.clicked.connect(lambda: act())
+        explained(self, name)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme, lit = self._workspace.theme, self.underMouse() or self.hasFocus()
+        ground = (
+            (theme.quiet if lit else theme.ink)
+            if self._solid
+            else theme.hover
+            if lit
+            else theme.card
+        )
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.translate(QRectF(self.rect()).center())
+            painter.scale(self.width() / 2, self.width() / 2)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(ground))
+            painter.drawEllipse(QPointF(), 1, 1)
+            painter.setBrush(QColor(theme.card if self._solid else theme.ink))
+            for polygon in self.glyph:
+                painter.drawPolygon([QPointF(*corner) for corner in polygon])
+
+
+class Timeline(Panel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__("timeline", margins=(1.0, 0.55), gap=0.35)
+        self._workspace, self._playback = workspace, workspace.playback
+        playback = workspace.playback
+        self.back = Key(workspace, "One step back (Left)", BACK, lambda: playback.nudge(-1))
+        self.play = Key(workspace, "Play or pause (Space)", PLAY, playback.toggle, solid=True)
+        self.forward = Key(
+            workspace, "One step forward (Right)", FORWARD, lambda: playback.nudge(1)
+        )
+        self.step = Field(
+            "Step",
+            lambda text: workspace.attempt(lambda: self._go(text)),
+            "Type a step to go to it",
+            "strong",
+        )
+        self.step.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.total = Caption(style="strong")
+        self.slider = explained(Slider(size=1.3, marked=True), "Timeline")
+        self.slider.slid.connect(lambda share: playback.go_to(playback.pace.step_at(share)))
+        self.speed = Dropdown("Speed", self._fill_speeds, "The speed of playback (] and [)")
+        counter = label("Step", "strong"), self.step, self.total
+        self.setLayout(
+            row(self.back, self.play, self.forward, *counter, (self.slider, 1), self.speed)
+        )
+        playback.moved.connect(self._show_step)
+        playback.switched.connect(self._show_state)
+        workspace.restyled.connect(self._dress)
+        self._dress()
+        self._show_state()
+
+    def ask_for_step(self) -> None:
+        self._playback.pause()
+        self.step.setFocus(Qt.FocusReason.ShortcutFocusReason)
+
+    def _go(self, text: str) -> None:
+        step = whole_number(parse_number(text.replace(",", "")))
+        self._playback.go_to(min(step, self._playback.last))
+        self._show_step()
+
+    def _fill_speeds(self, menu: Menu) -> None:
+        menu.one_of(
+            {speed: f"{speed:g}×" for speed in SPEEDS},
+            self._playback.speed,
+            self._playback.set_speed,
+        )
+
+    def _show_step(self) -> None:
+        playback, px = self._playback, self._workspace.theme.px
+        digits = len(f"{playback.last:,}")
+        self.step.setFixedWidth(px(1.4 + 0.66 * max(digits, 3)))
+        self.total.setFixedWidth(px(1.9 + 0.66 * max(digits, 3)))
+        self.step.show_text(f"{playback.step:,}")
+        self.total.show_text(f"of {playback.last:,}", steady=True)
+        self.slider.show_share(playback.pace.share(playback.step), _marks(playback.pace))
+
+    def _show_state(self) -> None:
+        self.play.glyph = PAUSE if self._playback.playing else PLAY
+        self.play.update()
+        self.speed.show_text(f"Speed {self._playback.speed:g}×")
+
+    def _dress(self) -> None:
+        theme = self._workspace.theme
+        for key, ems in ((self.back, 2.4), (self.play, 3.0), (self.forward, 2.4)):
+            key.setFixedSize(theme.px(ems), theme.px(ems))
+        self.slider.dress(theme, theme.ink)
+        self._show_step()
+
+
+@lru_cache(maxsize=1)
+def _marks(pace: Pace) -> list[tuple[float, str]]:
+    steps = [0, *(10**power for power in range(len(str(pace.last))))]
+    if pace.last <= 12:
+        steps = list(range(pace.last + 1))
+    return [(pace.share(step), f"{step:,}") for step in steps]

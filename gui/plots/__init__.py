@@ -1,0 +1,1 @@
+"""The views, one a file, and the layers and strokes that they share."""

@@ -1,0 +1,63 @@
+"""An axis with few, round, readable marks."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from engine.wording import power_of_ten, typeset
+
+Marks = list[tuple[float, str]]
+Marker = Callable[[float, float, float], Marks]
+"""(low, high, about how many) -> the places to mark, with their labels."""
+
+
+def round_marks(low: float, high: float, count: float, least_spacing: float = 0.0) -> Marks:
+    """Multiples of 1, 2 or 5 times a power of ten, with the digits that tell them apart."""
+    rough = max((high - low) / max(count, 3.5), least_spacing, 1e-300)
+    power = 10.0 ** math.floor(math.log10(rough))
+    spacing = next(
+        power * factor for factor in (1, 2, 5, 10, 20) if power * factor >= rough * 0.999
+    )
+    places = [n * spacing for n in range(math.ceil(low / spacing), math.floor(high / spacing) + 1)]
+    largest = max(abs(low), abs(high), spacing)
+    digits = max(math.floor(math.log10(largest)) - math.floor(math.log10(spacing)) + 1, 1)
+    return [(place, typeset(place, max(digits, 4))) for place in places]
+
+
+def whole_marks(low: float, high: float, count: float) -> Marks:
+    return round_marks(low, high, count, least_spacing=1)
+
+
+def decade_marks(low: float, high: float, count: float) -> Marks:
+    """For an axis of logarithms."""
+    return [(place, power_of_ten(round(place))) for place, _ in whole_marks(low, high, count)]
+
+
+def level_marks(levels: tuple[str, ...]) -> Marker:
+    def marks(low: float, high: float, count: float) -> Marks:
+        every = math.ceil(len(levels) / max(count, 3))
+        names = (name if len(name) <= 11 else f"{name[:10]}…" for name in levels)
+        return [(float(place), name) for place, name in enumerate(names) if place % every == 0]
+
+    return marks
+
+
+@dataclass
+class Axis:
+    """pyqtgraph's own would read a column's name as HTML."""
+
+    spacing: float
+    """The least room between two marks, in ems."""
+    side_by_side: bool
+    title: str = ""
+    marker: Marker = round_marks
+
+    def mark_with(self, title: str, marker: Marker = round_marks) -> None:
+        self.title, self.marker = title, marker
+
+    def marks(self, low: float, high: float, ems: float) -> Marks:
+        marks = self.marker(low, high, ems / self.spacing)
+        needed = 0.6 * max((len(text) for _, text in marks), default=0) + 1.0
+        if self.side_by_side and needed > self.spacing:
+            return self.marker(low, high, ems / needed)
+        return marks

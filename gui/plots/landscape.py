@@ -1,0 +1,200 @@
+"""The paths over the loss's contours. It can be zoomed and panned, and its start dragged."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QMouseEvent, QPainter
+
+from engine.analysis.plane import Plane
+from engine.arrays import Floats
+from engine.pictures import framing
+from engine.running.loops import X
+from engine.running.outline import Steps
+from engine.scene import PlaneKind
+from engine.wording import prose
+from gui.plots.card import Card
+from gui.plots.marks import Labels, draw_tag
+from gui.plots.paths import Paths
+from gui.plots.plot import Plot
+from gui.plots.shapes import draw_optimum, draw_polygon, draw_start
+from gui.plots.terrain import Terrain
+from gui.widgets.dropdown import Dropdown, Menu
+from gui.workspace import Workspace
+
+
+class Landscape(Plot):
+    right_margin = 0.6
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Loss landscape")
+        self.plane: Plane | None = None
+        self.reading: list[str] = []
+        """What the pointer's tag says."""
+        self.terrain = Terrain(self)
+        self.paths = Paths(self, self._project)
+        self._whole = self.layer(self._draw_whole, cached=True)
+        self._live = self.layer(self._draw_cursor)
+        self._names = self.layer(self._draw_names, cached=True)
+        self._tag = self.layer(self._draw_tag)
+        self._probe = workspace.worker("probe")
+        self._dragging_start = False
+        self._framed: object = None
+        self.box.setMouseEnabled(True, True)
+        self.box.sigRangeChangedManually.connect(self._remember_bounds)
+        self.choice = Dropdown("What the landscape shows", self._fill_menu, style="link")
+        self.card = Card("Loss landscape", self, self.choice)
+        workspace.changed.connect(self._follow)
+        workspace.grew.connect(self._follow)
+        workspace.playback.moved.connect(lambda: self._live.update())
+
+    def _follow(self) -> None:
+        results = self.workspace.results
+        if not results or len(results.problem.free) < 2:
+            self.plane = None
+            return
+        problem, views = results.problem, results.scene.views
+        self.plane = plane = framing.choose_plane(results, self.plane)
+        self.choice.show_text(framing.describe(plane, problem))
+        self.x_axis.mark_with(framing.parameter_title(problem, plane.axes[0]))
+        self.y_axis.mark_with(framing.parameter_title(problem, plane.axes[1]))
+        bounds = views.bounds or framing.usual_bounds(results, plane)
+        if self._framed != (plane.objective, plane.axes, bounds):
+            self._framed = plane.objective, plane.axes, bounds
+            self.box.setAspectLocked(framing.share_a_unit(problem, plane.axes))
+            self.show_bounds(bounds)
+        self.reframed()
+
+    def reframed(self) -> None:
+        self.paths.forget()
+        for layer in (self._whole, self._live, self._names):
+            layer.update()
+        if self.plane and self.workspace.results and self.isVisible():
+            self.terrain.show(
+                self.plane, self.frame.bounds, self.workspace.results.problem.reference
+            )
+
+    def _remember_bounds(self) -> None:
+        if self.plane:
+            self._framed = self.plane.objective, self.plane.axes, self.frame.bounds
+            self.workspace.change_views(bounds=self.frame.bounds)
+
+    def _project(self, steps: Steps) -> Floats:
+        assert self.plane
+        return steps.rows[:, X:][:, self.plane.axes]
+
+    def _pixels(self, x: Floats) -> Floats:
+        """Of one or more points of the whole parameter space."""
+        assert self.plane
+        return self.frame.pixels(np.atleast_2d(x)[:, self.plane.axes])
+
+    # The mouse
+
+    def pointed(self) -> None:
+        plane, results = self.plane, self.workspace.results
+        if self.pointer is None or plane is None or results is None:
+            self._probe.cancel()
+            self._read([])
+            return
+        over_start = self._is_on_start(self.pointer)
+        self.setCursor(Qt.CursorShape.SizeAllCursor if over_start else Qt.CursorShape.CrossCursor)
+        place = self.frame.place(self.pointer)
+        self._probe.compute(partial(framing.read_out, results.problem, plane, place), self._read)
+
+    def _read(self, lines: list[str]) -> None:
+        self.reading = lines
+        self._tag.update()
+
+    def _is_on_start(self, point: QPointF) -> bool:
+        results = self.workspace.results
+        if not (results and self.plane):
+            return False
+        return bool(
+            np.hypot(*(self._pixels(results.focus.start)[0] - point.toTuple())) < self.theme.em
+        )
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._dragging_start = self._is_on_start(self.in_view(event))
+        if self._dragging_start:
+            self._remember_bounds()  # or the view would follow the start about
+        else:
+            super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        results = self.workspace.results
+        if self._dragging_start and event.buttons() and results and self.plane:
+            start = results.focus.start.copy()
+            place = self.frame.place(self.in_view(event))
+            start[list(self.plane.axes)] = [float(f"{value:.4g}") for value in place]
+            self.workspace.change(start=tuple(results.problem.parameters(start).tolist()))
+        else:
+            super().mouseMoveEvent(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.workspace.change_views(bounds=None)
+
+    # The menu
+
+    def _fill_menu(self, menu: Menu) -> None:
+        results, plane, change = self.workspace.results, self.plane, self.workspace.change_views
+        if not (results and plane):
+            return
+        names = results.problem.names
+        if len(names) > 2:
+            through = "the optimum" if results.problem.reference.exists else "the last step"
+            kinds: dict[PlaneKind, str] = {
+                "profile": "Profile: the other parameters at their best values",
+                "slice": f"Slice: the other parameters fixed at {through}",
+            }
+            menu.one_of(kinds, plane.kind, lambda kind: change(plane=kind))
+            menu.addSeparator()
+        menu.pair_of(
+            {name: prose(name) for name in names},
+            (names[plane.axes[0]], names[plane.axes[1]]),
+            lambda axes: change(axes=axes, bounds=None),
+        )
+        menu.addSeparator()
+        menu.command(
+            "Fit the whole paths", lambda: change(bounds=framing.path_bounds(results, plane))
+        )
+        menu.command("Reset the zoom (double-click)", lambda: change(bounds=None))
+
+    # The layers
+
+    def _draw_whole(self, painter: QPainter) -> None:
+        if self.plane:
+            self.paths.draw_whole(painter)
+
+    def _draw_cursor(self, painter: QPainter) -> None:
+        results, theme = self.workspace.results, self.theme
+        if not (results and self.plane):
+            return
+        for path in self.paths:
+            if shapes := path.run.solver.shapes:
+                for polygon in shapes(path.run.trace.state(self.workspace.step_of(path.run))):
+                    draw_polygon(
+                        painter, self._pixels(polygon.corners), self.frame.rect, path.badge, theme
+                    )
+        self.paths.draw_so_far(painter)
+        draw_start(painter, self._pixels(results.focus.start), theme)
+        self.paths.draw_heads(painter)
+
+    def _draw_names(self, painter: QPainter) -> None:
+        results, theme = self.workspace.results, self.theme
+        if not (results and self.plane):
+            return
+        start, anchor = self._pixels(results.focus.start), self._pixels(self.plane.anchor)
+        busy = [start, anchor, *(path.stroke.along for path in self.paths)]
+        labels = Labels(painter, theme, self.frame.rect, busy)
+        if results.problem.reference.exists:
+            draw_optimum(painter, QPointF(*anchor[0].tolist()), theme)
+            name = "an optimum" if results.problem.reference.flat.size else "optimum"
+            labels.write(name, [QPointF(*anchor[0].tolist())], theme.ink, bold=False, gap=0.9)
+        labels.write("start", [QPointF(*start[0].tolist())], theme.ink, bold=False, gap=0.9)
+        if len(results.runs) > 1:
+            for path in self.paths:
+                labels.write(path.label, path.stroke.stations, path.badge.colour)
+
+    def _draw_tag(self, painter: QPainter) -> None:
+        if self.pointer and self.reading:
+            draw_tag(painter, self.theme, self.reading, self.pointer, self.frame.rect)

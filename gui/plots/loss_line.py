@@ -1,0 +1,78 @@
+"""The landscape of a problem with one free parameter, which is a curve."""
+
+import numpy as np
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QColor, QPainter
+
+from engine.analysis.plane import Plane
+from engine.arrays import Floats
+from engine.pictures import framing
+from engine.pictures.chart import padded
+from engine.running.loops import LOSS, X
+from engine.scene import Bounds
+from gui.plots.card import Card
+from gui.plots.marks import Labels
+from gui.plots.paths import Paths
+from gui.plots.plot import Plot
+from gui.plots.shapes import draw_optimum, draw_start
+from gui.plots.stroke import draw_line
+from gui.workspace import Workspace
+
+
+class LossLine(Plot):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Loss landscape")
+        self.curve: Floats | None = None
+        self.paths = Paths(self, lambda steps: steps.rows[:, [X, LOSS]])
+        self.card = Card("Loss landscape", self)
+        self._plane: Plane | None = None
+        self._worker = workspace.worker("line")
+        self.layer(self._draw_whole, cached=True)
+        live = self.layer(self._draw_cursor)
+        workspace.changed.connect(self._follow)
+        workspace.grew.connect(self._follow)
+        workspace.playback.moved.connect(lambda: live.update())
+        self._follow()
+
+    def reframed(self) -> None:
+        self.paths.forget()
+
+    def _follow(self) -> None:
+        results, before = self.workspace.results, self._plane
+        if not results or len(results.problem.free) != 1:
+            self.curve = None
+            self._worker.cancel()
+            return
+        self._plane = plane = framing.choose_plane(results, before)
+        self.curve = self.curve if plane is before else None
+        self.x_axis.mark_with(framing.parameter_title(results.problem, 0))
+        self.y_axis.mark_with("loss")
+        bounds = framing.usual_bounds(results, plane)
+        places = np.linspace(bounds.left, bounds.right, 300)[:, None]
+        self._worker.compute(lambda: np.c_[places, plane.heights(places)[0]], self._receive)
+
+    def _receive(self, curve: Floats) -> None:
+        self.curve = curve
+        low, high = padded(np.nan_to_num(curve[:, 1]).clip(max=1e300))
+        self.show_bounds(Bounds(curve[0, 0], curve[-1, 0], low - 0.1 * (high - low), high))
+
+    def _draw_whole(self, painter: QPainter) -> None:
+        results, frame, theme = self.workspace.results, self.frame, self.theme
+        if self.curve is None or results is None:
+            return
+        pixels, reference = frame.pixels(self.curve), results.problem.reference
+        draw_line(painter, pixels, frame.rect, QColor(theme.contour), 0.13 * theme.em)
+        self.paths.draw_whole(painter)
+        labels = Labels(painter, theme, frame.rect, [pixels])
+        start = frame.pixels(results.focus.trace.row(0)[None, [X, LOSS]])
+        draw_start(painter, start, theme)
+        labels.write("start", [QPointF(*start[0].tolist())], theme.ink, bold=False, gap=0.9)
+        if reference.exists:
+            optimum = frame.point(reference.parameters[0], reference.loss)
+            draw_optimum(painter, optimum, theme)
+            labels.write("optimum", [optimum], theme.ink, bold=False, gap=0.9)
+
+    def _draw_cursor(self, painter: QPainter) -> None:
+        if self.curve is not None:
+            self.paths.draw_so_far(painter)
+            self.paths.draw_heads(painter)

@@ -1,0 +1,172 @@
+"""Markers, labels and colour ramps, as every view draws them."""
+
+import math
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QMarginsF, QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import (
+    QColor,
+    QFontMetricsF,
+    QIcon,
+    QImage,
+    QPainter,
+    QPainterPath,
+    QPen,
+    QPixmap,
+)
+
+from engine.arrays import Floats
+from gui.theme import Badge, Theme, faded
+
+# Corners, the angle of the first from straight up, and the reach that gives a circle's weight.
+POLYGONS = {
+    "square": (4, 45, 1.25),
+    "diamond": (4, 0, 1.3),
+    "triangle": (3, 0, 1.35),
+    "wedge": (3, 180, 1.35),
+    "pentagon": (5, 0, 1.15),
+    "hexagon": (6, 30, 1.1),
+    "star": (10, 0, 1.45),
+}
+
+
+@cache
+def _outline(marker: str, radius: float) -> QPainterPath:
+    path = QPainterPath()
+    if marker not in POLYGONS:
+        path.addEllipse(QPointF(), radius, radius)
+        return path
+    count, turn, reach = POLYGONS[marker]
+    for corner in range(count):
+        angle = math.radians(turn + 360 * corner / count)
+        length = radius * reach * (0.5 if marker == "star" and corner % 2 else 1)
+        point = QPointF(length * math.sin(angle), -length * math.cos(angle))
+        (path.lineTo if corner else path.moveTo)(point)
+    path.closeSubpath()
+    return path
+
+
+def draw_markers(
+    painter: QPainter, pixels: Floats, badge: Badge, radius: float, rim: str | None = None
+) -> None:
+    outline = _outline(badge.marker, radius)
+    painter.setBrush(QColor(badge.colour))
+    painter.setPen(QPen(QColor(rim), max(radius / 4, 1)) if rim else QPen(Qt.PenStyle.NoPen))
+    for x, y in pixels[(np.abs(pixels) < 1e5).all(axis=1)].tolist():
+        painter.drawPath(outline.translated(x, y))
+
+
+@cache
+def badge_icon(badge: Badge) -> QIcon:
+    pixmap = QPixmap(64, 64)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        draw_markers(painter, np.array([[32.0, 32.0]]), badge, 21)
+    icon = QIcon(pixmap)
+    icon.addPixmap(pixmap, QIcon.Mode.Selected)
+    return icon
+
+
+class Labels:
+    """Writes names in place, each where it covers the least of what is already there."""
+
+    def __init__(
+        self, painter: QPainter, theme: Theme, view: QRectF, busy: Iterable[Floats]
+    ) -> None:
+        self._painter, self._theme = painter, theme
+        self._view = view.marginsRemoved(QMarginsF(3, 3, 3, 3))
+        self._busy = np.vstack([np.empty((0, 2)), *busy])
+        self._taken: list[QRectF] = []
+
+    def write(
+        self, text: str, near: Sequence[QPointF], colour: str, bold: bool = True, gap: float = 0.7
+    ) -> None:
+        """Beside the first of the points that has room, or else where there is most."""
+        font = self._theme.font(1.0, bold)
+        metrics = QFontMetricsF(font)
+        text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, 0.6 * self._view.width())
+        size = QSizeF(metrics.horizontalAdvance(text), metrics.height())
+        boxes = [
+            self._beside(point, size, side, gap * self._theme.em)
+            for point in near
+            if self._view.adjusted(-9, -9, 9, 9).contains(point)
+            for side in ((1, -1), (0, 1), (-1, -1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1))
+        ]
+        if not boxes:
+            return
+        box = min(boxes, key=self._cost)
+        self._taken.append(box)
+        origin = box.topLeft() + QPointF(0, metrics.ascent())
+        halo = QPainterPath()
+        halo.addText(origin, font, text)
+        pen = QPen(faded(self._theme.card, 0.9), 0.25 * self._theme.em, j=Qt.PenJoinStyle.RoundJoin)
+        self._painter.strokePath(halo, pen)
+        self._painter.setFont(font)
+        self._painter.setPen(QColor(colour))
+        self._painter.drawText(origin, text)
+
+    def _beside(self, point: QPointF, size: QSizeF, side: tuple[int, int], gap: float) -> QRectF:
+        gap *= 0.6 if all(side) else 1
+        box, view = QRectF(QPointF(), size), self._view
+        shift = QPointF(side[0] * (size.width() / 2 + gap), side[1] * (size.height() / 2 + gap))
+        box.moveCenter(point + shift)
+        box.moveLeft(min(max(box.left(), view.left()), view.right() - size.width()))
+        box.moveTop(min(max(box.top(), view.top()), view.bottom() - size.height()))
+        return box
+
+    def _cost(self, box: QRectF) -> float:
+        room = 0.2 * self._theme.em
+        x, y = np.abs(self._busy - box.center().toTuple()).T
+        covered = np.count_nonzero((x < box.width() / 2 + room) & (y < box.height() / 2 + room))
+        return float(covered + 1e4 * sum(box.intersects(other) for other in self._taken))
+
+
+def draw_tag(
+    painter: QPainter, theme: Theme, lines: Sequence[str], near: QPointF, view: QRectF
+) -> None:
+    """A read-out beside the pointer, on whichever side has room."""
+    painter.setFont(theme.figures(0.9))
+    text, pad = "\n".join(lines), 0.4 * theme.em
+    size = QFontMetricsF(painter.font()).size(0, text) + QSizeF(2 * pad, 1.4 * pad)
+    left, top = near.x() + theme.em, near.y() + theme.em
+    if left + size.width() > view.right():
+        left = max(near.x() - theme.em - size.width(), 0)
+    if top + size.height() > view.bottom():
+        top = max(near.y() - theme.em - size.height(), 0)
+    box = QRectF(QPointF(left, top), size)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(faded(theme.ink, 0.92))
+    painter.drawRoundedRect(box, pad / 2, pad / 2)
+    painter.setPen(QColor(theme.card))
+    painter.drawText(box.adjusted(pad, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text)
+
+
+@cache
+def ramp(colours: tuple[str, ...], count: int = 256) -> NDArray[np.uint32]:
+    """Opaque pixels that pass evenly through these colours."""
+    stops = np.array([QColor(colour).rgb() for colour in colours], dtype=np.uint32)
+    places, channels = np.linspace(0, len(colours) - 1, count), stops.view(np.uint8).reshape(-1, 4)
+    mixed = [np.interp(places, np.arange(len(colours)), channel) for channel in channels.T]
+    return np.rint(np.column_stack(mixed)).astype(np.uint8).view(np.uint32).ravel()
+
+
+def draw_shades(
+    painter: QPainter, box: QRectF, shares: Floats, colours: NDArray[np.uint32]
+) -> None:
+    """Fill a box with a grid of shares from 0 to 1, whose first row is at the bottom."""
+    pixels = colours.take((shares[::-1] * (len(colours) - 1) + 0.5).astype(np.intp), mode="clip")
+    height, width = pixels.shape
+    image = QImage(pixels.data, width, height, 4 * width, QImage.Format.Format_RGB32)
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    # The grid's outer points lie on the box's edges, so half of each outer pixel is outside it.
+    inner = (
+        QRectF(0.5, 0.5, width - 1, height - 1) if min(height, width) > 1 else QRectF(image.rect())
+    )
+    painter.drawImage(box, image, inner)
+    painter.restore()

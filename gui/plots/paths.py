@@ -1,0 +1,78 @@
+"""Every run's path on a plot: all of it faint, the part so far solid, and a marker at the cursor."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtGui import QColor, QPainter
+
+from engine.arrays import Floats, Integers
+from engine.running.driver import Run
+from engine.running.outline import Steps
+from gui.plots.marks import draw_markers
+from gui.plots.plot import Plot
+from gui.plots.stroke import Stroke
+from gui.theme import Badge, faded
+
+MOST_BEADS = 40
+
+
+class Path(NamedTuple):
+    run: Run
+    label: str
+    badge: Badge
+    stroke: Stroke
+    bead_steps: Integers
+    beads: Floats
+    """The early steps that lie far enough apart to be marked one by one."""
+
+
+class Paths:
+    """`project` says where steps lie on the plot, as rows of x and y."""
+
+    def __init__(self, plot: Plot, project: Callable[[Steps], Floats]) -> None:
+        self._plot, self._project = plot, project
+        self._paths: list[Path] | None = None
+
+    def forget(self) -> None:
+        """The runs or the view have changed."""
+        self._paths = None
+
+    def __iter__(self) -> Iterator[Path]:
+        """The run in focus comes last, to be drawn on top."""
+        results = self._plot.workspace.results
+        if self._paths is None and results:
+            badges = self._plot.theme.badges(results.scene.solvers)
+            paths = map(self._trace, results.runs, results.labels, badges)
+            self._paths = sorted(paths, key=lambda path: path.run is results.focus)
+        return iter(self._paths or ())
+
+    def _trace(self, run: Run, label: str, badge: Badge) -> Path:
+        frame, steps = self._plot.frame, run.trace.outline.steps
+        pixels = frame.pixels(self._project(steps))
+        lengths = np.hypot(*np.diff(pixels[: MOST_BEADS + 1], axis=0).T)
+        apart = np.flatnonzero(lengths > 0.7 * self._plot.theme.em) + 1
+        stroke = Stroke(steps.numbers, pixels, frame.rect)
+        return Path(run, label, badge, stroke, steps.numbers[apart], pixels[apart])
+
+    def draw_whole(self, painter: QPainter) -> None:
+        for path in self:
+            path.stroke.draw(painter, faded(path.badge.colour, 0.36), 0.14 * self._plot.theme.em)
+
+    def draw_so_far(self, painter: QPainter) -> None:
+        em, workspace = self._plot.theme.em, self._plot.workspace
+        for path in self:
+            step = workspace.step_of(path.run)
+            path.stroke.draw_to(
+                painter, step, self._head(path)[0], QColor(path.badge.colour), 0.19 * em
+            )
+            draw_markers(painter, path.beads[path.bead_steps < step], path.badge, 0.22 * em)
+
+    def draw_heads(self, painter: QPainter) -> None:
+        theme = self._plot.theme
+        for path in self:
+            draw_markers(painter, self._head(path), path.badge, 0.42 * theme.em, theme.card)
+
+    def _head(self, path: Path) -> Floats:
+        step = self._plot.workspace.step_of(path.run)
+        return self._plot.frame.pixels(self._project(path.run.trace.between(step, step)))

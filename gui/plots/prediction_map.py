@@ -1,0 +1,152 @@
+"""What the model predicts at the cursor, with the data: a map, or for one feature a curve."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, Qt
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
+
+from engine.arrays import Floats
+from engine.pictures.chart import Chart, chart_features, describe_row, draw_up, padded
+from engine.pictures.framing import column_title
+from engine.running.loops import LOSS, X
+from engine.scene import Bounds
+from engine.wording import prose
+from gui.plots.axis import level_marks, round_marks
+from gui.plots.card import Card
+from gui.plots.colour_bar import ColourBar
+from gui.plots.marks import draw_shades, draw_tag, ramp
+from gui.plots.plot import Plot
+from gui.plots.scatter import draw_rows, nearest
+from gui.plots.stroke import draw_line
+from gui.widgets.dropdown import Dropdown, Menu
+from gui.workspace import Workspace
+
+
+class PredictionMap(Plot):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Probability map")
+        self.chart: Chart | None = None
+        self.bar = ColourBar(self)
+        self._wanted: object = None
+        self._worker = workspace.worker("map")
+        self._z = np.empty(0)
+        self._shades = self.layer(self._draw_shades)
+        self._data = self.layer(self._draw_data, cached=True)
+        self._line = self.layer(self._draw_line)
+        self.choice = Dropdown("What the map shows", self._fill_menu, style="link")
+        self.card = Card("Probability", self, self.choice)
+        workspace.changed.connect(self._follow)
+        workspace.playback.moved.connect(self._predict)
+
+    def _follow(self) -> None:
+        if not (results := self.workspace.results):
+            return
+        features = chart_features(results.problem, results.scene.views.map_features)
+        if self._wanted != (results.problem, features):
+            self._wanted, self.chart = (results.problem, features), None
+            self._data.update()
+            self._worker.compute(partial(draw_up, results.problem, features), self._receive)
+        self.choice.show_text(results.labels[results.runs.index(results.focus)])
+        self.margins.update()
+        self._predict()
+
+    def _receive(self, chart: Chart) -> None:
+        self.chart, sample = chart, chart.problem.sample
+        positive, target = sample.response.positive, column_title(sample, sample.target)
+        if positive and not positive[0].isalpha():
+            positive = f"{target} = {positive}"
+        self.card.title.show_text(
+            f"Probability of {positive}" if positive else f"Predicted {target}"
+        )
+        self.card.note(chart.footnote)
+        for axis, extent in zip((self.x_axis, self.y_axis), chart.extents, strict=False):
+            axis.mark_with(
+                extent.title, level_marks(extent.levels) if extent.levels else round_marks
+            )
+        low, high = padded(chart.response) if self._is_curve else chart.extents[1][1:3]
+        if self._is_curve:
+            self.y_axis.mark_with("probability" if positive else target)
+        self.right_margin = 1.0 if self._is_curve else self.bar.cover(chart)
+        self._predict()
+        self.show_bounds(Bounds(*chart.extents[0][1:3], low, high))
+
+    @property
+    def _is_curve(self) -> bool:
+        return self.chart is not None and len(self.chart.features) == 1
+
+    def _predict(self) -> None:
+        if self.chart and (results := self.workspace.results):
+            x = self.workspace.row_of(results.focus)[X:]
+            self._z = self.chart.predictors(results.problem.parameters(x))
+        self._line.update()
+
+    def _pixels(self, chart: Chart) -> Floats:
+        up = chart.response if self._is_curve else chart.points[1]
+        return self.frame.pixels(np.column_stack([chart.points[0], up]))
+
+    def pointed(self) -> None:
+        self._line.update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.bar.held = self.chart is not None and not self._is_curve and self.bar.is_under(event)
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.bar.held and event.buttons():
+            self.workspace.change_views(cutoff=self.bar.cutoff_at(event))
+        else:
+            super().mouseMoveEvent(event)
+
+    def _fill_menu(self, menu: Menu) -> None:
+        results, change = self.workspace.results, self.workspace.change_views
+        if not (results and self.chart):
+            return
+        focus = results.runs.index(results.focus)
+        menu.one_of(dict(enumerate(results.labels)), focus, lambda place: change(focus=place))
+        if not self._is_curve:
+            menu.addSeparator()
+            across, up = (feature.name for feature in self.chart.features)
+            names = {
+                feature.name: prose(feature.name) for feature in results.problem.sample.features
+            }
+            menu.pair_of(names, (across, up), lambda pair: change(map_features=pair))
+
+    def draw_margins(self, painter: QPainter) -> None:
+        super().draw_margins(painter)
+        if self.chart and not self._is_curve:
+            self.bar.draw(painter)
+
+    def _draw_shades(self, painter: QPainter) -> None:
+        if self.chart and not self._is_curve and np.isfinite(self._z).all():
+            draw_shades(painter, self.frame.rect, self.chart.shades(self._z), ramp(self.theme.odds))
+
+    def _draw_data(self, painter: QPainter) -> None:
+        if self.chart:
+            draw_rows(painter, self.theme, self.frame.rect, self.chart, self._pixels(self.chart))
+
+    def _draw_line(self, painter: QPainter) -> None:
+        results, chart, frame, theme = self.workspace.results, self.chart, self.frame, self.theme
+        if not (results and chart):
+            return
+        badge = theme.badges(results.scene.solvers)[results.runs.index(results.focus)]
+        cutoff = results.scene.views.cutoff
+        if self._is_curve:
+            painter.setPen(QPen(QColor(theme.quiet), 1, Qt.PenStyle.DashLine))
+            for place in chart.crossings(self._z, cutoff):
+                x = frame.point(place, 0).x()
+                painter.drawLine(QLineF(x, 0, x, frame.height))
+        for line in chart.lines(self._z, cutoff):
+            draw_line(painter, frame.pixels(line), frame.rect, QColor(badge.colour), 0.2 * theme.em)
+        if (
+            self.pointer
+            and (point := nearest(self._pixels(chart), self.pointer, theme.em)) is not None
+        ):
+            row = self.workspace.row_of(results.focus)
+            parameters = results.problem.parameters(row[X:])
+            lines = describe_row(results.problem, int(chart.shown[point]), parameters, row[LOSS])
+            middle = QPointF(*self._pixels(chart)[point].tolist())
+            painter.setPen(QPen(QColor(theme.ink), 0.12 * theme.em))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawEllipse(middle, 0.45 * theme.em, 0.45 * theme.em)
+            draw_tag(painter, theme, lines, middle, frame.rect)

@@ -1,0 +1,60 @@
+"""A table's rows as points: classes by shape and colour, and measurements by shade."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QPainter
+
+from engine.arrays import Floats
+from engine.pictures.chart import Chart
+from gui.plots.marks import Labels, draw_markers, ramp
+from gui.theme import Badge, Theme
+
+SHADES = 17
+
+
+def draw_rows(painter: QPainter, theme: Theme, view: QRectF, chart: Chart, pixels: Floats) -> None:
+    """Held-out rows are hollow."""
+    sample = chart.problem.sample
+    roomy = np.sqrt(view.width() * view.height() / len(pixels)) / theme.em
+    radius = round(theme.em * float(np.clip(0.2 * roomy, 0.14, 0.3)), 1)
+    if sample.response.positive is not None:
+        groups, badges = chart.response.astype(int), [theme.negative, theme.positive]
+    elif len(chart.features) == 1:
+        groups, badges = np.zeros(len(pixels), dtype=int), [theme.positive]
+    else:
+        groups = np.rint(chart.shades_of(chart.response) * (SHADES - 1)).astype(int)
+        badges = [Badge(QColor(int(rgb)).name(), "circle") for rgb in ramp(theme.odds, SHADES)]
+    tested = chart.shown >= sample.train_count
+    for group, badge in enumerate(badges):
+        rim = theme.card if len(badges) <= 2 else theme.quiet
+        draw_markers(painter, pixels[(groups == group) & ~tested], badge, radius, rim)
+        if len(badges) <= 2:
+            hollow = badge._replace(colour=theme.card)
+            draw_markers(painter, pixels[(groups == group) & tested], hollow, radius, badge.colour)
+        else:
+            draw_markers(
+                painter,
+                pixels[(groups == group) & tested],
+                badge._replace(marker="square"),
+                radius,
+                rim,
+            )
+    if sample.response.positive and sample.response.negative:
+        labels = Labels(painter, theme, view, [pixels])
+        for group, name in enumerate((sample.response.negative, sample.response.positive)):
+            name = name if name[0].isalpha() else f"{sample.target} = {name}"
+            own, other = pixels[groups == group], pixels[groups != group]
+            if len(own) and len(other):
+                labels.write(name, _outskirts(own, other), badges[group].colour)
+
+
+def _outskirts(own: Floats, other: Floats) -> list[QPointF]:
+    """Points of a class that lie well away from the other, where its name can't be mistaken."""
+    order = np.argsort(own @ (own.mean(axis=0) - other.mean(axis=0)))
+    picks = (np.linspace(0.55, 0.999, 12) * len(order)).astype(int)
+    return [QPointF(*point) for point in own[order[picks]].tolist()]
+
+
+def nearest(pixels: Floats, pointer: QPointF, reach: float) -> int | None:
+    distances = np.hypot(*(pixels - pointer.toTuple()).T)
+    return int(distances.argmin()) if distances.min() < reach else None

@@ -1,0 +1,115 @@
+"""Every colour and size, in light and dark."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from PySide6.QtGui import QColor, QFont
+
+from engine.scene import Entry
+from engine.solvers.catalog import SOLVERS
+
+MARKERS = ("circle", "square", "triangle", "diamond", "wedge", "pentagon", "star", "hexagon")
+
+
+class Badge(NamedTuple):
+    """What tells a solver or a class from the others, everywhere."""
+
+    colour: str
+    marker: str
+
+
+@dataclass(frozen=True)
+class Theme:
+    name: str
+    page: str
+    card: str
+    rule: str
+    ink: str
+    quiet: str
+    hover: str
+    alarm: str
+    alarm_ground: str
+    series: tuple[str, ...]
+    """For solvers. They stay apart for viewers with any common colour blindness."""
+    heights: tuple[str, ...]
+    """The landscape's colours, from the valley up."""
+    contour: str
+    odds: tuple[str, ...]
+    """The map's colours, from certainly negative to certainly positive."""
+    positive: Badge
+    negative: Badge
+    em: int = 14
+    """The height of ordinary text in pixels. Every other size is a multiple of it."""
+
+    def px(self, ems: float) -> int:
+        return max(1, round(ems * self.em))
+
+    def font(self, ems: float = 1.0, bold: bool = False) -> QFont:
+        font = QFont("Inter")
+        font.setPixelSize(self.px(ems))
+        font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+        return font
+
+    def figures(self, ems: float = 1.0, bold: bool = False) -> QFont:
+        """A font whose digits have one width, so that numbers don't shiver during playback."""
+        font = self.font(ems, bold)
+        font.setFeature(QFont.Tag("tnum"), 1)
+        return font
+
+    def badges(self, entries: Sequence[Entry]) -> list[Badge]:
+        """A method keeps its badge whatever it runs beside, unless that badge is taken."""
+        slots: list[int] = []
+        for entry in entries:
+            own = list(SOLVERS).index(entry.name)
+            free = ((own + shift) % len(MARKERS) for shift in (0, 4, 5, 6, 7, 1, 2, 3))
+            slots.append(next(slot for slot in free if slot not in slots))
+        return [Badge(self.series[slot], MARKERS[slot]) for slot in slots]
+
+
+def faded(colour: str, opacity: float) -> QColor:
+    result = QColor(colour)
+    result.setAlphaF(opacity)
+    return result
+
+
+def em_for(width: int, height: int) -> int:
+    """Type grows with the window, to be read from the back of a hall."""
+    return max(13, min(width // 104, height // 56))
+
+
+LIGHT = Theme(
+    name="Light",
+    page="#f3f4f7",
+    card="#ffffff",
+    rule="#d9dde4",
+    ink="#1b2230",
+    quiet="#596478",
+    hover="#eceef3",
+    alarm="#a1260d",
+    alarm_ground="#fdeee9",
+    series=("#d55500", "#7a3cc0", "#b3206e", "#00785a", "#1f5fd0", "#7d6200", "#3b4352", "#00839e"),
+    heights=("#f8faf1", "#e2f0e8", "#cbe4e6", "#aacddf", "#829fcc"),
+    contour="#4d6785",
+    odds=("#f5d7a4", "#ffffff", "#b2d1ee"),
+    positive=Badge("#0b62a4", "circle"),
+    negative=Badge("#a06600", "triangle"),
+)
+DARK = Theme(
+    name="Dark",
+    page="#11151c",
+    card="#1b212b",
+    rule="#353e4d",
+    ink="#edf0f5",
+    quiet="#a2adbf",
+    hover="#29313e",
+    alarm="#ffb09c",
+    alarm_ground="#3d211d",
+    series=("#ff9142", "#c29bff", "#ff86c2", "#3ddba8", "#7db2ff", "#e6cb52", "#d5dae3", "#55d3ec"),
+    heights=("#3f6366", "#31535e", "#27435a", "#1f3150", "#171d38"),
+    contour="#9dbbd6",
+    odds=("#5c4318", "#1b212b", "#1d4670"),
+    positive=Badge("#7cc0ff", "circle"),
+    negative=Badge("#f2b84b", "triangle"),
+)
+THEMES = {theme.name: theme for theme in (LIGHT, DARK)}

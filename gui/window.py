@@ -1,0 +1,122 @@
+"""The main window. It puts the parts together, and holds no state of its own."""
+
+import math
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
+from PySide6.QtWidgets import QMainWindow, QMenuBar, QSizePolicy
+
+from engine.data.datasets import DATASETS
+from engine.errors import InputError
+from engine.scene import Scene
+from gui.actions import Command, install, show_keys
+from gui.opening import Opener
+from gui.pages.book import Book
+from gui.pages.optimize import OptimizePage
+from gui.panels.banner import Banner
+from gui.panels.sidebar import Sidebar
+from gui.panels.timeline import Timeline
+from gui.style import dress
+from gui.theme import THEMES, em_for
+from gui.widgets.basics import Caption, Panel, column, holding, row
+from gui.workspace import Workspace
+
+RESIZE_PAUSE_MS = 150
+
+
+class Window(QMainWindow):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(windowTitle="Talweg", acceptDrops=True)
+        self.workspace = workspace
+        dress(self, workspace.theme)
+        self.opener = Opener(workspace, self)
+        self.name, self.banner = Caption("Talweg", "name"), Banner()
+        self.sidebar, self.timeline = Sidebar(workspace, self.opener), Timeline(workspace)
+        self.optimize = OptimizePage(workspace)
+        self.book = Book(workspace, {"Optimize": lambda: self.optimize}, "Optimize")
+        self.bar = QMenuBar()
+        self.opener.fill_datasets(install(self._commands(), self, self.bar)["File"])
+        self._assemble()
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setFocus()
+        self._resized = QTimer(self, singleShot=True, interval=RESIZE_PAUSE_MS)
+        self._resized.timeout.connect(lambda: self._use_theme(workspace.theme.name))
+        workspace.restyled.connect(lambda: dress(self, workspace.theme))
+        workspace.changed.connect(self._show_name)
+        workspace.refused.connect(self._say)
+        workspace.accepted.connect(self.banner.hide)
+
+    def _assemble(self) -> None:
+        header = Panel("bar", margins=(1.0, 0), gap=0.6)
+        self.bar.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self.name.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        header.setLayout(row((self.name, 1), *self.book.tabs.values(), (row(None, self.bar), 1)))
+        body = Panel("plain", margins=(0.7, 0.7), gap=0.7)
+        body.setLayout(row(self.sidebar, (column(self.banner, (self.book, 1)), 1)))
+        self.setCentralWidget(holding(column(header, (body, 1), self.timeline, gap=0)))
+        self.setMinimumSize(860, 560)
+
+    def _commands(self) -> list[Command]:
+        playback = self.workspace.playback
+        return [
+            Command("File", "Open a table…", "Ctrl+O", self.opener.browse),
+            Command("File", "Paste cells as a table", "Ctrl+V", self.opener.paste),
+            Command("File", "How it was read…", "Ctrl+I", self.opener.adjust),
+            Command("File", "Quit", "Ctrl+Q", self.close),
+            Command("Play", "Play or pause", "Space", playback.toggle),
+            Command("Play", "One step forward", "Right", lambda: playback.nudge(1)),
+            Command("Play", "One step back", "Left", lambda: playback.nudge(-1)),
+            Command("Play", "First step", "Home", lambda: playback.go_to(0)),
+            Command("Play", "Last step", "End", lambda: playback.go_to(math.inf)),
+            Command("Play", "Go to a step…", "G", self.timeline.ask_for_step),
+            Command("Play", "Faster", "]", lambda: playback.set_speed(playback.speed * 2)),
+            Command("Play", "Slower", "[", lambda: playback.set_speed(playback.speed / 2)),
+            *(
+                Command("View", name, f"Ctrl+{number}", partial(self.book.turn_to, name))
+                for number, name in enumerate(self.book.tabs, 1)
+            ),
+            *(
+                Command("View", f"{name} theme", "", partial(self._use_theme, name))
+                for name in THEMES
+            ),
+            Command("Help", "Show the keys", "?", lambda: show_keys(self._commands(), self)),
+        ]
+
+    def _use_theme(self, name: str) -> None:
+        self.workspace.restyle(replace(THEMES[name], em=em_for(self.width(), self.height())))
+
+    def _show_name(self) -> None:
+        if results := self.workspace.results:
+            source = results.scene.source.name
+            name = (
+                DATASETS[source].title if source in DATASETS else results.problem.sample.table.name
+            )
+            self.name.show_text(name)
+            self.setWindowTitle(f"{name} – Talweg".replace("[*]", "[*][*]"))
+
+    def _say(self, error: InputError, scene: Scene | None) -> None:
+        """A file that is there, but couldn't be used, may only need to be read another way."""
+        if (
+            scene
+            and scene.source != self.workspace.scene.source
+            and Path(scene.source.name).is_file()
+        ):
+            self.banner.say(str(error), ("Look at it…", partial(self.opener.adjust, scene.source)))
+        else:
+            self.banner.say(str(error))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._resized.start()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(self.opener.can_take(event.mimeData()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.opener.take(event.mimeData())
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.hide()
+        self.workspace.close()

@@ -1,0 +1,84 @@
+"""Works the real window with clicks and keys."""
+
+from PySide6.QtCore import QPointF, QSize, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QWidget
+
+from engine.cli.options import scene_from, scene_parser
+from gui.app import open_window
+
+LEFT = Qt.MouseButton.LeftButton
+TUTORIAL = [
+    *("penguins", "--divide", "bill_length_mm=10", "--divide", "body_mass_g=1000"),
+    *("--scale", "none", "--loss", "sum", "--stop", "step=1e-6"),
+    *("--solver", "gradient-descent:step_size=0.001"),
+]
+
+
+class Lecturer:
+    def __init__(self, qtbot, arguments, size):
+        scene = scene_from(scene_parser("talweg", "").parse(arguments), "gradient-descent")
+        self.qtbot = qtbot
+        self.window = open_window(scene, QSize(*size))
+        self.workspace, self.page = self.window.workspace, self.window.optimize
+        self.playback = self.workspace.playback
+        self.window.activateWindow()
+        qtbot.waitUntil(self.window.isActiveWindow)
+
+    @property
+    def results(self):
+        return self.workspace.results
+
+    def settle(self):
+        """Wait until no thread has work."""
+        workers = [self.workspace.solving, *self.workspace.workers]
+        QApplication.processEvents()
+        self.qtbot.waitUntil(lambda: not any(each.task for each in workers), timeout=60_000)
+        QApplication.processEvents()
+
+    def control(self, name):
+        """The visible control that a screen reader would call by this name."""
+        found = self.window.findChildren(QWidget)
+        return next(each for each in found if each.accessibleName() == name and each.isVisible())
+
+    def click(self, control):
+        QTest.mouseClick(self.control(control) if isinstance(control, str) else control, LEFT)
+
+    def press(self, key, modifier=Qt.KeyboardModifier.NoModifier):
+        QTest.keyClick(self.window.windowHandle(), key, modifier)
+
+    def type_into(self, name, text):
+        field = self.control(name)
+        self.click(field)
+        field.setFocus()
+        field.selectAll()
+        QTest.keyClicks(field, text)
+        QTest.keyClick(field, Qt.Key.Key_Return)
+        self.settle()
+
+    def choose(self, dropdown, *entries):
+        """Open a dropdown and click entries by the start of their text, going into submenus."""
+        self.click(dropdown)
+        menu = QApplication.activePopupWidget()
+        for entry in entries:
+            action = next(a for a in menu.actions() if a.text().startswith(entry) and a.isEnabled())
+            QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
+            self.settle()
+            menu = QApplication.activePopupWidget()
+        while menu := QApplication.activePopupWidget():
+            QTest.keyClick(menu, Qt.Key.Key_Escape)
+        self.window.activateWindow()
+        self.settle()
+
+    def drag(self, widget, start, end):
+        QTest.mousePress(widget, LEFT, pos=start)
+        for share in (0.25, 0.5, 0.75, 1):
+            self.qtbot.wait(12)
+            QTest.mouseMove(widget, start + (end - start) * share)
+        QTest.mouseRelease(widget, LEFT, pos=end)
+        self.settle()
+
+
+def spot(plot, x, y):
+    """Where a plot shows these coordinates, in its widget's pixels."""
+    return (plot.frame.point(x, y) + QPointF(plot.box.pos())).toPoint()
