@@ -129,6 +129,8 @@ class Views(Value, frozen=True):
     axes: tuple[str, str] | None = None
     bounds: Bounds | None = None
     map_features: tuple[str, ...] | None = None
+    judged: Literal["train", "test"] | None = None
+    """The rows on which predictions are judged: by default the test rows, if there are any."""
     cutoff: float = 0.5
     """A row is called positive where its probability is above this."""
 
