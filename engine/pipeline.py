@@ -11,7 +11,8 @@ from engine.data.table import Table
 from engine.problem import Problem, build_problem
 from engine.progress import Progress, quietly
 from engine.running.driver import Run
-from engine.scene import Model, Scene
+from engine.scene import Entry, Model, Scene
+from engine.solvers.settings import Settings
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,10 +22,16 @@ class Results:
     scene: Scene
     problem: Problem
     runs: tuple[Run, ...]
+    defaults: tuple[Settings, ...]
+    """For each run, the settings that it would have if the user had chosen none."""
 
     @property
     def focus(self) -> Run:
         return self.runs[min(self.scene.views.focus, len(self.runs) - 1)]
+
+    @property
+    def focus_label(self) -> str:
+        return self.labels[self.runs.index(self.focus)]
 
     @property
     def labels(self) -> list[str]:
@@ -72,4 +79,7 @@ def start_runs(scene: Scene, problem: Problem, earlier: Sequence[Run] = ()) -> R
         if same := [run for run in spare if run.is_for(problem, entry, start, scene.stop)]:
             spare.remove(same[0])
         runs.append(same[0] if same else Run(problem, entry, start, scene.stop))
-    return Results(replace(scene, model=problem.sample.model), problem, tuple(runs))
+    defaults = tuple(
+        run.solver.configured(Entry(run.solver.name), problem.objective) for run in runs
+    )
+    return Results(replace(scene, model=problem.sample.model), problem, tuple(runs), defaults)

@@ -125,6 +125,8 @@ class Views(Value, frozen=True):
     """The solver that the map and the read-out follow."""
     loss_gap: bool = True
     log_steps: bool | None = None
+    first_steps: int | None = None
+    """How many steps the loss curve shows, if not all."""
     plane: PlaneKind | None = None
     axes: tuple[str, str] | None = None
     bounds: Bounds | None = None

@@ -1,4 +1,4 @@
-"""Compiling ahead, in child processes, since the compiler would hold the window's GIL for seconds."""
+"""Compiling ahead in child processes, since the compiler would hold the GIL for seconds."""
 
 import contextlib
 import multiprocessing

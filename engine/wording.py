@@ -9,6 +9,8 @@ SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 ABSENT = "–"
 UNIT_SUFFIX = re.compile(r"(.+)_(mm|cm|km|m|mg|kg|g|ml|ms|s|min|h|days|years|pct)")
+LARGER_UNITS = {("mm", 10.0): "cm", ("mm", 1e3): "m", ("cm", 100.0): "m", ("m", 1e3): "km"}
+LARGER_UNITS |= {("mg", 1e3): "g", ("g", 1e3): "kg"}
 
 
 def figure(number: float, digits: int = 6) -> str:
@@ -29,11 +31,14 @@ def power_of_ten(exponent: int) -> str:
     return f"10{str(exponent).translate(SUPERSCRIPTS)}"
 
 
-def prose(name: str, unit: bool = True) -> str:
-    """A column's name as an axis has it: bill_length_mm is "bill length (mm)"."""
+def prose(name: str, unit: bool = True, divisor: float = 1.0) -> str:
+    """A column's name as an axis has it: bill_length_mm is "bill length (mm)", or ÷ 10 "(cm)"."""
     if match := UNIT_SUFFIX.fullmatch(name):
-        name = f"{match[1]} ({match[2]})" if unit else match[1]
-    return "intercept" if name == "(Intercept)" else name.replace("_", " ")
+        larger = LARGER_UNITS.get((match[2], divisor))
+        name = f"{match[1]} ({larger or match[2]})" if unit else match[1]
+        divisor = 1.0 if larger else divisor
+    words = "intercept" if name == "(Intercept)" else name.replace("_", " ")
+    return words if divisor == 1 else f"{words} ÷ {typeset(divisor, 6)}"
 
 
 def status_words(status: str) -> str:

@@ -30,7 +30,8 @@ def install(commands: Sequence[Command], window: QWidget, bar: QMenuBar) -> dict
 
 
 def show_keys(commands: Sequence[Command], window: QWidget) -> None:
-    dialog = QDialog(window, windowTitle="Talweg's keys")
+    dialog = QDialog(window)
+    dialog.setWindowTitle("Talweg's keys")
     form = QFormLayout(dialog, horizontalSpacing=24)
     for command in commands:
         if command.keys:

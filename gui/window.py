@@ -29,7 +29,9 @@ RESIZE_PAUSE_MS = 150
 
 class Window(QMainWindow):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(windowTitle="Talweg", acceptDrops=True)
+        super().__init__()
+        self.setWindowTitle("Talweg")
+        self.setAcceptDrops(True)
         self.workspace = workspace
         dress(self, workspace.theme)
         self.opener = Opener(workspace, self)

@@ -20,13 +20,14 @@ from engine.progress import Progress
 from engine.running.driver import Run, drive
 from engine.scene import Entry, Model, Scene, Source, Views
 from engine.warming import warm
+from engine.wording import status_words
 from gui.playback import Playback
 from gui.theme import LIGHT, Theme
 from gui.worker import Task, Worker
 
 POLL_MS = 80
 HEAD_START_SECONDS = 0.008
-"""Runs get this long before they are first shown, so that a path doesn't flicker as it is steered."""
+"""Runs get this long before they are shown, so that a path doesn't flicker as it is steered."""
 
 SAME_PARAMETERS = {"loss", "l2", "hold", "test_size", "seed", "positive", "scale_on"}
 """Changes of the model after which a start and held values still mean what they did."""
@@ -81,6 +82,11 @@ class Workspace(QObject):
 
     def step_of(self, run: Run) -> int:
         return min(self.playback.step, run.trace.last)
+
+    def status_of(self, run: Run) -> str:
+        if run.outcome:
+            return status_words(run.outcome.status)
+        return "running" if self.solving.task else "stopped"
 
     @property
     def opening(self) -> bool:
@@ -149,6 +155,7 @@ class Workspace(QObject):
     def _solve(self, scene: Scene, before: Results | None) -> None:
         def job(task: Task) -> None:
             results = prepare(scene, before, task.progress, partial(_choose, task.progress))
+            _ = results.problem.condition_number, results.problem.notes  # too slow for the window
             deadline = time.perf_counter() + HEAD_START_SECONDS
             while not results.finished and time.perf_counter() < deadline:
                 for run in results.runs:
@@ -174,7 +181,7 @@ class Workspace(QObject):
         self._poll()
 
     def _fall_back(self, error: InputError) -> None:
-        """Keep what was on show, and let its runs go on. With nothing on show, open the penguins."""
+        """Keep what was on show, and let its runs go on. With nothing, open the penguins."""
         failed, results = self.scene, self.results
         penguins = Scene(Source("penguins"), preset_model("penguins"))
         if results is None and failed != penguins:

@@ -69,16 +69,16 @@ class Plane:
 
     @cached_property
     def _metric(self) -> Floats:
-        """The stiffest curvature among the hidden parameters, kept invertible if they're collinear."""
+        """The hidden parameters' stiffest curvature, kept invertible if they are collinear."""
         block = self.objective.stiffest[np.ix_(self.hidden, self.hidden)]
         diagonal = np.diag(block)
-        return block + np.diag(np.where(diagonal > 0, 1e-6 * diagonal, 1.0))
+        return np.asarray(block + np.diag(np.where(diagonal > 0, 1e-6 * diagonal, 1.0)))
 
     def _first_guesses(self, places: Floats) -> Floats:
         """Where the best hidden values would be, were the loss the quadratic at the anchor."""
-        hessian = self.objective.hessian(self.anchor)
-        block = hessian[np.ix_(self.hidden, self.hidden)] + 1e-7 * self._metric
-        response = np.linalg.solve(block, hessian[np.ix_(self.hidden, self.axes)])
+        hessian = self.objective.hessian(self.anchor)[self.hidden]
+        block = hessian[:, self.hidden] + 1e-7 * self._metric
+        response = np.linalg.solve(block, hessian[:, list(self.axes)])
         return self.anchor[self.hidden] - (places - self.anchor[list(self.axes)]) @ response.T
 
     def _minimize(self, points: Floats, progress: Progress, share: float) -> Floats:

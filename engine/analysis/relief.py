@@ -29,10 +29,11 @@ class Relief:
     plane: Plane
     bounds: Bounds
     bands: Floats
-    """Height from 0 to `BANDS` by the logarithm of the gap to the best loss. Row 0 is the bottom."""
+    """From 0 to `BANDS`, by the logarithm of the gap to the best loss. Row 0 is the bottom."""
     contours: list[Floats]
     """Lines where `bands` is a whole number, as rows of x and y."""
-    final: bool
+    slow: bool
+    """Whether a sharper one is to come, and will take long enough for that to be worth saying."""
 
     @property
     def flat(self) -> bool:
@@ -42,7 +43,7 @@ class Relief:
 def survey(
     plane: Plane, bounds: Bounds, best: float, attained: bool, progress: Progress = quietly
 ) -> Iterator[Relief]:
-    """Ever sharper reliefs. `best` is the least loss, which is `attained` if there is an optimum."""
+    """Ever sharper reliefs. `best` is the infimum of the loss, which may be `attained`."""
     hidden: Floats | None = None
     bands: Floats | None = None
     shown = time.perf_counter()
@@ -58,7 +59,8 @@ def survey(
         sharp = before is not None and size > 17 and np.abs(bands - before).mean() < SHARP / 4
         final = bool(sharp or size == GRIDS[-1] or now - began > PATIENCE_SECONDS)
         if final or now - shown > FRAME_SECONDS:
-            yield Relief(plane, bounds, bands, _contours(bands, bounds), final)
+            slow = not final and now - began > 2 * FRAME_SECONDS
+            yield Relief(plane, bounds, bands, _contours(bands, bounds), slow)
             shown = time.perf_counter()
         if final:
             return
@@ -76,7 +78,7 @@ def _bands(losses: Floats, best: float, attained: bool) -> Floats:
     if highest - lowest <= 1e-10 * max(abs(best), highest) + 1e-12:
         return np.zeros((FINE, FINE))
     if attained:
-        # Interpolate a bowl as it is, since a cubic fits it exactly, but steep walls by their logarithm.
+        # A cubic fits the bowl as it is, and steep walls by their logarithm.
         knee = max(float(np.quantile(gaps, 0.1, method="lower")), 1e-12 * highest)
         fine = knee * np.sinh(_resample(np.arcsinh(gaps / knee), FINE))
         floor = max(float(fine.min()), min(highest / 2000, knee / 20))

@@ -12,7 +12,7 @@ from engine.data.design import Design
 from engine.data.table import Column, Labels
 from engine.pictures.framing import column_title
 from engine.problem import Problem
-from engine.wording import prose, typeset
+from engine.wording import typeset
 
 MOST_POINTS = 2_000
 GRID = (240, 160)
@@ -71,7 +71,7 @@ class Chart:
         return np.clip((predictions - low) / (high - low), 0, 1)
 
     def shades(self, predictors: Floats) -> Floats:
-        """The prediction over the grid, from 0 to 1 across `range`, as finely as an eye can tell."""
+        """The prediction over the grid, from 0 to 1 across `range`."""
         if not self._has_classes:
             return self.shades_of(self._mean(predictors))
         index = (np.clip(predictors, -LOG_ODDS, LOG_ODDS) + LOG_ODDS) * (TABLE / (2 * LOG_ODDS))
@@ -157,7 +157,7 @@ def draw_up(problem: Problem, features: tuple[Column, ...]) -> Chart:
         if feature not in features:
             value, words = _typical(feature, sample.values(feature)[: sample.train_count])
             at[feature] = np.array([value])
-            held.append(f"{prose(feature.name)} {words}")
+            held.append(f"{column_title(sample, feature.name)} {words}")
     varying, varying_values, fixed = _terms_over(design, at, int(np.prod(sizes)))
     return Chart(
         problem,

@@ -139,5 +139,4 @@ def parameter_title(problem: Problem, parameter: int) -> str:
 
 
 def column_title(sample: Sample, name: str) -> str:
-    divisor = sample.divisor(name)
-    return prose(name) if divisor == 1 else f"{prose(name)} ÷ {typeset(divisor, 6)}"
+    return prose(name, divisor=sample.divisor(name))

@@ -1,4 +1,4 @@
-"""The pages and their tabs. A page is built when it is first shown, which keeps the launch short."""
+"""The pages and their tabs. A page is built when it is first shown, to keep the launch short."""
 
 from collections.abc import Callable, Mapping
 from functools import partial

@@ -1,4 +1,4 @@
-"""A column of labelled controls, each of which shows a fact of the results and asks to change it."""
+"""A column of labelled controls, each showing a fact of the results and asking to change it."""
 
 from collections.abc import Callable, Mapping
 from typing import TypeVar

@@ -12,7 +12,7 @@ from gui.widgets.basics import label
 from gui.widgets.dropdown import Menu
 from gui.workspace import Workspace
 
-MOST_LISTED = 40
+MOST_LISTED = 60
 
 
 class ModelForm(Form):
@@ -94,7 +94,7 @@ class ModelForm(Form):
     def _units(self, results: Results) -> Form:
         form = Form(self.workspace)
         if names := _divisible(results):
-            form.box.addWidget(label("Units: divide by", "quiet"))
+            form.box.addWidget(label("Units: divide a column by", "quiet"))
         for name in names:
             form.number(
                 name, partial(_divisor, name), partial(self._divide, name), f"Divide {name} by this"

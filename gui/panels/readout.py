@@ -4,13 +4,13 @@ from PySide6.QtWidgets import QScrollArea
 
 from engine.pictures.framing import column_title
 from engine.running.loops import LOSS, X
-from engine.wording import status_words, typeset
+from engine.wording import typeset
 from gui.widgets.basics import Caption, Panel, button, column, label, row
 from gui.widgets.sheet import Line, Sheet
 from gui.workspace import Workspace
 
 MOST_TERMS = 40
-MOST_LINES = 6
+MOST_LINES = 5
 
 
 class Readout(Panel):
@@ -59,8 +59,10 @@ class Readout(Panel):
             column_title(problem.sample, name) for name in problem.design.names[:MOST_TERMS]
         ]
         self.sheet.lay_out(theme, [*results.labels, title], ["loss", *headings])
-        lines = min(len(results.runs) + 2, MOST_LINES)
-        self._area.setFixedHeight(lines * theme.px(1.4) + theme.px(0.45))
+        lines = min(len(results.runs) + 1, MOST_LINES)
+        self._area.setFixedHeight(
+            self.sheet.heading_height + lines * theme.px(1.4) + theme.px(0.45)
+        )
         self.verdict.setMinimumHeight(theme.px(2.3))
         self.remedy.setVisible(not problem.reference.exists)
         self._show_verdict()
@@ -83,15 +85,11 @@ class Readout(Panel):
     def _show_verdict(self) -> None:
         if not (results := self._workspace.results):
             return
-        run, name = results.focus, results.labels[results.runs.index(results.focus)]
-        if run.outcome:
-            status, sentence = status_words(run.outcome.status), run.outcome.message
-        elif self._workspace.solving.task:
-            status, sentence = "running", results.problem.diagnosis or "The plots fill as it runs."
-        else:
-            status, sentence = "stopped", f"Stopped by hand after {run.trace.last:,} steps."
+        run, name = results.focus, results.focus_label
+        status = self._workspace.status_of(run)
+        so_far = f"It is {status} at step {run.trace.last:,}. {results.problem.diagnosis or ''}"
         self.status.show_text(f"{name}: {status}")
-        self.verdict.setText(sentence)
+        self.verdict.setText(run.outcome.message if run.outcome else so_far)
 
     def _penalize(self) -> None:
         """As much as scikit-learn's default: 1 on the summed loss."""

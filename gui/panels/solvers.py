@@ -1,7 +1,7 @@
 """A card for each solver, with controls made from the settings that it declares."""
 
 import math
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -9,6 +9,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QLabel
 
+from engine.errors import counted
 from engine.pipeline import Results
 from engine.scene import MOST_SOLVERS, Entry
 from engine.solvers.catalog import SOLVERS
@@ -21,9 +22,6 @@ from gui.widgets.slider import Slider
 from gui.workspace import Workspace
 
 TITLES = {name: solver.title for name, solver in SOLVERS.items()}
-
-
-_default = lru_cache(maxsize=8)(lambda setting, objective: setting.default(objective))
 
 
 class SolversPanel(Panel):
@@ -73,7 +71,11 @@ class SolverCard(Form):
                 self._add_number(f"{title} {setting.symbol}", setting)
             else:
                 self._add_choice(title, setting)
+        self.status = Caption(style="quiet")
+        self.box.addWidget(self.status)
+        self.follow(self._show_status)
         self.follow(self._dress)
+        workspace.grew.connect(self.refresh)
         workspace.restyled.connect(self.refresh)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -97,21 +99,21 @@ class SolverCard(Form):
         self._sliders.append(slider)
         low, high = setting.decades
 
-        def default() -> float:
-            assert self.workspace.results
-            return _default(setting, self.workspace.results.problem.objective)
-
         def show(results: Results) -> None:
-            decades = math.log10(value(results) / default())
+            decades = math.log10(value(results) / self._default(setting))
             slider.show_share(min(max((decades - low) / (high - low), 0), 1))
             reset.setVisible(setting.name in dict(results.runs[self._place].entry.settings))
 
         def slide(share: float) -> None:
             slider.show_share(share)
-            choose(float(f"{default() * 10 ** (low + share * (high - low)):.2g}"))
+            choose(float(f"{self._default(setting) * 10 ** (low + share * (high - low)):.2g}"))
 
         self.follow(show)
         slider.slid.connect(slide)
+
+    def _default(self, setting: Number) -> float:
+        assert self.workspace.results
+        return float(self.workspace.results.defaults[self._place][setting.name])
 
     def _value(self, setting: Number | Choice, results: Results) -> Any:
         return results.runs[self._place].settings[setting.name]
@@ -136,6 +138,12 @@ class SolverCard(Form):
         self.workspace.change(
             solvers=solvers, views=replace(scene.views, focus=place if entries else 0)
         )
+
+    def _show_status(self, results: Results) -> None:
+        run = results.runs[self._place]
+        status = self.workspace.status_of(run).capitalize()
+        self.status.show_text(f"{status} · {counted(run.trace.last, 'step')}", steady=True)
+        explained(self.status, "Status", run.outcome.message if run.outcome else status)
 
     def _dress(self, results: Results) -> None:
         theme = self.workspace.theme

@@ -29,7 +29,12 @@ def whole_marks(low: float, high: float, count: float) -> Marks:
 
 
 def decade_marks(low: float, high: float, count: float) -> Marks:
-    """For an axis of logarithms."""
+    """For an axis of logarithms. Over a narrow range they are round numbers, not powers of ten."""
+    if high - low < 1:
+        return [(math.log10(place), text) for place, text in round_marks(10**low, 10**high, count)]
+    if high - low < 2.2:
+        places = (n * 10.0**k for k in range(math.floor(low), math.ceil(high)) for n in (1, 3))
+        return [(math.log10(x), typeset(x)) for x in places if low <= math.log10(x) <= high]
     return [(place, power_of_ten(round(place))) for place, _ in whole_marks(low, high, count)]
 
 

@@ -70,9 +70,7 @@ class Landscape(Plot):
         for layer in (self._whole, self._live, self._names):
             layer.update()
         if self.plane and self.workspace.results and self.isVisible():
-            self.terrain.show(
-                self.plane, self.frame.bounds, self.workspace.results.problem.reference
-            )
+            self.terrain.show(self.plane, self.workspace.results.problem.reference)
 
     def _remember_bounds(self) -> None:
         if self.plane:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QWheelEvent
 
 from engine.arrays import Floats
 from engine.pipeline import Results
@@ -34,7 +34,7 @@ class Scales(NamedTuple):
     @staticmethod
     def of(results: Results) -> "Scales":
         views = results.scene.views
-        log_steps = results.last > LONG_RUN if views.log_steps is None else views.log_steps
+        log_steps = shown_steps(results) > LONG_RUN if views.log_steps is None else views.log_steps
         return Scales(views.loss_gap, log_steps, results.problem.reference.loss)
 
     def across(self, steps: Floats) -> Floats:
@@ -48,6 +48,10 @@ class Scales(NamedTuple):
         if not self.gap:
             return losses
         return np.log10(np.maximum(losses - self.best, max(8 * math.ulp(self.best), 1e-30)))
+
+
+def shown_steps(results: Results) -> int:
+    return max(min(results.scene.views.first_steps or results.last, results.last), 1)
 
 
 def log_step_marks(low: float, high: float, count: float) -> Marks:
@@ -66,6 +70,7 @@ class LossCurve(Plot):
         self.paths = Paths(self, self._project)
         self.layer(self._draw_whole, cached=True)
         live = self.layer(self._draw_cursor)
+        self.layer(self._draw_names, cached=True)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.choice = Dropdown("Loss curve's scales", self._fill_menu, style="link")
         self.card = Card("Loss", self, self.choice)
@@ -85,6 +90,12 @@ class LossCurve(Plot):
             x = min(frame.place(self.in_view(event))[0], frame.bounds.right)
             playback.go_to(min(self.scales.step_at(x), playback.last))
 
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Zoom in on the first steps, where a zigzag is."""
+        if (results := self.workspace.results) and event.angleDelta().y():
+            count = max(round(shown_steps(results) * 2 ** (-event.angleDelta().y() / 120)), 4)
+            self.workspace.change_views(first_steps=count if count < results.last else None)
+
     def _project(self, steps: Steps) -> Floats:
         across = self.scales.across(steps.numbers.astype(float))
         return np.column_stack([across, self.scales.up(steps.rows[:, LOSS])])
@@ -95,7 +106,8 @@ class LossCurve(Plot):
         self.scales = scales = Scales.of(results)
         best = "best loss" if results.problem.reference.exists else "infimum"
         self.card.title.show_text(f"Height above the {best}" if scales.gap else "Loss")
-        self.choice.show_text("log steps" if scales.log_steps else "by step")
+        spacing, last = "log steps" if scales.log_steps else "by step", shown_steps(results)
+        self.choice.show_text(f"first {last:,}" if last < results.last else spacing)
         self.x_axis.mark_with("step", log_step_marks if scales.log_steps else whole_marks)
         summed = "summed loss" if results.scene.model.loss == "sum" else "mean loss"
         self.y_axis.mark_with(
@@ -104,15 +116,14 @@ class LossCurve(Plot):
         self.show_bounds(self._extent(results))
 
     def _extent(self, results: Results) -> Bounds:
-        losses = np.concatenate([run.trace.outline.steps.rows[:, LOSS] for run in results.runs])
+        last, outlines = shown_steps(results), (run.trace.outline.steps for run in results.runs)
+        losses = np.concatenate([rows[numbers <= last, LOSS] for numbers, rows in outlines])
         heights = self.scales.up(losses[np.abs(losses) < 1e300])
         low, high = float(heights.min(initial=np.inf)), float(heights.max(initial=-np.inf))
-        if self.scales.gap:
-            low, high = min(math.floor(low), math.ceil(high) - 1), math.ceil(high)
-        else:
+        if not self.scales.gap and last >= results.last:
             low = min(low, self.scales.best)
-        right = float(self.scales.across(np.array(max(results.last, 1.0))))
-        room = 0.06 * (high - low) or 1.0
+        right = float(self.scales.across(np.array(float(last))))
+        room = max(0.07 * (high - low), 1e-9 * abs(high)) if high > low else 1.0
         return Bounds(-0.025 * right, 1.025 * right, low - room, high + room)
 
     def _fill_menu(self, menu: Menu) -> None:
@@ -122,16 +133,25 @@ class LossCurve(Plot):
         menu.addSeparator()
         spacings = {False: "Linear steps", True: "Logarithmic steps"}
         menu.one_of(spacings, scales.log_steps, lambda log: change(log_steps=log))
+        menu.addSeparator()
+        counts = (
+            count for count in (10_000, 1_000, 200, 30) if count < self.workspace.playback.last
+        )
+        spans = {None: "The whole run"} | {count: f"The first {count:,} steps" for count in counts}
+        menu.one_of(spans, self.workspace.scene.views.first_steps, lambda n: change(first_steps=n))
 
     def _draw_whole(self, painter: QPainter) -> None:
-        frame, theme = self.frame, self.theme
+        theme = self.theme
         for place, _ in self.y_marks:
             self._draw_level(painter, place, QPen(faded(theme.rule, 0.8), 1))
         if not self.scales.gap:
             dashes = QPen(QColor(theme.quiet), 1, Qt.PenStyle.DashLine)
             self._draw_level(painter, self.scales.best, dashes)
         self.paths.draw_whole(painter)
-        labels = Labels(painter, theme, frame.rect, (path.stroke.along for path in self.paths))
+
+    def _draw_names(self, painter: QPainter) -> None:
+        busy = (path.stroke.along for path in self.paths)
+        labels = Labels(painter, self.theme, self.frame.rect, busy)
         for path in self.paths:
             labels.write(path.label, path.stroke.stations, path.badge.colour)
 

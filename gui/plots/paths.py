@@ -1,4 +1,4 @@
-"""Every run's path on a plot: all of it faint, the part so far solid, and a marker at the cursor."""
+"""Every run's path on a plot: all of it faint, the part so far solid, a marker at the cursor."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -50,8 +50,10 @@ class Paths:
     def _trace(self, run: Run, label: str, badge: Badge) -> Path:
         frame, steps = self._plot.frame, run.trace.outline.steps
         pixels = frame.pixels(self._project(steps))
-        lengths = np.hypot(*np.diff(pixels[: MOST_BEADS + 1], axis=0).T)
-        apart = np.flatnonzero(lengths > 0.7 * self._plot.theme.em) + 1
+        early = pixels[: MOST_BEADS + 1]
+        distances = np.linalg.norm(early[:, None] - early, axis=2)
+        crowded = np.tril(distances < 0.7 * self._plot.theme.em, k=-1).any(axis=1)
+        apart = np.flatnonzero(~crowded)[1:]
         stroke = Stroke(steps.numbers, pixels, frame.rect)
         return Path(run, label, badge, stroke, steps.numbers[apart], pixels[apart])
 

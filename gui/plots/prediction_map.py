@@ -6,9 +6,11 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
 
+from engine.analysis.predictions import accuracy
 from engine.arrays import Floats
 from engine.pictures.chart import Chart, chart_features, describe_row, draw_up, padded
 from engine.pictures.framing import column_title
+from engine.pipeline import Results
 from engine.running.loops import LOSS, X
 from engine.scene import Bounds
 from engine.wording import prose
@@ -17,10 +19,12 @@ from gui.plots.card import Card
 from gui.plots.colour_bar import ColourBar
 from gui.plots.marks import draw_shades, draw_tag, ramp
 from gui.plots.plot import Plot
-from gui.plots.scatter import draw_rows, nearest
+from gui.plots.scatter import draw_rows, name_classes, nearest
 from gui.plots.stroke import draw_line
 from gui.widgets.dropdown import Dropdown, Menu
 from gui.workspace import Workspace
+
+QUICK_CELLS = 200_000
 
 
 class PredictionMap(Plot):
@@ -34,6 +38,8 @@ class PredictionMap(Plot):
         self._shades = self.layer(self._draw_shades)
         self._data = self.layer(self._draw_data, cached=True)
         self._line = self.layer(self._draw_line)
+        self._names = self.layer(self._draw_names, cached=True)
+        self.layer(self._draw_tag)
         self.choice = Dropdown("What the map shows", self._fill_menu, style="link")
         self.card = Card("Probability", self, self.choice)
         workspace.changed.connect(self._follow)
@@ -46,8 +52,8 @@ class PredictionMap(Plot):
         if self._wanted != (results.problem, features):
             self._wanted, self.chart = (results.problem, features), None
             self._data.update()
+            self._names.update()
             self._worker.compute(partial(draw_up, results.problem, features), self._receive)
-        self.choice.show_text(results.labels[results.runs.index(results.focus)])
         self.margins.update()
         self._predict()
 
@@ -77,9 +83,21 @@ class PredictionMap(Plot):
 
     def _predict(self) -> None:
         if self.chart and (results := self.workspace.results):
-            x = self.workspace.row_of(results.focus)[X:]
-            self._z = self.chart.predictors(results.problem.parameters(x))
+            parameters = results.problem.parameters(self.workspace.row_of(results.focus)[X:])
+            self._z = self.chart.predictors(parameters)
+            self._show_score(results, parameters)
         self._line.update()
+
+    def _show_score(self, results: Results, parameters: Floats) -> None:
+        """The share of training rows called right, unless counting them would cost a frame."""
+        design, name = results.problem.design, results.focus_label
+        if design.train.size > QUICK_CELLS or design.sample.response.positive is None:
+            self.choice.show_text(name)
+            return
+        share = accuracy(design, parameters, results.scene.views.cutoff)
+        lead = f"{name} · " * (len(results.runs) > 1)
+        score = f"{100 * share:.1f}% correct" if share >= 0 else "overflowed"
+        self.choice.show_text(lead + score, widest=f"{lead}100.0% correct")
 
     def _pixels(self, chart: Chart) -> Floats:
         up = chart.response if self._is_curve else chart.points[1]
@@ -125,6 +143,10 @@ class PredictionMap(Plot):
         if self.chart:
             draw_rows(painter, self.theme, self.frame.rect, self.chart, self._pixels(self.chart))
 
+    def _draw_names(self, painter: QPainter) -> None:
+        if self.chart:
+            name_classes(painter, self.theme, self.frame.rect, self.chart, self._pixels(self.chart))
+
     def _draw_line(self, painter: QPainter) -> None:
         results, chart, frame, theme = self.workspace.results, self.chart, self.frame, self.theme
         if not (results and chart):
@@ -138,15 +160,19 @@ class PredictionMap(Plot):
                 painter.drawLine(QLineF(x, 0, x, frame.height))
         for line in chart.lines(self._z, cutoff):
             draw_line(painter, frame.pixels(line), frame.rect, QColor(badge.colour), 0.2 * theme.em)
-        if (
-            self.pointer
-            and (point := nearest(self._pixels(chart), self.pointer, theme.em)) is not None
-        ):
-            row = self.workspace.row_of(results.focus)
-            parameters = results.problem.parameters(row[X:])
-            lines = describe_row(results.problem, int(chart.shown[point]), parameters, row[LOSS])
-            middle = QPointF(*self._pixels(chart)[point].tolist())
-            painter.setPen(QPen(QColor(theme.ink), 0.12 * theme.em))
-            painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.drawEllipse(middle, 0.45 * theme.em, 0.45 * theme.em)
-            draw_tag(painter, theme, lines, middle, frame.rect)
+
+    def _draw_tag(self, painter: QPainter) -> None:
+        results, chart, theme = self.workspace.results, self.chart, self.theme
+        if not (results and chart and self.pointer):
+            return
+        if (point := nearest(self._pixels(chart), self.pointer, theme.em)) is None:
+            return
+        row, middle = (
+            self.workspace.row_of(results.focus),
+            QPointF(*self._pixels(chart)[point].tolist()),
+        )
+        parameters = results.problem.parameters(row[X:])
+        lines = describe_row(results.problem, int(chart.shown[point]), parameters, row[LOSS])
+        painter.setPen(QPen(QColor(theme.ink), 0.12 * theme.em))
+        painter.drawEllipse(middle, 0.45 * theme.em, 0.45 * theme.em)
+        draw_tag(painter, theme, lines, middle, self.frame.rect)

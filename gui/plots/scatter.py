@@ -39,13 +39,18 @@ def draw_rows(painter: QPainter, theme: Theme, view: QRectF, chart: Chart, pixel
                 radius,
                 rim,
             )
-    if sample.response.positive and sample.response.negative:
-        labels = Labels(painter, theme, view, [pixels])
-        for group, name in enumerate((sample.response.negative, sample.response.positive)):
-            name = name if name[0].isalpha() else f"{sample.target} = {name}"
-            own, other = pixels[groups == group], pixels[groups != group]
-            if len(own) and len(other):
-                labels.write(name, _outskirts(own, other), badges[group].colour)
+
+
+def name_classes(
+    painter: QPainter, theme: Theme, view: QRectF, chart: Chart, pixels: Floats
+) -> None:
+    sample, labels = chart.problem.sample, Labels(painter, theme, view, [pixels])
+    classes = (sample.response.negative, theme.negative), (sample.response.positive, theme.positive)
+    for code, (name, badge) in enumerate(classes):
+        own, other = pixels[chart.response == code], pixels[chart.response != code]
+        if name and len(own) and len(other):
+            title = name if name[0].isalpha() else f"{sample.target} = {name}"
+            labels.write(title, _outskirts(own, other), badge.colour)
 
 
 def _outskirts(own: Floats, other: Floats) -> list[QPointF]:

@@ -17,7 +17,7 @@ FEW_CORNERS = 5
 def draw_polygon(
     painter: QPainter, corners: Floats, view: QRectF, badge: Badge, theme: Theme
 ) -> None:
-    """A simplex's shadow on the plane. With many corners, only the edges from the first are drawn."""
+    """A simplex's shadow on the plane. Of many corners, only the first one's edges are drawn."""
     if not np.isfinite(corners).all():
         return
     few = len(corners) <= FEW_CORNERS

@@ -12,6 +12,8 @@ from engine.arrays import Floats, Integers
 TURN = 0.05
 """Radians that a path may bend between two corners that are kept."""
 LONGEST_CHORD = 12
+RETRACE = 4
+"""A piece that ends this near where the one before began is drawn fine, to keep a zigzag open."""
 THICK_INK = 25_000
 """Pixels of line beyond which a thick pen is slow, and would paint the plot solid besides."""
 
@@ -20,16 +22,24 @@ class Stroke:
     def __init__(self, steps: Integers, pixels: Floats, view: QRectF) -> None:
         finite = np.isfinite(pixels).all(axis=1)
         steps, pixels = steps[finite], pixels[finite]
-        corners = _corners(pixels)
-        self._steps, self._pixels = steps[corners], pixels[corners]
+        kept = corners(pixels)
+        self._steps, self._pixels = steps[kept], pixels[kept]
         self._view = view.adjusted(-10, -10, 10, 10)
         pieces, visible = clipped(np.hstack([self._pixels[:-1], self._pixels[1:]]), self._view)
+        returns = np.hypot(*(self._pixels[2:] - self._pixels[:-2]).T)
+        goes = np.hypot(*(self._pixels[1:-1] - self._pixels[:-2]).T)
+        retraces = np.r_[False, returns < np.minimum(RETRACE, goes / 2)]
         if len(pieces) > 1_000:  # an oscillation covers the same pixels again and again
             keys = np.rint(pieces + 16).astype(np.uint16).view(np.uint64).ravel()
             first = np.sort(np.unique(keys, return_index=True)[1])
             pieces, visible = pieces[first], visible[first]
-        self._pieces, self._ends = pieces, self._steps[1:][visible]
-        self._is_dense = np.abs(pieces[:, 2:] - pieces[:, :2]).sum() > THICK_INK
+        self._pieces, self._ends, self._is_fine = (
+            pieces,
+            self._steps[1:][visible],
+            retraces[visible],
+        )
+        if np.abs(pieces[:, 2:] - pieces[:, :2])[~self._is_fine].sum() > THICK_INK:
+            self._is_fine[:] = True
 
     @cached_property
     def along(self) -> Floats:
@@ -51,25 +61,26 @@ class Stroke:
         return [QPointF(*points[int(share * len(points))].tolist()) for share in shares]
 
     def draw(self, painter: QPainter, colour: QColor, width: float) -> None:
-        self._draw(painter, self._pieces, colour, width)
+        self._draw(painter, len(self._pieces), colour, width)
 
     def draw_to(
         self, painter: QPainter, step: int, place: Floats, colour: QColor, width: float
     ) -> None:
         """Draw as far as a step, which is at this place in pixels."""
-        pieces = self._pieces[: self._ends.searchsorted(step, "right")]
+        self._draw(painter, int(self._ends.searchsorted(step, "right")), colour, width)
         corner = self._steps.searchsorted(step, "right") - 1
         if corner >= 0 and self._steps[corner] < step and np.isfinite(place).all():
-            last = clipped(np.r_[self._pixels[corner], place][None], self._view)[0]
-            pieces = np.vstack([pieces, last])
-        self._draw(painter, pieces, colour, width)
+            draw_pieces(painter, clipped(np.r_[self._pixels[corner], place][None], self._view)[0])
 
-    def _draw(self, painter: QPainter, pieces: Floats, colour: QColor, width: float) -> None:
+    def _draw(self, painter: QPainter, count: int, colour: QColor, width: float) -> None:
+        pieces, is_fine = self._pieces[:count], self._is_fine[:count]
+        painter.setPen(QPen(colour, 0))
+        draw_pieces(painter, pieces[is_fine])
         # Round caps make good joins, but cost more, and show as beads when they are translucent.
-        rounded = colour.alpha() == 255 and len(self._pieces) < 200
+        rounded = colour.alpha() == 255 and np.count_nonzero(~self._is_fine) < 200
         cap = Qt.PenCapStyle.RoundCap if rounded else Qt.PenCapStyle.FlatCap
-        painter.setPen(QPen(colour, 0 if self._is_dense else width, c=cap))
-        draw_pieces(painter, pieces)
+        painter.setPen(QPen(colour, width, c=cap))
+        draw_pieces(painter, pieces[~is_fine])
 
 
 def draw_pieces(painter: QPainter, pieces: Floats) -> None:
@@ -87,7 +98,7 @@ def draw_line(
     Stroke(np.arange(len(pixels)), pixels, view).draw(painter, colour, width)
 
 
-def _corners(pixels: Floats) -> Integers:
+def corners(pixels: Floats) -> Integers:
     """Drop the points within a pixel of the one before, then those on a nearly straight course."""
     if len(pixels) < 3:
         return np.arange(len(pixels))

@@ -1,62 +1,111 @@
-"""The ground beneath the paths: a plane's relief, surveyed in a thread as the view changes."""
+"""The ground beneath the paths: a plane's relief, surveyed and painted in a thread."""
 
-import numpy as np
-from PySide6.QtGui import QColor, QPainter, QPen
+from typing import NamedTuple
+
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from engine.analysis.plane import Plane
 from engine.analysis.reference import Reference
 from engine.analysis.relief import BANDS, Relief, survey
-from engine.scene import Bounds
+from gui.plots.frame import Frame
 from gui.plots.marks import draw_shades, ramp
 from gui.plots.plot import Plot
-from gui.plots.stroke import draw_pieces
-from gui.theme import faded
+from gui.plots.stroke import corners
+from gui.theme import Theme, faded
 from gui.worker import Task
 
 
+class Order(NamedTuple):
+    plane: Plane
+    reference: Reference
+    frame: Frame
+    theme: Theme
+    pixel_ratio: float
+
+
+class Ground(NamedTuple):
+    order: Order
+    relief: Relief
+    image: QImage
+
+
 class Terrain:
+    """While the view moves, the last picture is moved with it until a new one is ready."""
+
     def __init__(self, plot: Plot) -> None:
-        self.relief: Relief | None = None
+        self.ground: Ground | None = None
         self.surveyor = plot.workspace.worker("landscape")
-        self.layer = plot.layer(self._draw, cached=True)
+        self._layer = plot.layer(self._draw)
         self._plot = plot
-        self._wanted: tuple[Plane, Bounds, Reference] | None = None
+        self._wanted: Order | None = None
         self._awaited = False
 
-    def show(self, plane: Plane, bounds: Bounds, reference: Reference) -> None:
-        """While the view moves, each survey gets as far as its first picture before the next."""
-        if (plane, bounds, reference) == self._wanted:
+    def show(self, plane: Plane, reference: Reference) -> None:
+        """A survey of the same plane gets as far as its first picture before the next begins."""
+        plot = self._plot
+        order = Order(plane, reference, plot.frame, plot.theme, plot.devicePixelRatioF())
+        if order == self._wanted:
             return
-        if self._wanted is None or self._wanted[0] is not plane:
-            self.relief, self._awaited = None, False
-            self.layer.update()
-        self._wanted = plane, bounds, reference
+        if self._wanted is None or self._wanted.plane is not plane:
+            self.ground, self._awaited = None, False
+        self._wanted = order
+        self._layer.update()
         if not (self._awaited and self.surveyor.task):
-            self._begin(*self._wanted)
+            self._begin(order)
 
-    def _begin(self, plane: Plane, bounds: Bounds, reference: Reference) -> None:
+    def _begin(self, order: Order) -> None:
         def job(task: Task) -> None:
-            for relief in survey(plane, bounds, reference.loss, reference.exists, task.progress):
-                task.post(self._receive, relief)
+            best, exists = order.reference.loss, order.reference.exists
+            for relief in survey(order.plane, order.frame.bounds, best, exists, task.progress):
+                task.post(self._receive, Ground(order, relief, _painted(order, relief)))
 
         self._awaited = True
         self.surveyor.submit(job)
 
-    def _receive(self, relief: Relief) -> None:
-        self.relief, self._awaited = relief, False
-        self.layer.update()
-        if self._wanted and self._wanted[1] != relief.bounds:
-            self._begin(*self._wanted)
+    def _receive(self, ground: Ground) -> None:
+        self.ground, self._awaited = ground, False
+        self._layer.update()
+        if self._wanted and self._wanted != ground.order:
+            self._begin(self._wanted)
 
     def _draw(self, painter: QPainter) -> None:
-        frame, theme, relief = self._plot.frame, self._plot.theme, self.relief
-        if not self._wanted:
-            return
-        painter.fillRect(frame.rect, QColor(theme.heights[2 if relief else 1]))
-        if relief is None or relief.flat:
-            return
-        shares = (relief.bands - 0.5) / (BANDS - 1)  # the nearest colour is then the band's own
-        draw_shades(painter, frame.box(relief.bounds), shares, ramp(theme.heights, BANDS))
-        lines = [frame.pixels(line) for line in relief.contours]
-        painter.setPen(QPen(faded(theme.contour, 0.55), 0))
-        draw_pieces(painter, np.vstack([np.hstack([line[:-1], line[1:]]) for line in lines]))
+        frame, theme, ground = self._plot.frame, self._plot.theme, self.ground
+        if ground and ground.order.frame == frame:
+            painter.drawImage(QPointF(), ground.image)
+        elif self._wanted:
+            painter.fillRect(frame.rect, QColor(theme.heights[2]))
+            if ground and (box := frame.box(ground.relief.bounds)).width() < 100 * frame.width:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+                painter.drawImage(box, ground.image)
+        if words := self._words():
+            painter.setFont(theme.font(0.9))
+            painter.setPen(QColor(theme.ink))
+            painter.drawText(QPointF(0.5 * theme.em, frame.height - 0.5 * theme.em), words)
+
+    def _words(self) -> str:
+        if self.ground is None:
+            return "Computing…" if self._wanted else ""
+        if self.ground.relief.flat:
+            return "The loss is the same all over this view."
+        return "Sharpening…" if self.ground.relief.slow and self.surveyor.task else ""
+
+
+def _painted(order: Order, relief: Relief) -> QImage:
+    size = (order.frame.rect.size() * order.pixel_ratio).toSize()
+    image = QImage(size, QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(order.pixel_ratio)
+    with QPainter(image) as painter:
+        draw_relief(painter, order.frame, order.theme, relief)
+    return image
+
+
+def draw_relief(painter: QPainter, frame: Frame, theme: Theme, relief: Relief) -> None:
+    shares = (relief.bands - 0.5) / (BANDS - 1)  # the nearest colour is then the band's own
+    draw_shades(painter, frame.rect, shares, ramp(theme.heights, BANDS))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    # Qt draws a line of one pixel or less by a quick method that looks ragged on curves.
+    painter.setPen(QPen(faded(theme.contour, 0.42), max(0.06 * theme.em, 1.05)))
+    for line in relief.contours:
+        pixels = frame.pixels(line)
+        painter.drawPolyline([QPointF(*point) for point in pixels[corners(pixels)].tolist()])

@@ -104,15 +104,18 @@ class Dropdown(QPushButton):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         explained(self, name, tip)
-        self.shown = ""
+        self.shown = self._widest = ""
         self._fill = fill
         self.clicked.connect(self.drop)
 
-    def show_text(self, text: str) -> None:
+    def show_text(self, text: str, widest: str = "") -> None:
+        """Text that changes during playback gives the `widest` it can be, to keep its place."""
+        if (widest or text) != self._widest:
+            self._widest = widest or text
+            self.updateGeometry()
         if text != self.shown:
             self.shown = text
             self.setAccessibleDescription(text)
-            self.updateGeometry()
             self.update()
 
     def drop(self) -> None:
@@ -123,7 +126,7 @@ class Dropdown(QPushButton):
         menu.popup(self.mapToGlobal(QPoint(0, self.height())))
 
     def sizeHint(self) -> QSize:
-        width = self.fontMetrics().horizontalAdvance(self.shown) + 2 * self._inset + self._em + 4
+        width = self.fontMetrics().horizontalAdvance(self._widest) + 2 * self._inset + self._em + 4
         return QSize(width, super().sizeHint().height())
 
     def minimumSizeHint(self) -> QSize:
@@ -137,7 +140,12 @@ class Dropdown(QPushButton):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(self.palette().color(QPalette.ColorRole.ButtonText))
-            painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, text)
+            side = (
+                Qt.AlignmentFlag.AlignRight
+                if self.objectName() == "link"
+                else Qt.AlignmentFlag.AlignLeft
+            )
+            painter.drawText(room, side | Qt.AlignmentFlag.AlignVCenter, text)
             painter.setBrush(painter.pen().color())
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setOpacity(0.7)

@@ -10,7 +10,7 @@ from gui.widgets.basics import explained
 
 
 class Field(QLineEdit):
-    """Enter or a click elsewhere commits, and Esc takes back. Both return the keys to the window."""
+    """Enter or a click elsewhere commits, and Esc takes back. Both give the keys to the window."""
 
     def __init__(
         self, name: str, commit: Callable[[str], object], tip: str = "", style: str = ""

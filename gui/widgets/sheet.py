@@ -1,6 +1,8 @@
 """A small table of text that is cheap enough to change in every frame."""
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
+from operator import add
 from typing import NamedTuple
 
 from PySide6.QtCore import QRectF, QSize, Qt
@@ -8,6 +10,10 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from gui.theme import LIGHT, Theme
+
+FEW = 4
+LEFT = Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
 
 
 class Line(NamedTuple):
@@ -23,6 +29,8 @@ class Sheet(QWidget):
         super().__init__()
         self.headings: Sequence[str] = ()
         self.lines: Sequence[Line] = ()
+        self.heading_height = 0
+        """In a small window, long headings take two lines."""
         self._theme = LIGHT
         self._widths: list[int] = []
 
@@ -32,10 +40,13 @@ class Sheet(QWidget):
             theme,
             headings,
         )
-        least = [theme.px(0.8) + metrics.horizontalAdvance(text) for text in headings]
-        first = max(map(metrics.horizontalAdvance, titles)) + 2
-        self._widths = [first, *(min(max(width, theme.px(5.6)), theme.px(12)) for width in least)]
-        self.setMinimumSize(QSize(sum(self._widths), (len(titles) + 1) * self._line_height))
+        wishes = [theme.px(0.8) + metrics.horizontalAdvance(text) for text in headings]
+        first, least = max(map(metrics.horizontalAdvance, titles)) + 2, theme.px(5.4)
+        self._widths = [first, *(min(max(width, least), theme.px(11)) for width in wishes)]
+        # A few columns are squeezed to fit, and many are scrolled.
+        width = first + least * len(headings) if len(headings) <= FEW else sum(self._widths)
+        self.heading_height = theme.px(1.4 if theme.em > 14 or max(wishes) < 1.2 * least else 2.4)
+        self.setMinimumSize(QSize(width, self.heading_height + len(titles) * self._line_height))
         self.update()
 
     def show_lines(self, lines: Sequence[Line]) -> None:
@@ -47,33 +58,45 @@ class Sheet(QWidget):
     def _line_height(self) -> int:
         return self._theme.px(1.4)
 
+    def _edges(self) -> list[float]:
+        """The right edge of each column. Spare room is shared; a lack falls on the wide ones."""
+        least, spare = self._theme.px(5.4), self.width() - sum(self._widths)
+        gives = [0, *(width - least if spare < 0 else width for width in self._widths[1:])]
+        shares = (spare * give / (sum(gives) or 1) for give in gives)
+        return list(accumulate(map(add, self._widths, shares)))
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        theme, height = self._theme, self._line_height
-        stretch = max(self.width() / max(sum(self._widths), 1), 1)
+        theme, height, columns = self._theme, self._line_height, list(pairwise(self._edges()))
         with QPainter(self) as painter:
-            painter.fillRect(0, height - 1, self.width(), 1, QColor(theme.rule))
-            for place, line in enumerate([Line("", theme.quiet, self.headings), *self.lines]):
+            painter.fillRect(0, self.heading_height - 1, self.width(), 1, QColor(theme.rule))
+            painter.setFont(theme.font(0.9))
+            painter.setPen(QColor(theme.quiet))
+            for text, (left, right) in zip(self.headings, columns, strict=True):
+                self._write_heading(
+                    painter, text, QRectF(left + 6, 0, right - left - 6, self.heading_height - 3)
+                )
+            for place, line in enumerate(self.lines):
+                top = self.heading_height + place * height
                 painter.setFont(theme.font(0.9, bold=True))
                 painter.setPen(QColor(line.colour))
-                painter.drawText(
-                    QRectF(0, place * height, self.width(), height),
-                    Qt.AlignmentFlag.AlignVCenter,
-                    line.title,
-                )
-                painter.setFont(theme.figures(0.9) if place else theme.font(0.9))
-                painter.setPen(QColor(theme.ink if place else theme.quiet))
-                left = stretch * self._widths[0] if self._widths else 0
-                for text, width in zip(line.cells, self._widths[1:], strict=False):
-                    box = QRectF(left, place * height, stretch * width, height)
-                    left += stretch * width
-                    if box.intersects(event.rect()):
-                        shown = (
-                            text
-                            if place
-                            else painter.fontMetrics().elidedText(
-                                text, Qt.TextElideMode.ElideMiddle, width - 4
-                            )
-                        )
-                        painter.drawText(
-                            box, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, shown
-                        )
+                painter.drawText(QRectF(0, top, self.width(), height), LEFT, line.title)
+                painter.setFont(theme.figures(0.9))
+                painter.setPen(QColor(theme.ink))
+                for text, (left, right) in zip(line.cells, columns, strict=False):
+                    if right > event.rect().left() and left < event.rect().right():
+                        painter.drawText(QRectF(left, top, right - left, height), RIGHT, text)
+
+    def _write_heading(self, painter: QPainter, text: str, box: QRectF) -> None:
+        metrics, lines = painter.fontMetrics(), [text]
+        if (
+            self.heading_height > self._line_height
+            and metrics.horizontalAdvance(text) > box.width()
+        ):
+            lines = list(filter(None, text.replace("=", "= ").rpartition(" ")[::2]))
+        fitted = (
+            metrics.elidedText(line, Qt.TextElideMode.ElideMiddle, int(box.width()))
+            for line in lines
+        )
+        painter.drawText(
+            box, Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignRight, "\n".join(fitted)
+        )

@@ -17,7 +17,9 @@ class Slider(QSlider):
     slid = Signal(float)
 
     def __init__(self, size: float = 1.0, marked: bool = False) -> None:
-        super().__init__(Qt.Orientation.Horizontal, maximum=NOTCHES, singleStep=NOTCHES // 100)
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setMaximum(NOTCHES)
+        self.setSingleStep(NOTCHES // 100)
         self.setPageStep(NOTCHES // 10)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)

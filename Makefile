@@ -1,0 +1,44 @@
+# Each command does its own set-up. Pass options to the window as: make run ARGS=table.csv
+PYTHON ?= python3
+BIN = .venv/bin
+QT_LIBRARIES = libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libxkbcommon0 \
+	libxkbcommon-x11-0 libx11-xcb1 libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 \
+	libxcb-randr0 libxcb-render-util0 libxcb-shape0 libxcb-xkb1
+
+.PHONY: run test lint bench system
+.PRECIOUS: .venv/with-%
+
+run: .venv/with-run
+	$(BIN)/python main.py $(ARGS)
+
+test: .venv/with-test
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: .venv/with-test
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/with-bench
+	$(BIN)/python -m benchmarks $(ARGS)
+
+.venv/with-%: pyproject.toml | system
+	@$(PYTHON) -c 'import sys; sys.exit("Talweg needs Python 3.11 or newer: add PYTHON=python3.11" \
+		if sys.version_info < (3, 11) else 0)'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable ".$(if $(filter run,$*),,[$*])"
+	@touch $@
+
+# On Debian and Ubuntu. Newer releases have added t64 to some of the names.
+system:
+	@command -v apt-get >/dev/null || exit 0; \
+	missing=$$(for name in $(QT_LIBRARIES); do \
+		dpkg-query -W -f='$${db:Status-Status}\n' $$name $${name}t64 2>/dev/null \
+			| grep -qx installed || printf ' %s' $$name; done; \
+		$(PYTHON) -c 'import ensurepip' 2>/dev/null || printf ' python3-venv'); \
+	test -n "$$missing" || exit 0; \
+	echo "Installing the system packages that Qt and Python need:$$missing"; \
+	test "$$(id -u)" = 0 || sudo=sudo; \
+	$$sudo apt-get update -qq; \
+	$$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq $$missing
