@@ -22,6 +22,7 @@ RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 ROOT = QModelIndex()
 EXACT = Role.UserRole
 """The role in which a model may give a cell's number, to be copied in place of its rounded text."""
+ROLES = {Role.DisplayRole, Role.TextAlignmentRole, Role.ForegroundRole, EXACT}
 FIGURE = re.compile(r"[-−]?(\d+|\d{1,3}(,\d{3})+)(\.\d+)?(e[-−]?\d+)?%?")
 
 
@@ -58,7 +59,12 @@ class Strings(QAbstractTableModel):
         return 0 if parent.isValid() else len(self.headings)
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        return self._part(self.rows[index.row()][index.column()], index.column(), role)
+        if role not in ROLES:
+            return None
+        return self._part(self.cell(index.row(), index.column()), index.column(), role)
+
+    def cell(self, row: int, column: int) -> Cell | str:
+        return self.rows[row][column]
 
     def headerData(self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         is_heading = side == ACROSS and section < len(self.headings)
@@ -77,7 +83,8 @@ class Grid(QTableView):
     """Its rows have no headers unless `verticalHeader().show()` is called."""
 
     def __init__(self, name: str, tip: str = "") -> None:
-        super().__init__(showGrid=False, wordWrap=False, tabKeyNavigation=False)
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setTabKeyNavigation(False)
         explained(self, name, tip or f"{name}. Ctrl+C copies the selected cells, or all of them.")
         self.setEditTriggers(QTableView.EditTrigger.NoEditTriggers)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
@@ -103,7 +110,8 @@ class Grid(QTableView):
         writer = csv.writer(text, delimiter="\t", lineterminator="\n")
         if not blocks:
             rows, columns = [*range(model.rowCount())], [*range(model.columnCount())]
-            writer.writerow(for_spreadsheet(model.headerData(j, ACROSS)) for j in columns)
+            headings = (str(model.headerData(j, ACROSS) or "") for j in columns)
+            writer.writerow(for_spreadsheet(" ".join(each.split())) for each in headings)
         for i in rows:
             cells = (model.index(i, j) for j in columns)
             writer.writerow(for_spreadsheet(cell.data(), cell.data(EXACT)) for cell in cells)

@@ -1,0 +1,1 @@
+"""How good a fit is: inference, likelihood, errors and the ranking of classes."""

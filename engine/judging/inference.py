@@ -1,0 +1,76 @@
+"""Wald tests and intervals for the reference's coefficients, wherever they are valid."""
+
+from collections.abc import Iterator
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Floats, Mask
+from engine.errors import listing
+from engine.problem import Problem
+
+UPPER_QUANTILE = 0.975
+RATIOS = {"logistic": "odds ratio", "poisson": "rate ratio"}
+"""What e to the power of a coefficient is called, where it means something."""
+
+
+class Inference(NamedTuple):
+    """A value for each term, in the table's units, with NaN where none is valid."""
+
+    estimates: Floats
+    std_errors: Floats
+    statistics: Floats
+    """z, or t for least squares."""
+    p_values: Floats
+    lows: Floats
+    highs: Floats
+    ratios: Floats
+    caveat: str
+    """Why values are missing, if any are."""
+
+
+def infer(problem: Problem) -> Inference:
+    from scipy import special
+
+    estimates, family = problem.best_coefficients, problem.sample.family
+    errors = np.where((problem.std_errors > 0) & ~_held(problem), problem.std_errors, np.nan)
+    statistics = estimates / errors
+    if family.predicts == "numbers":
+        freedom = max(_freedom(problem), 1)
+        tails = special.stdtr(freedom, -np.abs(statistics))
+        reach = errors * float(special.stdtrit(freedom, UPPER_QUANTILE))
+    else:
+        tails = special.ndtr(-np.abs(statistics))
+        reach = errors * float(special.ndtri(UPPER_QUANTILE))
+    is_slope = np.array([bool(term.factors) for term in problem.design.terms])
+    has_ratio = is_slope & np.isfinite(errors) & (family.name in RATIOS)
+    with np.errstate(over="ignore"):
+        ratios = np.where(has_ratio, np.exp(estimates), np.nan)
+    lows, highs, caveat = estimates - reach, estimates + reach, " ".join(_caveats(problem))
+    return Inference(estimates, errors, statistics, 2 * tails, lows, highs, ratios, caveat)
+
+
+def _held(problem: Problem) -> Mask:
+    return ~np.isin(np.arange(len(problem.held)), problem.free)
+
+
+def _freedom(problem: Problem) -> int:
+    return problem.sample.train_count - len(problem.free) + len(problem.reference.aliased)
+
+
+def _caveats(problem: Problem) -> Iterator[str]:
+    if problem.objective.ridge.any():
+        yield "The penalty shrinks the estimates, so standard errors, tests and AIC don't apply."
+        return
+    if problem.diagnosis:
+        yield problem.diagnosis
+    if problem.aliased:
+        yield (
+            f"Columns are collinear, so the optimum leaves out {listing(problem.aliased, 4)}; "
+            "a solver may reach the same loss with other values."
+        )
+    if held := list(compress(problem.design.names, _held(problem))):
+        yield f"Held, so not estimated: {listing(held, 4)}. The rest take that as known."
+    if problem.sample.family.predicts == "numbers" and not (problem.std_errors > 0).any():
+        yield "The fit is exact, which leaves nothing to estimate its errors from."

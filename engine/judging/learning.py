@@ -1,0 +1,57 @@
+"""Learning curves: the loss per row on the training and the test rows, along a run."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Floats, Integers
+from engine.judging.rows import Rows
+from engine.progress import Progress, quietly
+from engine.running.driver import Run
+from engine.running.loops import LOSS, X
+
+BUDGET = 1e8
+"""About how many multiplications the test curve may take."""
+FEWEST_STEPS, MOST_STEPS = 32, 2_000
+
+
+class Curve(NamedTuple):
+    steps: Integers
+    losses: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Learning:
+    run: Run
+    curves: tuple[Curve, ...]
+    """Of the training rows, and of the test rows if there are any."""
+
+
+def learning_curves(run: Run, progress: Progress = quietly) -> Learning:
+    """Neither curve has the penalty in it, so that the two can be compared."""
+    problem, (steps, rows) = run.problem, run.trace.outline.steps
+    objective, test = problem.objective, Rows(problem, test=True)
+    ridge = problem.sample.model.l2 * np.array([bool(t.factors) for t in problem.design.terms])
+    with np.errstate(all="ignore"):
+        penalties = problem.parameters(rows[:, X:]) ** 2 @ ridge / 2 if ridge.any() else 0.0
+        summed = (rows[:, LOSS] - penalties) / objective.row_weight
+    train = Curve(steps, summed / problem.sample.train_count)
+    if not test:
+        return Learning(run, (train,))
+    affordable = BUDGET / (len(test) * (len(ridge) + 8))
+    picks, losses = _spread_over(steps, int(np.clip(affordable, FEWEST_STEPS, MOST_STEPS))), []
+    for pick in picks:
+        progress("Predicting the test rows", None)
+        losses.append(test.loss(test.predictors(problem.parameters(rows[pick, X:]))) / len(test))
+    return Learning(run, (train, Curve(steps[picks], np.array(losses))))
+
+
+def _spread_over(steps: Integers, count: int) -> Integers:
+    """Places among the steps that suit both a linear and a log axis, in pairs to show a zigzag."""
+    if len(steps) <= count:
+        return np.arange(len(steps))
+    last = steps[-1]
+    wanted = np.r_[np.geomspace(1, last, count // 4), np.linspace(1, last, count // 4)]
+    places = steps.searchsorted(wanted.round())
+    return np.union1d(places - 1, places)

@@ -1,0 +1,40 @@
+"""The log-likelihood, deviances and AIC of the training rows, as R's `glm` has them."""
+
+import math
+from typing import NamedTuple
+
+from engine.judging.rows import Rows
+
+
+class Likelihood(NamedTuple):
+    log_likelihood: float
+    deviance: float
+    null_deviance: float
+    aic: float
+    """NaN with a penalty, under which the terms don't count as whole parameters."""
+
+
+def null_deviance(train: Rows) -> float:
+    """Of the intercept alone, or of z = 0 in a model that has none."""
+    has_intercept = train.problem.sample.model.intercept
+    return train.deviance_about_mean if has_intercept else train.deviance_at(0.0)
+
+
+def likelihood(train: Rows, loss: float, null: float) -> Likelihood:
+    """`loss` is summed, and has no penalty in it."""
+    problem, deviance = train.problem, train.deviance(loss)
+    log_likelihood, count = -loss, len(problem.free) - len(problem.reference.aliased)
+    if train.family.predicts == "numbers":  # a Gaussian, whose variance RSS/n is one more parameter
+        variance, count = deviance / len(train), count + 1
+        spread = math.log(2 * math.pi * variance) if variance else -math.inf
+        log_likelihood = -len(train) / 2 * (spread + 1)
+    aic = math.nan if problem.objective.ridge.any() else 2 * (count - log_likelihood)
+    return Likelihood(log_likelihood, deviance, null, aic)
+
+
+def best_loss(train: Rows) -> float:
+    """The reference's summed loss with no penalty, or the infimum if there is no optimum."""
+    problem = train.problem
+    if not problem.reference.exists:
+        return problem.reference.loss / problem.objective.row_weight
+    return train.loss(train.predictors(problem.parameters(problem.reference.parameters)))

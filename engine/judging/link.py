@@ -1,0 +1,53 @@
+"""Rows placed by their linear predictor z, with the curve that turns z into a prediction."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.judging.rows import Rows
+from engine.pictures.chart import padded
+from engine.scene import Bounds
+
+NARROWEST, WIDEST = 1 - 5e-3, 1 - 1e-13
+"""For classes, the picture reaches out to a probability between these."""
+SEPARATED = 1 - 1e-7
+"""And at least to this where rows are on their way to infinity."""
+
+
+class Spots(NamedTuple):
+    places: Floats
+    """x and y of each row that is drawn: on the curve for classes, else at the observed value."""
+    beyond: int
+    """How many of them lie beyond the left or right edge, and are placed on it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Link:
+    """Its bounds suit the optimum, so they stay still while a solver gets there."""
+
+    rows: Rows
+    bounds: Bounds
+    curve: Floats
+
+    def spots(self, z: Floats) -> Spots:
+        rows, z = self.rows, z[self.rows.drawn]
+        across = np.clip(z, self.bounds.left, self.bounds.right)
+        has_classes = rows.family.predicts == "classes"
+        up = rows.family.mean(z) if has_classes else rows.response[rows.drawn]
+        return Spots(np.column_stack([across, up]), int(np.count_nonzero(across != z)))
+
+
+def lay_out_link(rows: Rows) -> Link:
+    problem, family = rows.problem, rows.family
+    z = rows.predictors(problem.parameters(problem.reference.parameters))[rows.drawn]
+    if family.predicts == "classes":
+        least = family.link(NARROWEST if problem.reference.exists else SEPARATED)
+        reach = min(max(1.06 * float(np.abs(z).max()), least), family.link(WIDEST))
+        bounds = Bounds(-reach, reach, -0.1, 1.1)
+    else:
+        bounds = Bounds(*padded(z), *padded(rows.response[rows.drawn]))
+    across = np.linspace(bounds.left, bounds.right, 400)
+    with np.errstate(over="ignore"):
+        return Link(rows, bounds, np.column_stack([across, family.mean(across)]))

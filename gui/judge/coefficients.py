@@ -1,0 +1,166 @@
+"""Each solver's coefficients at the cursor, beside the optimum's with their tests and intervals."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontMetrics, QResizeEvent
+
+from engine.arrays import Floats
+from engine.judging.inference import RATIOS
+from engine.judging.judgement import Judgement
+from engine.pictures.framing import column_title
+from engine.problem import Problem
+from gui.judge.judge import Judge
+from gui.judge.parts import Figures, number
+from gui.plots.card import Card
+from gui.theme import Theme
+from gui.widgets.basics import Caption, column, holding, label
+from gui.widgets.grid import DOWN, LEFT, Cell, Role, Strings
+
+LONGEST_NUMBER = "−0.000888888"
+
+
+class Column(NamedTuple):
+    heading: str
+    cell: Callable[[int], Cell]
+    """For each term."""
+    moves: bool = False
+    """Whether its numbers change with the cursor."""
+
+
+class Terms(Strings):
+    """Words only the cells that are looked at, since there may be 15,000 in every frame.
+
+    The first column is for copying. On screen the row headers, which don't scroll, stand in for it.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.columns: Sequence[Column] = ()
+
+    def show_columns(self, columns: Sequence[Column], count: int) -> None:
+        self.columns = columns
+        self.show([each.heading for each in columns], [()] * count)
+
+    def cell(self, row: int, column: int) -> Cell | str:
+        return self.columns[column].cell(row)
+
+    def headerData(self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if side == DOWN and role == Role.DisplayRole and section < len(self.rows):
+            return self.columns[0].cell(section).text
+        return super().headerData(section, side, role)
+
+
+class Coefficients(Card):
+    def __init__(self, judge: Judge) -> None:
+        self.terms = Terms()
+        self.grid, self.caveat = (
+            Figures("Coefficients", self.terms),
+            label(style="quiet", wrap=True),
+        )
+        body = holding(column((self.grid, 1), self.caveat, gap=4))
+        units = Caption("in the table's units", "quiet")
+        super().__init__("Coefficients", body, units, self.grid.copy_button)
+        self.grid.verticalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.grid.verticalHeader().setDefaultAlignment(LEFT)
+        self.grid.verticalHeader().show()
+        self._judge = judge
+        self._laid_out: object = None
+        judge.changed.connect(self._show)
+
+    def height_wanted(self, most: float) -> int:
+        """For whole lines, and for a few more than `most` allows if those are the last."""
+        grid, line = self.grid, self.grid.row_height
+        rest = self.height() - grid.viewport().height() + 2
+        fitting, count = max(int(most - rest) // line, 3), len(self.terms.rows)
+        return rest + line * (count if count <= fitting + 2 else fitting)
+
+    def _show(self) -> None:
+        judgement, theme = self._judge.judgement, self._judge.workspace.theme
+        if not judgement:
+            self.terms.show_columns((), 0)
+            self.caveat.clear()
+            self._laid_out = None
+            return
+        problem = judgement.results.problem
+        self.terms.show_columns([*_columns(judgement, theme)], len(problem.design.names))
+        if self._laid_out != (layout := (theme, judgement.results.labels, self.width())):
+            self._laid_out = layout
+            self.caveat.setText(judgement.inference.caveat)
+            self.caveat.setVisible(bool(judgement.inference.caveat))
+            self._size_columns(theme)
+
+    def _size_columns(self, theme: Theme) -> None:
+        """The type shrinks a little if room is short. Spare room is shared out, within reason."""
+        grid, room = self.grid, self.width() - theme.px(2.3)
+        for size in (1.0, 0.9):
+            first, *widths = (self._width_of(each, theme, size) for each in self.terms.columns)
+            if first + sum(widths) <= room:
+                break
+        stretch = min(max((room - first) / sum(widths), 1), 1.9)
+        look = f"color: {theme.ink}; font-size: {theme.px(size)}px;"
+        grid.setStyleSheet(f"QTableView, QHeaderView::section:vertical {{ {look} }}")
+        grid.verticalHeader().setFixedWidth(first)
+        grid.hideColumn(0)
+        for place, width in enumerate(widths, 1):
+            grid.setColumnWidth(place, int(stretch * width))
+
+    def _width_of(self, column: Column, theme: Theme, size: float) -> int:
+        texts = (column.cell(term).text for term in range(len(self.terms.rows)))
+        longest = LONGEST_NUMBER if column.moves else max(texts, key=len)
+        cell = min(QFontMetrics(theme.figures(size)).horizontalAdvance(longest), theme.px(14))
+        heading = QFontMetrics(theme.font(0.9)).size(0, column.heading).width()
+        return max(cell, heading) + theme.px(0.85)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._show()
+
+
+def _columns(judgement: Judgement, theme: Theme) -> Iterator[Column]:
+    results, inference = judgement.results, judgement.inference
+    problem, family = results.problem, results.problem.sample.family
+    yield Column("term", lambda j: Cell(column_title(problem.sample, problem.design.names[j])))
+    badges = theme.badges(results.scene.solvers)
+    for name, step, values, badge in zip(
+        results.labels, judgement.steps, judgement.estimates, badges, strict=True
+    ):
+        cell = partial(_estimate, problem, values, badge.colour, theme.quiet)
+        yield Column(f"{name}\nstep {step:,}", cell, moves=True)
+    best = "Optimum" if problem.reference.exists else "Limit"
+    yield Column(f"{best}\n(reference)", partial(_best, problem, theme))
+    statistic = "t" if family.predicts == "numbers" else "z"
+    for heading, values, digits in (
+        ("standard\nerror", inference.std_errors, 4),
+        (f"\n{statistic}", inference.statistics, 3),
+        ("\np", inference.p_values, 2),
+        ("95% CI\nfrom", inference.lows, 4),
+        ("95% CI\nto", inference.highs, 4),
+        (RATIOS.get(family.name, "").replace(" ", "\n"), inference.ratios, 4),
+    ):
+        if not np.isnan(values).all():
+            cell = partial(_p_value if values is inference.p_values else _figure, values, digits)
+            yield Column(heading, cell)
+
+
+def _figure(values: Floats, digits: int, term: int) -> Cell:
+    return number(values[term], digits)
+
+
+def _p_value(values: Floats, digits: int, term: int) -> Cell:
+    return Cell("<1e−300") if values[term] < 1e-300 else number(values[term], digits)
+
+
+def _estimate(problem: Problem, values: Floats, colour: str, quiet: str, term: int) -> Cell:
+    if problem.infinite[term]:
+        return Cell("runs away", colour=quiet)
+    return number(values[term], colour=colour)
+
+
+def _best(problem: Problem, theme: Theme, term: int) -> Cell:
+    values = problem.best_coefficients
+    if np.isnan(values[term]) and not problem.infinite[term]:
+        return Cell("left out", colour=theme.quiet)
+    return _estimate(problem, values, theme.ink, theme.quiet, term)

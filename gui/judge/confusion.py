@@ -1,0 +1,63 @@
+"""The accuracy and the confusion matrix at the cutoff, with a slider for it."""
+
+from PySide6.QtCore import Qt
+
+from engine.data.target import Response
+from engine.judging.ranking import Confusion
+from gui.judge.judge import Judge
+from gui.judge.parts import OVERFLOWED, Line, TableCard, percent, rows_words
+from gui.theme import Theme
+from gui.widgets.basics import explained, label, row
+from gui.widgets.grid import Cell
+from gui.widgets.slider import Slider
+
+
+class Calls(TableCard):
+    def __init__(self, judge: Judge) -> None:
+        self.cutoff, self.slider = label(style="small"), Slider(0.85)
+        explained(self.slider, "Cutoff", "Rows with a probability above this are called positive")
+        super().__init__("Accuracy", "Confusion matrix", row(self.cutoff, (self.slider, 1)))
+        self._judge = judge
+        self.slider.slid.connect(judge.cut_at)
+        judge.changed.connect(self._show)
+
+    def _show(self) -> None:
+        judgement, theme = self._judge.judgement, self._judge.workspace.theme
+        self._show_cutoff(theme)
+        if not (judgement and judgement.ranking):
+            self.title.show_text("Accuracy")
+            self.fill((), (), OVERFLOWED if judgement else "")
+            return
+        rows, confusion = judgement.rows, judgement.ranking.confusion(self._judge.cutoff)
+        response = rows.problem.sample.response
+        called = map(self._heading, (response.positive, response.negative))
+        note = f"{confusion.correct:,} of {rows_words(rows)} at step {judgement.step:,}"
+        self.title.show_text(f"{percent(confusion.accuracy)} correct")
+        self.fill(("", *called, "\ncorrect"), _lines(confusion, response, theme), note)
+
+    def _heading(self, name: str | None) -> str:
+        room = self._judge.workspace.theme.px(4.8)
+        short = self.fontMetrics().elidedText(name or "", Qt.TextElideMode.ElideMiddle, room)
+        return f"called\n{short}"
+
+    def _show_cutoff(self, theme: Theme) -> None:
+        self.cutoff.setText(f"Cutoff {self._judge.cutoff:.2f}")
+        self.cutoff.setFixedWidth(theme.px(5.4))
+        self.slider.dress(theme, theme.ink)
+        self.slider.show_share(self._judge.cutoff)
+
+
+def _lines(confusion: Confusion, response: Response, theme: Theme) -> list[Line]:
+    hits, misses, false_alarms, rejections = (f"{count:,}" for count in confusion)
+    positive = Cell(f"is {response.positive}", colour=theme.positive.colour)
+    negative = Cell(f"is {response.negative}", colour=theme.negative.colour)
+    return [
+        (positive, hits, Cell(misses, colour=theme.alarm), percent(confusion.sensitivity)),
+        (
+            negative,
+            Cell(false_alarms, colour=theme.alarm),
+            rejections,
+            percent(confusion.specificity),
+        ),
+        ("all", *(f"{count:,}" for count in confusion.called), percent(confusion.accuracy)),
+    ]

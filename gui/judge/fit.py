@@ -1,0 +1,27 @@
+"""The likelihood of the training rows at the cursor, beside the optimum's."""
+
+from gui.judge.judge import Judge
+from gui.judge.parts import Line, TableCard, badge_in_focus, number, rows_words
+
+MEASURES = ("log-likelihood", "deviance", "null deviance", "AIC")
+
+
+class Fit(TableCard):
+    def __init__(self, judge: Judge) -> None:
+        super().__init__("Likelihood", "Likelihood")
+        self._judge = judge
+        judge.changed.connect(self._show)
+
+    def _show(self) -> None:
+        if not (judgement := self._judge.judgement):
+            self.fill((), (), "")
+            return
+        colour = badge_in_focus(judgement, self._judge.workspace.theme).colour
+        lines: list[Line] = [
+            (name, number(now, colour=colour), number(best))
+            for name, now, best in zip(MEASURES, judgement.likelihood, judgement.best, strict=True)
+        ]
+        train = judgement.scores[0].rows
+        goal = "Optimum" if train.problem.reference.exists else "Limit"
+        penalty = ", without the penalty" if train.problem.sample.model.l2 else ""
+        self.fill(("", f"step {judgement.step:,}", goal), lines, f"Of {rows_words(train)}{penalty}")

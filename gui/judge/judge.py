@@ -1,0 +1,110 @@
+"""Keeps a judgement of the step at the cursor, for the views of the Results page to observe."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from engine.judging.judgement import Examiner, Judgement, judges_test_rows
+from engine.judging.learning import Learning, learning_curves
+from gui.worker import Task, Worker
+from gui.workspace import Workspace
+
+CUTOFFS = tuple(hundredths / 100 for hundredths in range(1, 100))
+
+
+class Pursuit:
+    """Finishes the job in hand, then takes the newest. If each new job cancelled the one before,
+    as it does in a plain worker, none would finish during playback of a long table."""
+
+    def __init__(self, worker: Worker) -> None:
+        self._worker = worker
+        self._wanted: object = None
+        self._next: Callable[[Task], object] | None = None
+        worker.idle.connect(self._go_on)
+
+    def want(self, key: object, job: Callable[[Task], object]) -> None:
+        """`key` is all that the job's result depends on."""
+        if key != self._wanted:
+            self._wanted, self._next = key, job
+            self._go_on()
+
+    def give_up(self) -> None:
+        self._wanted = self._next = None
+        self._worker.cancel()
+
+    def _go_on(self) -> None:
+        if self._next and not self._worker.task:
+            job, self._next = self._next, None
+            self._worker.submit(job)
+
+
+class Judge(QObject):
+    changed = Signal()
+    """There is another judgement or none, or another cutoff or theme to show it with."""
+    learnt = Signal()
+    """There are other learning curves, or none."""
+
+    def __init__(self, workspace: Workspace, parent: QObject) -> None:
+        super().__init__(parent)
+        self.workspace = workspace
+        self.judgement: Judgement | None = None
+        self.learning: Learning | None = None
+        self._examiner: Examiner | None = None
+        self._watched = False
+        self._judging = Pursuit(workspace.worker("judging"))
+        self._learning = Pursuit(workspace.worker("learning"))
+        workspace.changed.connect(self._refresh)
+        workspace.restyled.connect(self._refresh)
+        workspace.playback.moved.connect(self._follow)
+
+    @property
+    def cutoff(self) -> float:
+        return self.workspace.scene.views.cutoff
+
+    def cut_at(self, probability: float) -> None:
+        self.workspace.change_views(cutoff=round(min(max(probability, CUTOFFS[0]), CUTOFFS[-1]), 2))
+
+    def watch(self, watched: bool) -> None:
+        """Nothing is worked out, or kept, while nobody is looking."""
+        self._watched = watched
+        if watched:
+            self._refresh()
+        else:
+            self._forget()
+
+    def _forget(self) -> None:
+        self._judging.give_up()
+        self._learning.give_up()
+        self._examiner = self.judgement = self.learning = None
+
+    def _refresh(self) -> None:
+        if self._watched:
+            self._follow()
+            self.changed.emit()
+            self.learnt.emit()
+
+    def _follow(self) -> None:
+        if not (self._watched and (results := self.workspace.results)):
+            return
+        if not self._examiner or self._examiner.problem is not results.problem:
+            self._forget()
+            self._examiner = Examiner(results.problem)
+        run, steps = results.focus, tuple(map(self.workspace.step_of, results.runs))
+        judge = partial(self._examiner.judge, results, steps)
+        self._judging.want(
+            (results.runs, run, steps, judges_test_rows(results)),
+            lambda task: task.post(self._receive_judgement, judge()),
+        )
+        self._learning.want(
+            (run, run.trace.last),
+            lambda task: task.post(self._receive_learning, learning_curves(run, task.progress)),
+        )
+
+    def _receive_judgement(self, judgement: Judgement) -> None:
+        self.judgement = judgement
+        self.changed.emit()
+
+    def _receive_learning(self, learning: Learning) -> None:
+        self.learning = learning
+        self.learnt.emit()

@@ -1,0 +1,189 @@
+"""The link view: every row by its linear predictor, with the curve that makes it a prediction."""
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, Qt
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
+
+from engine.arrays import Floats
+from engine.judging.judgement import Judgement
+from engine.judging.link import Link
+from engine.pictures.framing import column_title
+from gui.judge.judge import Judge
+from gui.judge.parts import OVERFLOWED, SteadyCard, badge_in_focus, class_words, rows_words
+from gui.judge.roc import share_marks
+from gui.plots.marks import Labels, draw_markers, draw_tag
+from gui.plots.plot import Plot
+from gui.plots.scatter import nearest
+from gui.plots.stroke import draw_line, draw_pieces
+from gui.theme import Badge, faded
+from gui.widgets.dropdown import Dropdown, Menu
+
+CURVES = {
+    "logistic": ("Logistic curve", "log-odds"),
+    "probit": ("Probit curve", "linear predictor (z-score)"),
+    "poisson": ("Exponential curve", "linear predictor (log of the mean count)"),
+    "linear": ("Observed and predicted", "predicted"),
+}
+"""For each family, the card's title and the name of z."""
+
+
+class LinkView(Plot):
+    def __init__(self, judge: Judge) -> None:
+        super().__init__(judge.workspace, "Link view")
+        self._judge = judge
+        self._link: Link | None = None
+        self._rows = self.layer(self._draw_rows, cached=True)
+        self._tag = self.layer(self._draw_tag)
+        self.solver = Dropdown("Solver to judge", self._fill_solvers, style="link")
+        self.judged = Dropdown("Rows to judge", self._fill_rows, style="link")
+        self.card = SteadyCard("Predictions", self, self.solver, self.judged)
+        judge.changed.connect(self._show)
+
+    @property
+    def _has_classes(self) -> bool:
+        return self._link is not None and self._link.rows.family.predicts == "classes"
+
+    def pointed(self) -> None:
+        self._tag.update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        if event.buttons() & Qt.MouseButton.LeftButton and self._has_classes:
+            self._judge.cut_at(self.frame.place(self.in_view(event))[1])
+
+    def _fill_solvers(self, menu: Menu) -> None:
+        if results := self.workspace.results:
+            names, focus = dict(enumerate(results.labels)), results.runs.index(results.focus)
+            menu.one_of(names, focus, lambda place: self.workspace.change_views(focus=place))
+
+    def _fill_rows(self, menu: Menu) -> None:
+        if judgement := self._judge.judgement:
+            names = {"train": "Training rows", "test": "Test rows"}
+            chosen = "test" if judgement.rows.test else "train"
+            menu.one_of(names, chosen, lambda rows: self.workspace.change_views(judged=rows))
+
+    def _show(self) -> None:
+        judgement = self._judge.judgement
+        link = judgement.link if judgement else None
+        if link is not self._link:
+            self._link = link
+            self._lay_out()
+        if judgement:
+            self.solver.show_text(judgement.results.labels[judgement.focus])
+        self.card.note(_footnote(judgement) if judgement else "Working it out…")
+        self._rows.update()
+
+    def _lay_out(self) -> None:
+        if not (link := self._link):
+            self.margins.update()
+            return
+        sample = link.rows.problem.sample
+        title, across = CURVES[sample.family.name]
+        self.card.title.show_text(title)
+        self.judged.show_text("test rows" if link.rows.test else "training rows")
+        self.judged.setVisible(sample.train_count < len(sample.rows))
+        if self._has_classes:
+            self.x_axis.mark_with(f"{across} of {class_words(sample, sample.response.positive)}")
+            self.y_axis.mark_with("probability", share_marks)
+        else:
+            self.x_axis.mark_with(across)
+            self.y_axis.mark_with(column_title(sample, sample.target))
+        self.setCursor(
+            Qt.CursorShape.SizeVerCursor if self._has_classes else Qt.CursorShape.ArrowCursor
+        )
+        self.show_bounds(link.bounds)
+
+    def draw_margins(self, painter: QPainter) -> None:
+        if self._link:
+            super().draw_margins(painter)
+
+    def _draw_rows(self, painter: QPainter) -> None:
+        judgement, frame, theme = self._judge.judgement, self.frame, self.theme
+        if not judgement:
+            return
+        painter.setPen(QPen(faded(theme.rule, 0.8), 1))
+        for place, _ in self.y_marks:
+            y = round(frame.point(0, place).y()) + 0.5
+            painter.drawLine(QLineF(0, y, frame.width, y))
+        curve, colour = frame.pixels(judgement.link.curve), badge_in_focus(judgement, theme).colour
+        pixels = frame.pixels(judgement.spots.places) if judgement.spots else np.empty((0, 2))
+        radius = round(theme.em * (0.3 if len(pixels) <= 300 else 0.22), 1)
+        if not self._has_classes:
+            draw_markers(painter, pixels, theme.positive, radius, theme.card)
+            draw_line(painter, curve, frame.rect, QColor(colour), 0.17 * theme.em)
+            return
+        draw_line(painter, curve, frame.rect, QColor(theme.quiet), 0.1 * theme.em)
+        self._draw_cutoff(painter, judgement, curve)
+        if judgement.spots:
+            self._draw_classes(painter, judgement, pixels, radius)
+
+    def _draw_cutoff(self, painter: QPainter, judgement: Judgement, curve: Floats) -> None:
+        frame, theme, cutoff = self.frame, self.theme, self._judge.cutoff
+        sample = judgement.results.problem.sample
+        crossing = frame.point(sample.family.link(cutoff), cutoff)
+        knob = QPointF(frame.width - 0.5 * theme.em, crossing.y())
+        painter.setPen(QPen(QColor(theme.ink), 1, Qt.PenStyle.DashLine))
+        painter.drawLine(QPointF(0, crossing.y()), knob)
+        painter.setPen(QPen(faded(theme.quiet, 0.6), 1, Qt.PenStyle.DashLine))
+        painter.drawLine(QLineF(crossing.x(), 0, crossing.x(), frame.height))
+        handle = Badge(theme.card, "circle")
+        draw_markers(painter, np.array([knob.toTuple()]), handle, 0.42 * theme.em, theme.ink)
+        line = np.linspace((0, crossing.y()), knob.toTuple(), 100)
+        labels = Labels(painter, theme, frame.rect, [curve, line])
+        labels.write(f"cutoff {cutoff:.2f}", [knob - QPointF(3.4 * theme.em, 0)], theme.ink, False)
+        for name, badge, side in (
+            (sample.response.positive, theme.positive, 1),
+            (sample.response.negative, theme.negative, -1),
+        ):
+            place = frame.point(0.45 * side * frame.bounds.right, 0.5 + 0.47 * side)
+            labels.write(class_words(sample, name), [place], badge.colour)
+
+    def _draw_classes(
+        self, painter: QPainter, judgement: Judgement, pixels: Floats, radius: float
+    ) -> None:
+        """Rows on the wrong side go on top. Each also has a tick at its true class, 0 or 1."""
+        theme, rows = self.theme, judgement.rows
+        actual = rows.response[rows.drawn] == 1
+        wrong = (pixels[:, 1] < self.frame.point(0, self._judge.cutoff).y()) != actual
+        classes = (theme.negative, ~actual, self.frame.height), (theme.positive, actual, 0.0)
+        for badge, own, edge in classes:
+            x = np.unique(pixels[own, 0].round()) + 0.5
+            ends = np.tile([edge - 0.4 * theme.em, edge + 0.4 * theme.em], (len(x), 1))
+            painter.setPen(QPen(faded(badge.colour, 0.7), 1))
+            draw_pieces(
+                painter, np.c_[x, ends[:, 0].clip(0), x, ends[:, 1].clip(max=self.frame.height)]
+            )
+        for layer in (~wrong, wrong):
+            for badge, own, _ in classes:
+                draw_markers(
+                    painter, _apart(pixels[own & layer], radius), badge, radius, theme.card
+                )
+
+    def _draw_tag(self, painter: QPainter) -> None:
+        judgement, theme = self._judge.judgement, self.theme
+        if not (self.pointer and judgement and judgement.spots):
+            return
+        pixels = self.frame.pixels(judgement.spots.places)
+        if (spot := nearest(pixels, self.pointer, theme.em)) is not None:
+            middle = QPointF(*pixels[spot].tolist())
+            painter.setPen(QPen(QColor(theme.ink), 0.12 * theme.em))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawEllipse(middle, 0.5 * theme.em, 0.5 * theme.em)
+            draw_tag(painter, theme, judgement.describe(spot), middle, self.frame.rect)
+
+
+def _apart(pixels: Floats, radius: float) -> Floats:
+    """One of each heap of markers. The rims of a whole heap would wash out its colour."""
+    return pixels[np.sort(np.unique(pixels // radius, axis=0, return_index=True)[1])]
+
+
+def _footnote(judgement: Judgement) -> str:
+    rows, spots = judgement.rows, judgement.spots
+    if not spots:
+        return f"Step {judgement.step:,}: {OVERFLOWED}"
+    sampled = f"A random {len(rows.drawn):,} of " if len(rows.drawn) < len(rows) else ""
+    beyond = f" · {spots.beyond:,} beyond the edge, drawn on it" if spots.beyond else ""
+    return f"{sampled}{rows_words(rows)} at step {judgement.step:,}{beyond}"

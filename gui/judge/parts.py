@@ -1,0 +1,93 @@
+"""What the views of a judgement share: cells, cards and words."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFont
+from PySide6.QtWidgets import QHeaderView, QSizePolicy, QWidget
+
+from engine.data.sample import Sample
+from engine.errors import counted
+from engine.judging.judgement import Judgement
+from engine.judging.rows import Rows
+from engine.wording import prose, typeset
+from gui.plots.card import Card
+from gui.theme import Badge, Theme
+from gui.widgets.basics import Caption, Part, button, column, holding
+from gui.widgets.grid import Cell, Grid, Strings
+
+Line = Sequence[Cell | str]
+OVERFLOWED = "The predictions have overflowed."
+
+
+class SteadyCard(Card):
+    """Its note always takes one line, so that nothing moves when the words change."""
+
+    def __init__(self, title: str, body: QWidget, *choices: Part, above: bool = False) -> None:
+        self.line = Caption(style="quiet")
+        parts: list[Part] = [self.line, (body, 1)] if above else [(body, 1), self.line]
+        super().__init__(title, holding(column(*parts, gap=2)), *choices)
+
+    def note(self, text: str) -> None:
+        self.line.show_text(text)
+
+
+class Figures(Grid):
+    """A table of numbers that don't shiver as they change, with a button to copy it."""
+
+    def __init__(self, name: str, strings: Strings) -> None:
+        super().__init__(name)
+        self.strings = strings
+        self.setModel(strings)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideNone)  # it joins two lines
+        self.copy_button = button("Copy", self.copy, "link", "Copy the selected cells, or them all")
+        self.copy_button.setAccessibleName(f"Copy {name.lower()}")
+        font = self.font()
+        font.setFeature(QFont.Tag("tnum"), 1)
+        self.setFont(font)
+
+
+class TableCard(SteadyCard):
+    """A small table that fills its card, with the names of its rows in the first column."""
+
+    def __init__(self, title: str, name: str, *beneath: Part) -> None:
+        self.grid = Figures(name, Strings())
+        body = holding(column((self.grid, 1), *beneath, gap=0))
+        super().__init__(title, body, self.grid.copy_button, above=True)
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Ignored)
+        for header in (self.grid.horizontalHeader(), self.grid.verticalHeader()):
+            header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+
+    def fill(self, headings: Sequence[str], lines: Sequence[Line], note: str) -> None:
+        self.grid.strings.show(headings, lines)
+        self.note(note)
+        if lines:
+            names = (line[0] if isinstance(line[0], str) else line[0].text for line in lines)
+            width = (
+                max(map(self.fontMetrics().horizontalAdvance, names)) + self.grid.row_height // 2
+            )
+            self.grid.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Fixed)
+            self.grid.setColumnWidth(0, min(width, 8 * self.font().pixelSize()))
+
+
+def number(value: float, digits: int = 6, colour: str | None = None) -> Cell:
+    return Cell(typeset(float(value), digits), float(value), colour)
+
+
+def percent(share: float) -> str:
+    return typeset(100 * share, 4) + "%" * (share >= 0)
+
+
+def badge_in_focus(judgement: Judgement, theme: Theme) -> Badge:
+    return theme.badges(judgement.results.scene.solvers)[judgement.focus]
+
+
+def rows_words(rows: Rows) -> str:
+    """Such as "61 test rows", or plain rows where none is held out."""
+    kind = "test " if rows.test else "training " if rows.problem.design.test.size else ""
+    return counted(len(rows), f"{kind}row")
+
+
+def class_words(sample: Sample, name: str | None) -> str:
+    """A class such as 1 says little without its column's name."""
+    return name if name and name[0].isalpha() else f"{prose(sample.target)} = {name}"
