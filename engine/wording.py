@@ -27,6 +27,12 @@ def typeset(number: float, digits: int = 4) -> str:
     return figure(number, digits).replace("-", "−").replace("inf", "∞")
 
 
+def fitted(number: float, room: int) -> str:
+    """With six digits if they fit in so many characters, or else as many as do."""
+    spellings = [typeset(number, digits) for digits in (6, 5, 4, 3, 2)]
+    return next((text for text in spellings if len(text) - ("." in text) <= room), spellings[-1])
+
+
 def power_of_ten(exponent: int) -> str:
     return f"10{str(exponent).translate(SUPERSCRIPTS)}"
 

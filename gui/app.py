@@ -16,6 +16,9 @@ from gui.window import Window
 from gui.worker import in_plain_words
 from gui.workspace import Workspace
 
+SWITCH_SECONDS = 0.0005
+"""With Python's usual turns at the GIL, a solver in plain Python would starve the window."""
+
 
 def open_window(scene: Scene, size: QSize | None = None) -> Window:
     """Show a window, while the Scene is worked out behind it. By default it fills the screen."""
@@ -33,7 +36,7 @@ def open_window(scene: Scene, size: QSize | None = None) -> Window:
 
 
 def run(scene: Scene) -> int:
-    sys.setswitchinterval(0.0005)  # or a solver in plain Python would starve the window
+    sys.setswitchinterval(SWITCH_SECONDS)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     app = QApplication.instance() or QApplication(["talweg"])
     QApplication.setApplicationName("Talweg")

@@ -10,11 +10,13 @@ import numpy as np
 from engine.arrays import Floats, Integers
 from engine.data.design import Design
 from engine.data.table import Column, Labels
+from engine.errors import listing
 from engine.pictures.framing import column_title
 from engine.problem import Problem
 from engine.wording import typeset
 
 MOST_POINTS = 2_000
+MOST_NAMED = 4
 GRID = (240, 160)
 CURVE = (600,)
 LOG_ODDS, TABLE = 8.0, 2048
@@ -104,7 +106,9 @@ class Chart:
         """What the picture leaves out."""
         sample, parts = self.problem.sample, []
         if self.held:
-            parts.append(f"Others held at {', '.join(self.held)}")
+            few = listing(self.held, MOST_NAMED)
+            rest = " at their means or commonest levels" * (len(self.held) > MOST_NAMED)
+            parts.append(f"Held at {few}{rest}")
         if len(self.shown) < len(sample.rows):
             parts.insert(0, f"{len(self.shown):,} of {len(sample.rows):,} rows drawn")
         if sample.train_count < len(sample.rows):
@@ -157,7 +161,7 @@ def draw_up(problem: Problem, features: tuple[Column, ...]) -> Chart:
         if feature not in features:
             value, words = _typical(feature, sample.values(feature)[: sample.train_count])
             at[feature] = np.array([value])
-            held.append(f"{column_title(sample, feature.name)} {words}")
+            held.append(f"{column_title(sample, feature.name)} = {words}")
     varying, varying_values, fixed = _terms_over(design, at, int(np.prod(sizes)))
     return Chart(
         problem,

@@ -1,10 +1,10 @@
 """Each solver's coefficients at the cursor, beside the optimum, and how the run ended."""
 
+import numpy as np
 from PySide6.QtWidgets import QScrollArea
 
 from engine.pictures.framing import column_title
 from engine.running.loops import LOSS, X
-from engine.wording import typeset
 from gui.widgets.basics import Caption, Panel, button, column, label, row
 from gui.widgets.sheet import Line, Sheet
 from gui.workspace import Workspace
@@ -18,10 +18,7 @@ class Readout(Panel):
         super().__init__(gap=0.25)
         self._workspace = workspace
         self._best: Line | None = None
-        self.title, self.status = (
-            Caption("Coefficients", "title"),
-            Caption(style="quiet", right=True),
-        )
+        self.title = Caption("Coefficients", "title")
         self.sheet, self.verdict = Sheet(), label(style="small", wrap=True)
         self.sheet.setAccessibleName("Coefficients in the table's units")
         self.remedy = button(
@@ -31,11 +28,7 @@ class Readout(Panel):
         self._area.setWidget(self.sheet)
         self._area.viewport().setObjectName("plain")
         self.sheet.setAutoFillBackground(False)
-        self.setLayout(
-            column(
-                row((self.title, 1), self.status), self._area, row((self.verdict, 1), self.remedy)
-            )
-        )
+        self.setLayout(column(row((self.title, 1), self.remedy), self._area, self.verdict))
         self.remedy.hide()
         workspace.changed.connect(self._lay_out)
         workspace.restyled.connect(self._lay_out)
@@ -47,14 +40,9 @@ class Readout(Panel):
         if not results:
             return
         problem = results.problem
-        best = [
-            "∞" if infinite else typeset(value, 6)
-            for value, infinite in zip(
-                problem.best_coefficients[:MOST_TERMS], problem.infinite, strict=False
-            )
-        ]
+        best = np.where(problem.infinite, np.inf, problem.best_coefficients)[:MOST_TERMS].tolist()
         title = "Optimum" if problem.reference.exists else "Limit"
-        self._best = Line(title, theme.ink, [typeset(problem.reference.loss, 6), *best])
+        self._best = Line(title, theme.ink, [problem.reference.loss, *best])
         headings = [
             column_title(problem.sample, name) for name in problem.design.names[:MOST_TERMS]
         ]
@@ -78,7 +66,7 @@ class Readout(Panel):
         ):
             row = workspace.row_of(run)
             values = [row[LOSS], *results.problem.coefficients(row[X:])[:MOST_TERMS]]
-            lines.append(Line(name, badge.colour, [typeset(float(value), 6) for value in values]))
+            lines.append(Line(name, badge.colour, list(map(float, values))))
         self.sheet.show_lines([*lines, self._best])
         self.title.show_text(f"Coefficients at step {workspace.playback.step:,}", steady=True)
 
@@ -88,8 +76,8 @@ class Readout(Panel):
         run, name = results.focus, results.focus_label
         status = self._workspace.status_of(run)
         so_far = f"It is {status} at step {run.trace.last:,}. {results.problem.diagnosis or ''}"
-        self.status.show_text(f"{name}: {status}")
-        self.verdict.setText(run.outcome.message if run.outcome else so_far)
+        sentence = run.outcome.message if run.outcome else so_far
+        self.verdict.setText(f"{name}: {sentence}" if len(results.runs) > 1 else sentence)
 
     def _penalize(self) -> None:
         """As much as scikit-learn's default: 1 on the summed loss."""

@@ -91,7 +91,7 @@ class SolverCard(Form):
     def _add_number(self, title: str, setting: Number) -> None:
         value, choose = partial(self._value, setting), partial(self._set, setting)
         field = self.field(title, value, choose, setting.help.capitalize(), "inline")
-        slider = explained(Slider(size=0.85), title, setting.help.capitalize())
+        slider = explained(Slider(size=0.85), f"{title} slider", setting.help.capitalize())
         reset = button("auto", partial(self._set, setting, None), "link", "Go back to the default")
         self.box.addLayout(
             column(row(Caption(title, "quiet"), None, reset, field, gap=0), slider, gap=0)

@@ -32,7 +32,7 @@ class StartForm(Form):
             Rebuilt(workspace, lambda results: results.problem.design.names, self._parameters)
         )
         self.choice(
-            "Stop",
+            "Stop rule",
             RULES,
             lambda results: results.scene.stop.rule,
             lambda rule: workspace.change_stop(rule=rule),

@@ -2,19 +2,18 @@
 
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from gui.widgets.basics import Caption, Panel, Part, column, row
+from gui.widgets.basics import Caption, Panel, Part, column, label, row
 
 
 class Card(Panel):
     def __init__(self, title: str, body: QWidget, *choices: Part) -> None:
         super().__init__(gap=0.2)
         self.title = Caption(title, "title")
-        self.title.setSizePolicy(QSizePolicy.Policy.Minimum, QSizePolicy.Policy.Fixed)
-        self.footnote = Caption(style="quiet")
+        self.footnote = label(style="quiet", wrap=True)
         self.footnote.hide()
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setLayout(column(row(self.title, None, *choices), (body, 1), self.footnote))
 
     def note(self, text: str) -> None:
-        self.footnote.show_text(text)
+        self.footnote.setText(text)
         self.footnote.setVisible(bool(text))

@@ -56,6 +56,7 @@ class Landscape(Plot):
         problem, views = results.problem, results.scene.views
         self.plane = plane = framing.choose_plane(results, self.plane)
         self.choice.show_text(framing.describe(plane, problem))
+        self.card.note("" if problem.reference.exists else "No optimum: the loss falls for ever.")
         self.x_axis.mark_with(framing.parameter_title(problem, plane.axes[0]))
         self.y_axis.mark_with(framing.parameter_title(problem, plane.axes[1]))
         bounds = views.bounds or framing.usual_bounds(results, plane)

@@ -54,7 +54,7 @@ def draw_markers(
 ) -> None:
     outline = _outline(badge.marker, radius)
     painter.setBrush(QColor(badge.colour))
-    painter.setPen(QPen(QColor(rim), max(radius / 4, 1)) if rim else QPen(Qt.PenStyle.NoPen))
+    painter.setPen(QPen(QColor(rim), max(radius / 4, 0.6)) if rim else QPen(Qt.PenStyle.NoPen))
     for x, y in pixels[(np.abs(pixels) < 1e5).all(axis=1)].tolist():
         painter.drawPath(outline.translated(x, y))
 

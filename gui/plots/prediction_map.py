@@ -60,10 +60,9 @@ class PredictionMap(Plot):
     def _receive(self, chart: Chart) -> None:
         self.chart, sample = chart, chart.problem.sample
         positive, target = sample.response.positive, column_title(sample, sample.target)
-        if positive and not positive[0].isalpha():
-            positive = f"{target} = {positive}"
+        title = f"Probability of {positive}" if positive else f"Predicted {target}"
         self.card.title.show_text(
-            f"Probability of {positive}" if positive else f"Predicted {target}"
+            f"P({target} = {positive})" if positive and positive[0].isdigit() else title
         )
         self.card.note(chart.footnote)
         for axis, extent in zip((self.x_axis, self.y_axis), chart.extents, strict=False):

@@ -16,7 +16,7 @@ def draw_rows(painter: QPainter, theme: Theme, view: QRectF, chart: Chart, pixel
     """Held-out rows are hollow."""
     sample = chart.problem.sample
     roomy = np.sqrt(view.width() * view.height() / len(pixels)) / theme.em
-    radius = round(theme.em * float(np.clip(0.2 * roomy, 0.14, 0.3)), 1)
+    radius = round(theme.em * float(np.clip(0.2 * roomy, 0.17, 0.3)), 1)
     if sample.response.positive is not None:
         groups, badges = chart.response.astype(int), [theme.negative, theme.positive]
     elif len(chart.features) == 1:

@@ -114,7 +114,7 @@ def corners(pixels: Floats) -> Integers:
 def clipped(pieces: Floats, view: QRectF) -> tuple[Floats, Integers]:
     """The parts of the pieces that are in view, by Liang and Barsky, and which pieces those are."""
     start, move = pieces[:, :2], pieces[:, 2:] - pieces[:, :2]
-    divisor = np.where(move == 0, 1e-30, move)
+    divisor = np.where(np.abs(move) < 1e-30, 1e-30, move)
     near = ((view.left(), view.top()) - start) / divisor
     far = ((view.right(), view.bottom()) - start) / divisor
     enters = np.maximum(np.minimum(near, far).max(axis=1), 0)[:, None]

@@ -1,4 +1,4 @@
-"""A small table of text that is cheap enough to change in every frame."""
+"""A small table of numbers that is cheap enough to change in every frame."""
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
@@ -9,6 +9,7 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from engine.wording import fitted
 from gui.theme import LIGHT, Theme
 
 FEW = 4
@@ -19,7 +20,7 @@ RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
 class Line(NamedTuple):
     title: str
     colour: str
-    cells: Sequence[str]
+    cells: Sequence[float]
 
 
 class Sheet(QWidget):
@@ -41,7 +42,7 @@ class Sheet(QWidget):
             headings,
         )
         wishes = [theme.px(0.8) + metrics.horizontalAdvance(text) for text in headings]
-        first, least = max(map(metrics.horizontalAdvance, titles)) + 2, theme.px(5.4)
+        first, least = max(map(metrics.horizontalAdvance, titles)) + 2, theme.px(5.6)
         self._widths = [first, *(min(max(width, least), theme.px(11)) for width in wishes)]
         # A few columns are squeezed to fit, and many are scrolled.
         width = first + least * len(headings) if len(headings) <= FEW else sum(self._widths)
@@ -60,7 +61,7 @@ class Sheet(QWidget):
 
     def _edges(self) -> list[float]:
         """The right edge of each column. Spare room is shared; a lack falls on the wide ones."""
-        least, spare = self._theme.px(5.4), self.width() - sum(self._widths)
+        least, spare = self._theme.px(5.6), self.width() - sum(self._widths)
         gives = [0, *(width - least if spare < 0 else width for width in self._widths[1:])]
         shares = (spare * give / (sum(gives) or 1) for give in gives)
         return list(accumulate(map(add, self._widths, shares)))
@@ -82,8 +83,9 @@ class Sheet(QWidget):
                 painter.drawText(QRectF(0, top, self.width(), height), LEFT, line.title)
                 painter.setFont(theme.figures(0.9))
                 painter.setPen(QColor(theme.ink))
-                for text, (left, right) in zip(line.cells, columns, strict=False):
+                for number, (left, right) in zip(line.cells, columns, strict=False):
                     if right > event.rect().left() and left < event.rect().right():
+                        text = fitted(number, int((right - left) / (0.59 * theme.em)) - 1)
                         painter.drawText(QRectF(left, top, right - left, height), RIGHT, text)
 
     def _write_heading(self, painter: QPainter, text: str, box: QRectF) -> None:
@@ -93,10 +95,10 @@ class Sheet(QWidget):
             and metrics.horizontalAdvance(text) > box.width()
         ):
             lines = list(filter(None, text.replace("=", "= ").rpartition(" ")[::2]))
-        fitted = (
+        shown = (
             metrics.elidedText(line, Qt.TextElideMode.ElideMiddle, int(box.width()))
             for line in lines
         )
         painter.drawText(
-            box, Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignRight, "\n".join(fitted)
+            box, Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignRight, "\n".join(shown)
         )

@@ -22,12 +22,15 @@ class Lecturer:
         self.window = open_window(scene, QSize(*size))
         self.workspace, self.page = self.window.workspace, self.window.optimize
         self.playback = self.workspace.playback
-        self.window.activateWindow()
-        qtbot.waitUntil(self.window.isActiveWindow)
+        self.activate()
 
     @property
     def results(self):
         return self.workspace.results
+
+    def activate(self):
+        self.window.activateWindow()
+        self.qtbot.waitUntil(self.window.isActiveWindow)
 
     def settle(self):
         """Wait until no thread has work."""
@@ -38,6 +41,7 @@ class Lecturer:
 
     def control(self, name):
         """The visible control that a screen reader would call by this name."""
+        QApplication.processEvents()
         found = self.window.findChildren(QWidget)
         return next(each for each in found if each.accessibleName() == name and each.isVisible())
 
@@ -63,11 +67,13 @@ class Lecturer:
         for entry in entries:
             action = next(a for a in menu.actions() if a.text().startswith(entry) and a.isEnabled())
             QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
+            if submenu := action.menu():
+                self.qtbot.waitUntil(submenu.isVisible)
             self.settle()
             menu = QApplication.activePopupWidget()
         while menu := QApplication.activePopupWidget():
             QTest.keyClick(menu, Qt.Key.Key_Escape)
-        self.window.activateWindow()
+        self.activate()
         self.settle()
 
     def drag(self, widget, start, end):

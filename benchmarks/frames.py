@@ -1,0 +1,152 @@
+"""One frame of the whole window at 1080p, beside matplotlib blitting the same three plots."""
+
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QApplication
+
+from engine.cli.options import scene_from, scene_parser
+from engine.running.loops import LOSS, X
+from gui.app import SWITCH_SECONDS, open_window
+
+SIZE = QSize(1920, 1080)
+DESCENT = ["penguins", "--divide", "bill_length_mm=10", "--divide", "body_mass_g=1000", "--scale", "none", "--loss", "sum", "--solver", "gradient-descent:step_size=0.001"]
+
+
+def scene(*arguments):
+    return scene_from(scene_parser("talweg", "").parse(list(arguments)), "gradient-descent")
+
+
+def wait_until(condition):
+    while not condition():
+        QApplication.processEvents()
+        time.sleep(0.001)
+
+
+def settled(window):
+    workspace = window.workspace
+    wait_until(lambda: not any(each.task for each in (workspace.solving, *workspace.workers)))
+    QApplication.processEvents()
+    return window
+
+
+def frame_times(show, steps):
+    """In milliseconds, each with all the painting that it causes."""
+    times = []
+    for step in steps:
+        began = time.perf_counter()
+        show(step)
+        QApplication.processEvents()
+        QApplication.processEvents()
+        times.append(1000 * (time.perf_counter() - began))
+        time.sleep(0.004)
+    return times
+
+
+def played(window, count=150):
+    pace = window.workspace.playback.pace
+    return sorted({pace.step_at(share) for share in np.linspace(0, 1, count)})
+
+
+def blitting_peer(window):
+    """Backgrounds are drawn once, and the path and the curve are thinned to about a point a pixel."""
+    from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
+    from matplotlib.figure import Figure
+
+    results, chart = window.workspace.results, window.optimize.map.chart
+    relief, trace = window.optimize.landscape.terrain.ground.relief, results.focus.trace
+    kept = np.unique(np.r_[np.arange(250), np.geomspace(250, trace.last, 600).astype(int)])
+    rows = np.array([trace.row(step) for step in kept])
+    gaps, bounds = rows[:, LOSS] - results.problem.reference.loss, relief.bounds
+
+    canvas = FigureCanvasQTAgg(Figure(layout="tight"))
+    axes = canvas.figure.subplot_mosaic("AB\nAC")
+    extent = bounds.left, bounds.right, bounds.bottom, bounds.top
+    axes["A"].contourf(relief.bands, 14, extent=extent)
+    axes["A"].plot(*rows[:, X + 1 :].T, alpha=0.3)
+    axes["B"].loglog(kept + 1, gaps, alpha=0.3)
+    path, curve = (axes[name].plot([], [], lw=2.5, animated=True)[0] for name in "AB")
+    extent = *chart.extents[0][1:3], *chart.extents[1][1:3]
+    shades = axes["C"].imshow(
+        np.zeros((2, 2)), extent=extent, origin="lower", aspect="auto", clim=(0, 1), animated=True
+    )
+    points = axes["C"].scatter(*chart.points, c=chart.response, animated=True)
+    canvas.resize(SIZE)
+    canvas.show()
+    QApplication.processEvents()
+    canvas.draw()
+    background = canvas.copy_from_bbox(canvas.figure.bbox)
+
+    def show(step):
+        cut = kept.searchsorted(step, "right")
+        path.set_data(*rows[:cut, X + 1 :].T)
+        curve.set_data(kept[:cut] + 1, gaps[:cut])
+        shades.set_data(chart.shades(chart.predictors(trace.row(step)[X:])))
+        canvas.restore_region(background)
+        for artist in (path, curve, shades, points):
+            artist.axes.draw_artist(artist)
+        canvas.blit(canvas.figure.bbox)
+
+    return canvas, show
+
+
+def verdict(work, times, peer=None):
+    median, slow = statistics.median(times), np.quantile(times, 0.95)
+    measured = f"median {median:.1f} ms, 95% within {slow:.1f} ms"
+    if peer is None:
+        return work, measured, "16 ms", median <= 16
+    target = "16 ms, and half of matplotlib's"
+    return work, f"{measured}; matplotlib {peer:.1f} ms", target, median <= min(16, peer / 2)
+
+
+def long_descent():
+    window = settled(open_window(scene(*DESCENT, "--stop", "step=1e-6"), SIZE))
+    workspace, steps = window.workspace, played(window)
+    forwards = frame_times(workspace.playback.go_to, steps)
+    backwards = frame_times(workspace.playback.go_to, steps[::-1])
+    canvas, show = blitting_peer(window)
+    peer = statistics.median(frame_times(show, steps))
+    canvas.close()
+    workspace.load(scene(*DESCENT, "--stop", "never", "--max-steps", "1e9"))
+    wait_until(lambda: workspace.playback.last > 600_000)
+    busy = frame_times(workspace.playback.go_to, steps + steps[::-1])
+    window.close()
+    return [
+        verdict("A frame of the long descent, playing", forwards, peer),
+        verdict("A frame, scrubbing backwards", backwards, peer),
+        verdict("A frame while the worker runs", busy, peer),
+    ]
+
+
+def long_table(folder):
+    random = np.random.default_rng(1)
+    features = random.normal(size=(100_000, 20))
+    target = random.logistic(size=100_000) < features @ random.normal(size=20) / 2
+    path, header = Path(folder) / "long.csv", ",".join([*(f"x{j}" for j in range(20)), "y"])
+    np.savetxt(path, np.c_[features, target], "%.6g", ",", header=header, comments="")
+    window = settled(open_window(scene(), SIZE))
+    terrain, workspace = window.optimize.landscape.terrain, window.workspace
+    workspace.load(scene(str(path)))
+    wait_until(lambda: not workspace.opening)
+    began = time.perf_counter()
+    wait_until(lambda: terrain.ground)
+    first = 1000 * (time.perf_counter() - began)
+    times = frame_times(workspace.playback.go_to, played(settled(window)))
+    window.close()
+    return [
+        verdict("A frame with 100,000 rows of 20 features", times),
+        ("Their first landscape, once fitted", f"{first:.0f} ms", "300 ms", first <= 300),
+    ]
+
+
+def measure():
+    sys.setswitchinterval(SWITCH_SECONDS)
+    app = QApplication.instance() or QApplication([])
+    app.setStyle("Fusion")
+    with tempfile.TemporaryDirectory() as folder:
+        return long_descent() + long_table(folder)

@@ -1,0 +1,96 @@
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QAbstractButton, QLineEdit, QSlider
+
+
+def test_the_tutorial_can_be_set_up_with_the_controls(launch):
+    app = launch(size=(1280, 1400))
+    app.choose("Scaling", "None")
+    app.click("Model and units")
+    app.choose("Loss", "Sum")
+    app.type_into("bill_length_mm", "10")
+    app.type_into("body_mass_g", "1000")
+    app.click("Start and stop")
+    app.choose("Stop rule", "Before a short step")
+    app.type_into("Step size α", "0.001")
+    assert app.results.last == 541_364
+    assert app.results.focus.outcome.status == "stopped_short"
+    assert app.window.sidebar.problem.condition.text() == "Condition number 35,885"
+
+
+def test_a_new_step_size_reruns_one_solver_and_nothing_else(launch):
+    app = launch("--solver", "gradient-descent", "--solver", "newton")
+    before, ground = app.results, app.page.landscape.terrain.ground
+    slider = app.window.sidebar.solvers.findChildren(QSlider)[0]
+    app.drag(slider, QPoint(slider.width() // 2, 5), QPoint(slider.width() // 3, 5))
+    assert app.results.runs[0].settings["step_size"] < before.runs[0].settings["step_size"]
+    assert app.results.runs[1] is before.runs[1]
+    assert app.results.problem is before.problem
+    assert app.page.landscape.terrain.ground is ground
+
+
+def test_solvers_are_added_swapped_and_removed(launch):
+    app = launch()
+    app.choose("Add a solver", "Newton")
+    app.choose("Solver", "Fisher scoring")
+    assert app.results.labels == ["Fisher scoring", "Newton"]
+    app.click("Remove Fisher scoring")
+    app.settle()
+    assert [line.title for line in app.page.readout.sheet.lines] == ["Newton", "Optimum"]
+
+
+def test_separating_features_are_said_to_have_no_optimum_until_penalized(launch):
+    app = launch("--solver", "newton")
+    app.choose("From", "bill_depth_mm", "body_mass_g")
+    assert app.results.scene.model.features == ("bill_length_mm", "bill_depth_mm")
+    assert "no optimum" in app.page.readout.verdict.text()
+    assert app.page.landscape.choice.shown.startswith("Slice through the last step")
+    app.click(app.page.readout.remedy)
+    app.settle()
+    assert app.results.focus.outcome.status == "converged"
+
+
+def test_the_target_and_its_classes_can_be_changed(launch):
+    app = launch("--solver", "newton")
+    app.choose("Predict", "Chinstrap")
+    assert app.window.sidebar.problem.target.shown == "species: Chinstrap vs Gentoo"
+    app.choose("Predict", "sex")
+    assert app.window.sidebar.problem.target.shown == "sex: male vs female"
+    assert len(app.results.problem.sample.rows) == 333
+
+
+def test_holding_parameters_leaves_a_plane_and_then_a_curve(launch):
+    app = launch("--solver", "nelder-mead", size=(1280, 1000))
+    app.click("Start and stop")
+    app.type_into("Start of (Intercept)", "0.5")
+    for name in ("(Intercept)", "body_mass_g"):
+        box = app.control(f"Hold {name}")
+        app.qtbot.mouseClick(box, Qt.MouseButton.LeftButton, pos=QPoint(5, box.height() // 2))
+        app.settle()
+        if name == "(Intercept)":
+            assert app.page.landscape.choice.shown == "The whole loss"
+    assert app.results.scene.model.hold == (("(Intercept)", 0.5), ("body_mass_g", 0.0))
+    least = app.page.loss_line.curve[:, 1].min()
+    assert least == pytest.approx(app.results.problem.reference.loss, abs=1e-4)
+
+
+@pytest.mark.parametrize(("typed", "said"), [("fast", "not a number"), ("-1", "above 0")])
+def test_a_mistyped_setting_is_refused_and_put_back(launch, typed, said):
+    app = launch()
+    before = app.results
+    app.type_into("Step size α", typed)
+    assert said in app.window.banner.text.text()
+    assert app.results is before
+    assert float(app.control("Step size α").text()) == before.focus.settings["step_size"]
+
+
+def test_every_control_has_a_name_and_a_tip(launch):
+    app = launch("--solver", "gradient-descent", "--solver", "newton")
+    app.click("Model and units")
+    app.click("Start and stop")
+    kinds = (QAbstractButton, QLineEdit, QSlider)
+    controls = [
+        each for kind in kinds for each in app.window.findChildren(kind) if each.isVisible()
+    ]
+    assert len(controls) > 30
+    assert [each for each in controls if not (each.accessibleName() and each.toolTip())] == []

@@ -1,0 +1,143 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+from scipy.optimize import minimize_scalar
+
+from gui.plots.axis import round_marks
+from gui.plots.stroke import clipped, corners
+from tests.gui.lecturer import LEFT, TUTORIAL, spot
+
+
+def scroll(plot, where, notches):
+    viewport = plot.viewport()
+    event = QWheelEvent(
+        QPointF(where),
+        QPointF(viewport.mapToGlobal(where)),
+        QPoint(),
+        QPoint(0, 120 * notches),
+        Qt.MouseButton.NoButton,
+        Qt.KeyboardModifier.NoModifier,
+        Qt.ScrollPhase.NoScrollPhase,
+        False,
+    )
+    QApplication.sendEvent(viewport, event)
+
+
+def hover(app, plot, x, y):
+    QTest.mouseMove(plot.viewport(), spot(plot, x, y))
+    app.settle()
+    return plot.frame.place(plot.pointer)
+
+
+def test_hovering_reads_the_profile_and_the_slice(launch):
+    app = launch(*TUTORIAL)
+    landscape, objective = app.page.landscape, app.results.problem.objective
+    place = hover(app, landscape, -5, -2)
+    best = minimize_scalar(lambda b: objective.value(np.array([b, *place])), (20, 40)).fun
+    assert float(landscape.reading[0].split()[1]) == pytest.approx(best, rel=1e-5)
+
+    app.choose("What the landscape shows", "Slice")
+    assert landscape.choice.shown == "Slice through the optimum: intercept 58.07"
+    place = hover(app, landscape, -4, -2)
+    height = objective.value(np.array([58.074991126, *place]))
+    assert float(landscape.reading[0].split()[1].replace(",", "")) == pytest.approx(
+        height, rel=1e-5
+    )
+
+
+def test_zooming_and_panning_survey_the_new_view(launch):
+    app = launch()
+    landscape = app.page.landscape
+    first = landscape.frame.bounds
+    scroll(landscape, spot(landscape, -4, -3), 3)
+    app.settle()
+    zoomed = landscape.frame.bounds
+    assert zoomed.right - zoomed.left < 0.6 * (first.right - first.left)
+    app.drag(landscape.viewport(), spot(landscape, -4, -3), spot(landscape, -3, -3))
+    assert landscape.frame.bounds.left < zoomed.left - 0.3
+    assert landscape.terrain.ground.relief.bounds == landscape.frame.bounds
+    assert app.workspace.scene.views.bounds == landscape.frame.bounds
+    QTest.mouseDClick(landscape.viewport(), LEFT)
+    app.settle()
+    assert landscape.frame.bounds.left == pytest.approx(first.left)
+
+
+def test_standardized_axes_have_equal_scales(launch):
+    bounds, width, height = launch().page.landscape.frame
+    assert (bounds.right - bounds.left) / width == pytest.approx(
+        (bounds.top - bounds.bottom) / height
+    )
+
+
+def test_any_two_parameters_can_be_the_axes(launch):
+    app = launch()
+    app.choose("What the landscape shows", "Across", "intercept")
+    assert app.page.landscape.plane.axes == (0, 2)
+    assert "bill length" in app.page.landscape.choice.shown
+
+
+def test_dragging_the_start_leaves_the_hidden_parameter(launch):
+    app = launch("--start=0.25,0,0")
+    landscape = app.page.landscape
+    app.drag(landscape.viewport(), spot(landscape, 0, 0), spot(landscape, -1, -4))
+    assert app.results.focus.start == pytest.approx([0.25, -1, -4], abs=0.03)
+
+
+def test_the_wheel_opens_up_the_first_steps_of_the_loss_curve(launch):
+    app = launch(*TUTORIAL)
+    scroll(app.page.loss_curve, QPoint(150, 80), 12)
+    app.choose("Loss curve's scales", "The loss itself")
+    bounds = app.page.loss_curve.frame.bounds
+    assert 132 <= bounds.right < 140
+    assert bounds.bottom < 189.92 < bounds.top < 400
+
+
+def test_the_map_has_a_curve_for_one_feature_and_says_where_others_are_held(launch):
+    app = launch("--features", "body_mass_g")
+    assert app.page.map.y_axis.title == "probability"
+    app.choose("From", "bill_length_mm", "year")
+    assert "year = 2,008" in app.page.map.card.footnote.text()
+    app.choose("What the map shows", "Up", "year")
+    assert "body mass (g) = 4,318" in app.page.map.card.footnote.text()
+
+
+def test_the_cutoff_can_be_dragged_on_the_colour_bar(launch):
+    app = launch("--solver", "newton")
+    app.press(Qt.Key.Key_End)
+    plot, before = app.page.map, app.page.map.grab().toImage()
+    assert plot.choice.shown == "96.0% correct"
+    bar = plot.bar.rect
+    target = QPointF(bar.center().x(), bar.top() + 0.1 * bar.height())
+    app.drag(plot.viewport(), bar.center().toPoint(), target.toPoint())
+    assert app.workspace.scene.views.cutoff == pytest.approx(0.9, abs=0.011)
+    assert plot.grab().toImage() != before
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(st.floats(-1e12, 1e12), st.floats(-9, 3), st.floats(1, 20))
+def test_an_axis_has_distinct_marks_within_its_range(low, log_width, count):
+    high = low + max(abs(low), 1) * 10**log_width
+    marks = round_marks(low, high, count)
+    assert len({text for _, text in marks}) == len(marks) >= 1
+    assert all(low - 1e-12 * abs(low) <= place <= high + 1e-12 * abs(high) for place, _ in marks)
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(st.lists(st.floats(-1e6, 1e6), min_size=4, max_size=4))
+def test_clipped_pieces_lie_in_the_view(ends):
+    pieces, _ = clipped(np.array([ends]), QRectF(0, 0, 100, 100))
+    assert np.all((pieces > -1e-6) & (pieces < 100 + 1e-6))
+    if all(0 < end < 100 for end in ends):
+        assert pieces[0] == pytest.approx(ends)
+
+
+def test_thinning_keeps_every_corner_of_a_zigzag_and_few_of_a_curve():
+    steps = np.arange(200.0)
+    assert len(corners(np.column_stack([steps, 50 * (steps % 2)]))) == 200
+    angles = np.linspace(0, 1, 100_000)
+    assert len(corners(300 * np.column_stack([np.cos(angles), np.sin(angles)]))) < 60
