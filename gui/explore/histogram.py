@@ -1,0 +1,110 @@
+"""One column's histogram, by group. It follows a feature until the user picks a column."""
+
+from PySide6.QtCore import QLineF, QRectF
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from engine.data.sample import Sample
+from engine.errors import counted
+from engine.exploration.histogram import Histogram, draw_up_histogram
+from engine.wording import prose, typeset
+from gui.explore.bars import bounds_of, draw_bars, marker_of
+from gui.explore.feed import Feed
+from gui.explore.scope import Scope
+from gui.plots.axis import whole_marks
+from gui.plots.card import Card
+from gui.plots.marks import draw_tag
+from gui.plots.plot import Plot
+from gui.theme import faded
+from gui.widgets.basics import explained
+from gui.widgets.dropdown import Dropdown, Menu
+from gui.workspace import Workspace
+
+
+class HistogramView(Plot):
+    def __init__(self, workspace: Workspace, scope: Scope, place: int) -> None:
+        name = f"{('First', 'Second')[place]} histogram"
+        super().__init__(workspace, name)
+        self.histogram: Histogram | None = None
+        self._place, self._scope = place, scope
+        self._picked: dict[tuple[str, ...] | None, str] = {}
+        """The column that the user picked, under the features that the model had then."""
+        self._bars = self.layer(self._draw_bars, cached=True)
+        self._tag = self.layer(self._draw_tag)
+        self.choice = Dropdown(f"{name}’s column", self._fill_menu, "The column to count", "link")
+        self.card = Card("Histogram", self, self.choice)
+        explained(self.card.title, name, "Point at a bar to read its counts.")
+        self._feed = Feed(
+            workspace,
+            self,
+            self._choices,
+            lambda sample, choices, progress: draw_up_histogram(sample, *choices),
+            self._receive,
+        )
+        scope.changed.connect(self._feed.refresh)
+
+    def pick(self, name: str) -> None:
+        if results := self.workspace.results:
+            self._picked = {results.problem.sample.model.features: name}
+            self._feed.refresh()
+
+    def _choices(self, sample: Sample) -> tuple[str, bool]:
+        followed = [*(feature.name for feature in sample.features), sample.target][self._place]
+        return self._picked.get(sample.model.features, followed), self._scope.everything
+
+    def _fill_menu(self, menu: Menu) -> None:
+        if (results := self.workspace.results) and self.histogram:
+            names = {each.name: each.name for each in results.problem.sample.table.columns}
+            menu.one_of(names, self.histogram.name, self.pick)
+
+    def _receive(self, histogram: Histogram | None) -> None:
+        self.histogram = histogram
+        self.choice.show_text(histogram.name if histogram else "")
+        left_out = histogram.left_out if histogram else 0
+        self.card.note(f"{counted(left_out, 'row')} with a value missing" if left_out else "")
+        if histogram is None:
+            self._picked = {}
+            self._bars.update()
+            self.margins.update()
+        else:
+            self.x_axis.mark_with(prose(histogram.name), marker_of(histogram))
+            self.y_axis.mark_with("rows", whole_marks)
+            self.show_bounds(bounds_of(histogram))
+
+    def pointed(self) -> None:
+        self._tag.update()
+
+    def draw_margins(self, painter: QPainter) -> None:
+        if self.histogram:
+            super().draw_margins(painter)
+
+    def _draw_bars(self, painter: QPainter) -> None:
+        if self.histogram:
+            frame = self.frame
+            painter.setPen(QPen(QColor(self.theme.rule), 1))
+            for count, _ in self.y_marks:
+                y = round(frame.point(frame.bounds.left, count).y()) - 0.5
+                painter.drawLine(QLineF(0, y, frame.width, y))
+            draw_bars(painter, self.theme, frame, self.histogram)
+
+    def _draw_tag(self, painter: QPainter) -> None:
+        histogram, frame = self.histogram, self.frame
+        if not (histogram and self.pointer):
+            return
+        if (index := histogram.bin_at(frame.place(self.pointer)[0])) is not None:
+            left, right = (frame.point(x, 0).x() for x in histogram.edges[index : index + 2])
+            painter.fillRect(
+                QRectF(left, 0, right - left, frame.height), faded(self.theme.ink, 0.07)
+            )
+            draw_tag(painter, self.theme, describe_bin(histogram, index), self.pointer, frame.rect)
+
+
+def describe_bin(histogram: Histogram, index: int) -> list[str]:
+    low, high = histogram.edges[index : index + 2].tolist()
+    if histogram.levels:
+        title = histogram.levels[index][:40]
+    elif histogram.is_discrete:
+        title = typeset(low + 0.5, 15)
+    else:
+        title = f"{typeset(low, 15)} to {typeset(high, 15)}"
+    counts = zip(histogram.groups.names, histogram.counts[:, index].tolist(), strict=True)
+    return [title, *(f"{name[:30]}: {counted(count, 'row')}" for name, count in counts)]

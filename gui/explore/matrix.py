@@ -1,0 +1,199 @@
+"""Drawing a pairs plot: points below the diagonal, histograms on it and correlations above."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen, QPixmap
+
+from engine.exploration.pairs import Pairs
+from engine.scene import Bounds
+from engine.wording import ABSENT, prose
+from gui.explore.bars import badges_of, bounds_of, draw_bars, draw_key, marker_of
+from gui.plots.axis import Axis, Marks
+from gui.plots.frame import Frame
+from gui.plots.marks import draw_markers
+from gui.theme import Badge, Theme, faded
+
+Panel = tuple[int, int]
+"""The places of its column across and of its column up."""
+CENTRE = Qt.AlignmentFlag.AlignCenter
+
+
+@dataclass(frozen=True)
+class Matrix:
+    pairs: Pairs
+    theme: Theme
+    size: QSizeF
+
+    def panels(self) -> Iterator[Panel]:
+        places = range(len(self.pairs.names))
+        return product(places, places)
+
+    def box(self, panel: Panel) -> QRectF:
+        step, gap = self._step, self.theme.px(0.35)
+        left, top = self._left + panel[0] * step.width(), self._top + panel[1] * step.height()
+        return QRectF(round(left), round(top), int(step.width()) - gap, int(step.height()) - gap)
+
+    def panel_at(self, point: QPointF) -> Panel | None:
+        return next((panel for panel in self.panels() if self.box(panel).contains(point)), None)
+
+    def draw(self, painter: QPainter) -> None:
+        theme, corner = self.theme, self.theme.px(0.2)
+        key = QRectF(0, 0, self.size.width(), self._top - theme.px(0.4))
+        draw_key(painter, theme, key, self.pairs.groups)
+        for across, up in self.panels():
+            box = self.box((across, up))
+            painter.setPen(QPen(QColor(theme.rule), 1) if across <= up else Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(theme.card) if across <= up else faded(theme.hover, 0.6))
+            painter.drawRoundedRect(box.adjusted(0.5, 0.5, -0.5, -0.5), corner, corner)
+            painter.save()
+            painter.setClipRect(box)
+            painter.translate(box.topLeft())
+            if across == up:
+                histogram = self.pairs.histograms[up]
+                frame = Frame(bounds_of(histogram), box.width(), box.height() - 1)
+                draw_bars(painter, theme, frame, histogram)
+            else:
+                (self._draw_points if across < up else self._draw_correlations)(painter, across, up)
+            painter.restore()
+        for place in range(len(self.pairs.names)):
+            self._draw_axes(painter, place)
+
+    def _draw_points(self, painter: QPainter, across: int, up: int) -> None:
+        """Stamping a bitmap is many times quicker than filling a path for each point."""
+        pairs, frame = self.pairs, self._frame(across, up)
+        roomy = math.sqrt(frame.width * frame.height / max(len(pairs.shown), 1))
+        radius = min(max(0.26 * roomy, 0.11 * self.theme.em), 0.26 * self.theme.em)
+        ratio = painter.device().devicePixelRatioF()
+        stamps = [_stamp(badge, radius, ratio) for badge in badges_of(pairs.groups, self.theme)]
+        pixels = frame.pixels(pairs.points[[across, up]].T) - stamps[0].width() / ratio / 2
+        known = np.isfinite(pixels).all(axis=1)
+        groups = pairs.groups.codes[pairs.shown][known]
+        for (x, y), group in zip(pixels[known].tolist(), groups.tolist(), strict=True):
+            painter.drawPixmap(QPointF(x, y), stamps[group])
+
+    def _draw_correlations(self, painter: QPainter, across: int, up: int) -> None:
+        """Over all rows, and within each class where there is room."""
+        theme, groups, size = self.theme, self.pairs.groups, self.box((across, up)).size()
+        overall, *within = self.pairs.correlations[up, across]
+        line = 1.25 * theme.em
+        if groups.ordered or math.isnan(overall) or size.height() < (len(within) + 1.7) * line:
+            within = []
+        top = (size.height() - (len(within) + 1.3) * line) / 2
+        painter.setFont(theme.font(min(1.15, size.width() / theme.em / 5), bold=True))
+        painter.setPen(QColor(theme.quiet if math.isnan(overall) else theme.ink))
+        text = ABSENT if math.isnan(overall) else f"r = {_hundredths(overall)}"
+        painter.drawText(QRectF(0, top, size.width(), 1.3 * line), CENTRE, text)
+        painter.setFont(theme.figures(0.9))
+        for place, (r, badge) in enumerate(zip(within, badges_of(groups, theme), strict=False)):
+            box = QRectF(
+                size.width() / 2 - 1.9 * theme.em, top + (place + 1.3) * line, 3 * line, line
+            )
+            middle = np.array([[box.left() + 0.3 * theme.em, box.center().y()]])
+            draw_markers(painter, middle, badge, 0.24 * theme.em)
+            painter.setPen(QColor(badge.colour))
+            right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+            painter.drawText(box, right, _hundredths(r))
+
+    def _draw_axes(self, painter: QPainter, place: int) -> None:
+        """The top row has no scale of its own, since it holds no points."""
+        em, name, frame = self.theme.em, prose(self.pairs.names[place]), self._frame(place, place)
+        foot, side = self.box((place, len(self.pairs.names) - 1)), self.box((0, place))
+        painter.setFont(self.theme.font(0.8))
+        painter.setPen(QColor(self.theme.quiet))
+        metrics, free_from = painter.fontMetrics(), -math.inf
+        for value, text in self._marks(place, frame.width, side_by_side=True):
+            width = metrics.horizontalAdvance(text)
+            left = min(max(frame.point(value, 0).x() - width / 2, 0), frame.width - width)
+            if left >= max(free_from, 0):
+                painter.drawText(foot.bottomLeft() + QPointF(left, em), text)
+                free_from = left + width + 0.4 * em
+        for value, text in self._marks(place, frame.height, side_by_side=False) if place else []:
+            y = min(max(frame.point(0, value).y() + 0.3 * em, 0.7 * em), frame.height)
+            left = -0.35 * em - metrics.horizontalAdvance(text)
+            painter.drawText(side.topLeft() + QPointF(left, y), text)
+        self._draw_name(painter, name, foot.left(), foot.bottom() + 1.3 * em, foot.width())
+        painter.save()
+        painter.rotate(-90)
+        self._draw_name(painter, name, -side.bottom(), 0, side.height())
+        painter.restore()
+
+    def _draw_name(
+        self, painter: QPainter, name: str, left: float, top: float, width: float
+    ) -> None:
+        painter.setFont(self.theme.font(0.9))
+        painter.setPen(QColor(self.theme.ink))
+        for number, line in enumerate(self._lines(name, width)):
+            box = QRectF(left - 2, top + number * self._line, width + 4, self._line)
+            painter.drawText(box, CENTRE | Qt.TextFlag.TextDontClip, line)
+
+    def _lines(self, name: str, width: float) -> list[str]:
+        """A name on one line, or on two if it needs them."""
+        metrics, words = QFontMetricsF(self.theme.font(0.9)), name.split()
+        lines = [" ".join(words)]
+        if metrics.horizontalAdvance(name) > width and len(words) > 1:
+            cuts = ([" ".join(words[:n]), " ".join(words[n:])] for n in range(1, len(words)))
+            lines = min(cuts, key=lambda cut: max(map(len, cut)))
+        return [metrics.elidedText(line, Qt.TextElideMode.ElideMiddle, width) for line in lines]
+
+    def _marks(self, place: int, length: float, side_by_side: bool) -> Marks:
+        histogram = self.pairs.histograms[place]
+        bounds, axis = bounds_of(histogram), Axis(2.4, side_by_side, marker=marker_of(histogram))
+        return axis.marks(bounds.left, bounds.right, length / self.theme.em)
+
+    def _frame(self, across: int, up: int) -> Frame:
+        x, y = (bounds_of(self.pairs.histograms[place]) for place in (across, up))
+        box = self.box((across, up))
+        return Frame(Bounds(x.left, x.right, y.left, y.right), box.width(), box.height())
+
+    @property
+    def _line(self) -> int:
+        return self.theme.px(1.1)
+
+    @property
+    def _top(self) -> int:
+        return self.theme.px(2)
+
+    @cached_property
+    def _names_height(self) -> int:
+        room = (min(self.size.toTuple()) - 7 * self.theme.em) / len(self.pairs.names)
+        room -= self.theme.px(0.35)
+        return self._line * max(len(self._lines(prose(name), room)) for name in self.pairs.names)
+
+    @cached_property
+    def _left(self) -> float:
+        metrics, count = QFontMetricsF(self.theme.font(0.8)), len(self.pairs.names)
+        marks = (self._marks(place, self._row_step, False) for place in range(1, count))
+        widths = [metrics.horizontalAdvance(text) for each in marks for _, text in each]
+        return self._names_height + max(widths, default=0) + self.theme.px(0.8)
+
+    @cached_property
+    def _row_step(self) -> float:
+        room = self.size.height() - self._top - self._names_height - self.theme.px(1.2)
+        return max(room / len(self.pairs.names), self.theme.em)
+
+    @cached_property
+    def _step(self) -> QSizeF:
+        across = (self.size.width() - self._left + self.theme.px(0.2)) / len(self.pairs.names)
+        return QSizeF(max(across, self.theme.em), self._row_step)
+
+
+def _hundredths(r: float) -> str:
+    return ABSENT if math.isnan(r) else f"{r:z.2f}".replace("-", "−")
+
+
+def _stamp(badge: Badge, radius: float, ratio: float) -> QPixmap:
+    side = math.ceil(3 * radius * ratio) + 2
+    pixmap = QPixmap(side, side)
+    pixmap.setDevicePixelRatio(ratio)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setOpacity(0.75)
+        draw_markers(painter, np.full((1, 2), side / ratio / 2), badge, radius)
+    return pixmap

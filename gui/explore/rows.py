@@ -1,0 +1,166 @@
+"""The table itself, with what became of each row. Only the cells in view are ever looked at."""
+
+import csv
+import io
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QApplication
+
+from engine.errors import InputError, counted
+from engine.exploration.rows import Fate, Listing, Order, cell, list_rows
+from engine.wording import ABSENT
+from gui.explore.columns import fit_columns
+from gui.explore.feed import Feed
+from gui.plots.card import Card
+from gui.widgets.basics import Caption
+from gui.widgets.grid import ACROSS, LEFT, RIGHT, ROOT, Grid, Index, Role, for_spreadsheet
+from gui.workspace import Workspace
+
+LEADING = {"Row": None, "Use": Fate}
+"""The columns before the table's own, and what each sorts by."""
+MOST_COPIED = 1_000_000
+CELLS_MEASURED = 3_000
+TIP = "Click a heading to sort. Ctrl+C copies the selected cells, or all of them."
+
+
+def text_at(listing: Listing, place: int, column: int) -> str:
+    row = int(listing.rows[place])
+    if column >= len(LEADING):
+        return cell(listing.sample.table.columns[column - len(LEADING)], row) or ABSENT
+    fate = Fate(listing.fates[row])
+    return f"{'× ' * fate.is_dropped}{fate.words}" if column else f"{row + 1:,}"
+
+
+class RowModel(QAbstractTableModel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.listing: Listing | None = None
+        self.names: list[str] = []
+        self._workspace = workspace
+        self._row_count = 0
+
+    def show(self, listing: Listing | None) -> None:
+        """Another order of the same table keeps its place and its columns' widths."""
+        if listing and self.listing:
+            self.listing = listing
+            self.headerDataChanged.emit(ACROSS, 0, len(self.names) - 1)
+            return
+        self.beginResetModel()
+        self.listing, self._row_count = listing, len(listing.rows) if listing else 0
+        self.names = [*LEADING, *(c.name for c in listing.sample.table.columns)] if listing else []
+        self.endResetModel()
+
+    def sorts_by(self, column: int) -> str | type[Fate] | None:
+        return [*LEADING.values()][column] if column < len(LEADING) else self.names[column]
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else self._row_count
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.names)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if not (listing := self.listing):
+            return None
+        if role == Role.DisplayRole:
+            return text_at(listing, index.row(), index.column())
+        if role == Role.ForegroundRole:
+            fate, theme = Fate(listing.fates[listing.rows[index.row()]]), self._workspace.theme
+            return QColor(theme.quiet if fate.is_dropped or index.column() < 2 else theme.ink)
+        return _side(index.column()) if role == Role.TextAlignmentRole else None
+
+    def headerData(self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if not (side == ACROSS and (listing := self.listing)):
+            return None
+        if role == Role.DisplayRole:
+            is_key = listing.order != Order() and self.sorts_by(section) == listing.order.by
+            return self.names[section] + is_key * (" ↓" if listing.order.descending else " ↑")
+        return _side(section) if role == Role.TextAlignmentRole else None
+
+
+def _side(column: int) -> Qt.AlignmentFlag:
+    return LEFT if column < len(LEADING) else RIGHT
+
+
+class Rows(Grid):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__("Rows of the table", TIP)
+        self.rows, self.order = RowModel(workspace), Order()
+        self.tally = Caption(style="quiet", right=True)
+        self.card = Card("Rows", self, self.tally)
+        self._workspace, self._copier = workspace, workspace.worker("copying")
+        self.setModel(self.rows)
+        header = self.horizontalHeader()
+        # A header that knows the selection asks about each of its million rows, to paint itself.
+        header.setSelectionModel(QItemSelectionModel(self.rows, self))
+        header.sectionPressed.disconnect()
+        header.sectionClicked.connect(self._sort)
+        self._feed = Feed(
+            workspace,
+            self,
+            lambda sample: self.order,
+            lambda sample, order, progress: list_rows(sample, order),
+            self._receive,
+        )
+        workspace.restyled.connect(self._fit)
+
+    def _sort(self, column: int) -> None:
+        """Up, then down, then back to the file's order."""
+        up = Order(self.rows.sorts_by(column))
+        down = up._replace(descending=True)
+        self.order = {up: down, down: Order()}.get(self.order, up)
+        self.tally.show_text("Sorting…")
+        self._feed.refresh()
+
+    def _receive(self, listing: Listing | None) -> None:
+        before = self.rows.listing
+        self.rows.show(listing)
+        if listing is None:
+            self.order = Order()
+            self.tally.show_text("")
+            return
+        counts = (f"{count:,} {fate.words}" for fate, count in listing.counts.items() if count)
+        self.tally.show_text(" · ".join(counts))
+        if before is None:
+            self._fit()
+        elif before.order != listing.order:
+            self.clearSelection()
+            self.scrollToTop()
+        self.viewport().update()
+
+    def _fit(self) -> None:
+        if listing := self.rows.listing:
+            count, names = len(listing.rows), self.rows.names
+            places = [*range(0, count, 1 + count * len(names) // CELLS_MEASURED), count - 1]
+            texts = [[text_at(listing, i, j) for i in places] for j in range(len(names))]
+            texts[1] = [f"× {Fate.INCOMPLETE.words}"]
+            fit_columns(self, self._workspace.theme, [f"{name} ↑" for name in names], texts)
+
+    def copy(self) -> None:
+        if not (listing := self.rows.listing):
+            return
+        blocks, names = self.selectionModel().selection().toList(), self.rows.names
+        places = [range(block.top(), block.bottom() + 1) for block in blocks]
+        places = places or [range(len(listing.rows))]
+        columns = sorted({j for block in blocks for j in range(block.left(), block.right() + 1)})
+        columns = columns or [*range(len(names))]
+        if sum(map(len, places)) * len(columns) > MOST_COPIED:
+            sentence = f"At most {counted(MOST_COPIED, 'cell')} can be copied. Select fewer."
+            self._workspace.refused.emit(InputError(sentence), None)
+        else:
+            work = partial(_as_text, listing, () if blocks else names, places, columns)
+            self._copier.compute(work, QApplication.clipboard().setText)
+
+
+def _as_text(
+    listing: Listing, headings: Sequence[str], places: list[range], columns: list[int]
+) -> str:
+    rows = ([text_at(listing, i, j) for j in columns] for i in sorted(set().union(*places)))
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+    writer.writerows(map(for_spreadsheet, row) for row in filter(None, [headings, *rows]))
+    return text.getvalue()

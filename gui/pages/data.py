@@ -1,0 +1,76 @@
+"""The page for getting to know a table: its rows, its columns' figures, and pictures of them."""
+
+from functools import partial
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
+
+from engine.data.datasets import DATASETS
+from gui.explore.histogram import HistogramView
+from gui.explore.notes import Notes
+from gui.explore.pairs import PairsView
+from gui.explore.rows import Rows
+from gui.explore.scope import Scope
+from gui.explore.summary import Summaries
+from gui.plots.card import Card
+from gui.widgets.basics import Caption, Panel, button, column, row
+from gui.workspace import Workspace
+
+SHEETS = {
+    "Table": "The rows, a summary of each column, and the notes",
+    "Plots": "Each column against each other, and histograms",
+}
+
+
+class DataPage(Panel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__("plain", margins=(0, 0), gap=0.7)
+        self._workspace = workspace
+        self.scope = Scope(workspace)
+        self.rows, self.summary = Rows(workspace), Summaries(workspace, self.scope)
+        self.notes = Notes("Notes", "Everything that was guessed, dropped or left out, and why")
+        self.pairs = PairsView(workspace, self.scope)
+        self.histograms = [HistogramView(workspace, self.scope, place) for place in (0, 1)]
+        self.pairs.column_picked.connect(self.histograms[0].pick)
+        self._sheets = QStackedWidget()
+        self._sheets.addWidget(self._table_sheet())
+        self._sheets.addWidget(self._plot_sheet())
+        self._switches = [
+            button(name, partial(self.turn_to, place), tip=tip)
+            for place, (name, tip) in enumerate(SHEETS.items())
+        ]
+        switches = row(*((switch, 1) for switch in self._switches), gap=4)
+        strip = row((switches, 1), (row(None, Caption("Describe", "quiet"), self.scope), 5))
+        self.setLayout(column(strip, (self._sheets, 1)))
+        self.turn_to(0)
+        workspace.changed.connect(self._show_notes)
+
+    def turn_to(self, sheet: int) -> None:
+        self._sheets.setCurrentIndex(sheet)
+        for place, switch in enumerate(self._switches):
+            switch.setCheckable(True)
+            switch.setChecked(place == sheet)
+            switch.setObjectName("primary" if place == sheet else "")
+            switch.style().polish(switch)
+
+    def _table_sheet(self) -> QWidget:
+        sheet = Panel("plain", margins=(0, 0), gap=0.7)
+        self.summary.card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        top = row((self.rows.card, 16), (Card("Notes", self.notes), 5))
+        sheet.setLayout(column((top, 1), self.summary.card))
+        return sheet
+
+    def _plot_sheet(self) -> QWidget:
+        sheet = Panel("plain", margins=(0, 0), gap=0.7)
+        histograms = column(*((histogram.card, 1) for histogram in self.histograms))
+        sheet.setLayout(row((self.pairs.card, 13), (histograms, 7)))
+        return sheet
+
+    def _show_notes(self) -> None:
+        if self.isVisible() and (results := self._workspace.results):
+            dataset = DATASETS.get(results.scene.source.name)
+            credit = [f"Data: {dataset.credit}"] if dataset else []
+            self.notes.show_notes([*results.problem.notes, *credit])
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show_notes()
