@@ -33,7 +33,8 @@ class Link:
 
     def spots(self, z: Floats) -> Spots:
         rows, z = self.rows, z[self.rows.drawn]
-        across = np.clip(z, self.bounds.left, self.bounds.right)
+        inset = 0.012 * (self.bounds.right - self.bounds.left)
+        across = np.clip(z, self.bounds.left + inset, self.bounds.right - inset)
         has_classes = rows.family.predicts == "classes"
         up = rows.family.mean(z) if has_classes else rows.response[rows.drawn]
         return Spots(np.column_stack([across, up]), int(np.count_nonzero(across != z)))

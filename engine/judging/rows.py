@@ -47,9 +47,9 @@ class Rows:
 
     @cached_property
     def drawn(self) -> Integers:
-        """The rows that a picture shows: the same random few at every step, if there are many."""
+        """The rows that a picture shows, in random order. They are the same at every step."""
         random = np.random.default_rng(0)
-        return np.sort(random.choice(len(self), min(len(self), MOST_DRAWN), replace=False))
+        return random.choice(len(self), min(len(self), MOST_DRAWN), replace=False)
 
     def predictors(self, parameters: Floats) -> Floats:
         design = self.problem.design

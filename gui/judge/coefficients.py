@@ -20,6 +20,7 @@ from gui.theme import Theme
 from gui.widgets.basics import Caption, column, holding, label
 from gui.widgets.grid import DOWN, LEFT, Cell, Role, Strings
 
+NO_CORNER = "QTableView::corner { background: transparent; }"
 LONGEST_NUMBER = "−0.000888888"
 
 
@@ -102,16 +103,17 @@ class Coefficients(Card):
                 break
         stretch = min(max((room - first) / sum(widths), 1), 1.9)
         look = f"color: {theme.ink}; font-size: {theme.px(size)}px;"
-        grid.setStyleSheet(f"QTableView, QHeaderView::section:vertical {{ {look} }}")
+        grid.setStyleSheet(f"QTableView, QHeaderView::section:vertical {{ {look} }} {NO_CORNER}")
         grid.verticalHeader().setFixedWidth(first)
         grid.hideColumn(0)
         for place, width in enumerate(widths, 1):
             grid.setColumnWidth(place, int(stretch * width))
 
     def _width_of(self, column: Column, theme: Theme, size: float) -> int:
-        texts = (column.cell(term).text for term in range(len(self.terms.rows)))
-        longest = LONGEST_NUMBER if column.moves else max(texts, key=len)
-        cell = min(QFontMetrics(theme.figures(size)).horizontalAdvance(longest), theme.px(14))
+        terms, metrics = range(len(self.terms.rows)), QFontMetrics(theme.figures(size))
+        texts = [LONGEST_NUMBER] if column.moves else [column.cell(term).text for term in terms]
+        widest = max(map(metrics.horizontalAdvance, texts))
+        cell = min(widest, max(self.width() // 6, theme.px(9)))
         heading = QFontMetrics(theme.font(0.9)).size(0, column.heading).width()
         return max(cell, heading) + theme.px(0.85)
 

@@ -1,7 +1,5 @@
 """The accuracy and the confusion matrix at the cutoff, with a slider for it."""
 
-from PySide6.QtCore import Qt
-
 from engine.data.target import Response
 from engine.judging.ranking import Confusion
 from gui.judge.judge import Judge
@@ -30,15 +28,15 @@ class Calls(TableCard):
             return
         rows, confusion = judgement.rows, judgement.ranking.confusion(self._judge.cutoff)
         response = rows.problem.sample.response
-        called = map(self._heading, (response.positive, response.negative))
         note = f"{confusion.correct:,} of {rows_words(rows)} at step {judgement.step:,}"
         self.title.show_text(f"{percent(confusion.accuracy)} correct")
-        self.fill(("", *called, "\ncorrect"), _lines(confusion, response, theme), note)
+        self.fill(self._headings(response), _lines(confusion, response, theme), note)
 
-    def _heading(self, name: str | None) -> str:
-        room = self._judge.workspace.theme.px(4.8)
-        short = self.fontMetrics().elidedText(name or "", Qt.TextElideMode.ElideMiddle, room)
-        return f"called\n{short}"
+    def _headings(self, response: Response) -> list[str]:
+        names = [response.positive or "", response.negative or ""]
+        if max(map(self.fontMetrics().horizontalAdvance, names)) > self.width() / 4.4:
+            names = ["positive", "negative"]
+        return ["", *(f"called\n{name}" for name in names), "\ncorrect"]
 
     def _show_cutoff(self, theme: Theme) -> None:
         self.cutoff.setText(f"Cutoff {self._judge.cutoff:.2f}")

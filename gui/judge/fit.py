@@ -1,7 +1,7 @@
 """The likelihood of the training rows at the cursor, beside the optimum's."""
 
 from gui.judge.judge import Judge
-from gui.judge.parts import Line, TableCard, badge_in_focus, number, rows_words
+from gui.judge.parts import Line, TableCard, badge_in_focus, measure, rows_words
 
 MEASURES = ("log-likelihood", "deviance", "null deviance", "AIC")
 
@@ -18,7 +18,7 @@ class Fit(TableCard):
             return
         colour = badge_in_focus(judgement, self._judge.workspace.theme).colour
         lines: list[Line] = [
-            (name, number(now, colour=colour), number(best))
+            (name, measure(now, colour=colour), measure(best))
             for name, now, best in zip(MEASURES, judgement.likelihood, judgement.best, strict=True)
         ]
         train = judgement.scores[0].rows

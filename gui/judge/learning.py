@@ -22,7 +22,7 @@ from gui.plots.stroke import Stroke
 from gui.theme import Badge, faded
 
 NAMES = ("training", "test")
-WIDE_RANGE = 200
+WIDE_RANGE = 20
 """Losses that span more than this factor are put on a logarithmic axis."""
 
 
@@ -94,7 +94,10 @@ class LearningCurves(Plot):
         is_wide = bool(losses.max() / WIDE_RANGE > losses.min() > 0)
         self.scales = scales = Scales(is_wide, last > LONG_RUN if log_steps is None else log_steps)
         self.x_axis.mark_with("step", log_step_marks if scales.log_steps else whole_marks)
-        self.y_axis.mark_with("loss", decade_marks if is_wide else round_marks)
+        is_squared = learning.run.problem.sample.family.predicts == "numbers"
+        self.y_axis.mark_with(
+            "½ MSE" if is_squared else "loss", decade_marks if is_wide else round_marks
+        )
         low, high = padded(scales.up(losses))
         right = float(scales.across(np.array(max(last, 1.0))))
         self.show_bounds(Bounds(-0.025 * right, 1.025 * right, low - 0.16 * (high - low), high))

@@ -8,14 +8,15 @@ from engine.arrays import Floats
 from engine.judging.judgement import Judgement
 from engine.judging.link import Link
 from engine.pictures.framing import column_title
+from gui.judge.classes import draw_classes, draw_cutoff, draw_ticks, name_classes, radius_for
 from gui.judge.judge import Judge
 from gui.judge.parts import OVERFLOWED, SteadyCard, badge_in_focus, class_words, rows_words
 from gui.judge.roc import share_marks
-from gui.plots.marks import Labels, draw_markers, draw_tag
+from gui.plots.marks import draw_markers, draw_tag
 from gui.plots.plot import Plot
 from gui.plots.scatter import nearest
-from gui.plots.stroke import draw_line, draw_pieces
-from gui.theme import Badge, faded
+from gui.plots.stroke import draw_line
+from gui.theme import faded
 from gui.widgets.dropdown import Dropdown, Menu
 
 CURVES = {
@@ -110,57 +111,24 @@ class LinkView(Plot):
             painter.drawLine(QLineF(0, y, frame.width, y))
         curve, colour = frame.pixels(judgement.link.curve), badge_in_focus(judgement, theme).colour
         pixels = frame.pixels(judgement.spots.places) if judgement.spots else np.empty((0, 2))
-        radius = round(theme.em * (0.3 if len(pixels) <= 300 else 0.22), 1)
-        if not self._has_classes:
-            draw_markers(painter, pixels, theme.positive, radius, theme.card)
+        if self._has_classes:
+            self._draw_classes(painter, judgement, pixels, curve)
+        else:
+            draw_markers(painter, pixels, theme.positive, radius_for(pixels, theme), theme.card)
             draw_line(painter, curve, frame.rect, QColor(colour), 0.17 * theme.em)
-            return
-        draw_line(painter, curve, frame.rect, QColor(theme.quiet), 0.1 * theme.em)
-        self._draw_cutoff(painter, judgement, curve)
-        if judgement.spots:
-            self._draw_classes(painter, judgement, pixels, radius)
-
-    def _draw_cutoff(self, painter: QPainter, judgement: Judgement, curve: Floats) -> None:
-        frame, theme, cutoff = self.frame, self.theme, self._judge.cutoff
-        sample = judgement.results.problem.sample
-        crossing = frame.point(sample.family.link(cutoff), cutoff)
-        knob = QPointF(frame.width - 0.5 * theme.em, crossing.y())
-        painter.setPen(QPen(QColor(theme.ink), 1, Qt.PenStyle.DashLine))
-        painter.drawLine(QPointF(0, crossing.y()), knob)
-        painter.setPen(QPen(faded(theme.quiet, 0.6), 1, Qt.PenStyle.DashLine))
-        painter.drawLine(QLineF(crossing.x(), 0, crossing.x(), frame.height))
-        handle = Badge(theme.card, "circle")
-        draw_markers(painter, np.array([knob.toTuple()]), handle, 0.42 * theme.em, theme.ink)
-        line = np.linspace((0, crossing.y()), knob.toTuple(), 100)
-        labels = Labels(painter, theme, frame.rect, [curve, line])
-        labels.write(f"cutoff {cutoff:.2f}", [knob - QPointF(3.4 * theme.em, 0)], theme.ink, False)
-        for name, badge, side in (
-            (sample.response.positive, theme.positive, 1),
-            (sample.response.negative, theme.negative, -1),
-        ):
-            place = frame.point(0.45 * side * frame.bounds.right, 0.5 + 0.47 * side)
-            labels.write(class_words(sample, name), [place], badge.colour)
 
     def _draw_classes(
-        self, painter: QPainter, judgement: Judgement, pixels: Floats, radius: float
+        self, painter: QPainter, judgement: Judgement, pixels: Floats, curve: Floats
     ) -> None:
-        """Rows on the wrong side go on top. Each also has a tick at its true class, 0 or 1."""
-        theme, rows = self.theme, judgement.rows
-        actual = rows.response[rows.drawn] == 1
-        wrong = (pixels[:, 1] < self.frame.point(0, self._judge.cutoff).y()) != actual
-        classes = (theme.negative, ~actual, self.frame.height), (theme.positive, actual, 0.0)
-        for badge, own, edge in classes:
-            x = np.unique(pixels[own, 0].round()) + 0.5
-            ends = np.tile([edge - 0.4 * theme.em, edge + 0.4 * theme.em], (len(x), 1))
-            painter.setPen(QPen(faded(badge.colour, 0.7), 1))
-            draw_pieces(
-                painter, np.c_[x, ends[:, 0].clip(0), x, ends[:, 1].clip(max=self.frame.height)]
-            )
-        for layer in (~wrong, wrong):
-            for badge, own, _ in classes:
-                draw_markers(
-                    painter, _apart(pixels[own & layer], radius), badge, radius, theme.card
-                )
+        frame, theme, cutoff, rows = self.frame, self.theme, self._judge.cutoff, judgement.rows
+        crossing = frame.point(rows.family.link(cutoff), cutoff)
+        draw_line(painter, curve, frame.rect, QColor(theme.quiet), 0.1 * theme.em)
+        if judgement.spots:
+            positive = rows.response[rows.drawn] == 1
+            draw_ticks(painter, theme, frame, pixels, positive)
+            draw_classes(painter, theme, pixels, positive, crossing.y())
+        labels = draw_cutoff(painter, theme, frame, crossing, cutoff, curve)
+        name_classes(labels, theme, frame, rows.problem.sample)
 
     def _draw_tag(self, painter: QPainter) -> None:
         judgement, theme = self._judge.judgement, self.theme
@@ -173,11 +141,6 @@ class LinkView(Plot):
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawEllipse(middle, 0.5 * theme.em, 0.5 * theme.em)
             draw_tag(painter, theme, judgement.describe(spot), middle, self.frame.rect)
-
-
-def _apart(pixels: Floats, radius: float) -> Floats:
-    """One of each heap of markers. The rims of a whole heap would wash out its colour."""
-    return pixels[np.sort(np.unique(pixels // radius, axis=0, return_index=True)[1])]
 
 
 def _footnote(judgement: Judgement) -> str:

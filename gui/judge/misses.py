@@ -1,7 +1,7 @@
 """How far predicted counts or measurements are from those observed."""
 
 from gui.judge.judge import Judge
-from gui.judge.parts import Line, TableCard, number
+from gui.judge.parts import Line, TableCard, measure
 
 MEASURES = {
     "counts": ("RMSE", "MAE", "mean deviance", "explained (D²)"),
@@ -22,7 +22,7 @@ class Misses(TableCard):
             return
         errors = [score.errors for score in judgement.scores if score.errors]
         lines: list[Line] = [
-            (name, *(number(value, 5) for value in values))
+            (name, *(measure(value, 5) for value in values))
             for name, *values in zip(names, *errors, strict=True)
         ]
         headings = ("", "training", "test")[: 1 + len(errors)]

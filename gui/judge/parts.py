@@ -1,5 +1,6 @@
 """What the views of a judgement share: cells, cards and words."""
 
+import math
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
@@ -10,7 +11,7 @@ from engine.data.sample import Sample
 from engine.errors import counted
 from engine.judging.judgement import Judgement
 from engine.judging.rows import Rows
-from engine.wording import prose, typeset
+from engine.wording import ABSENT, prose, typeset
 from gui.plots.card import Card
 from gui.theme import Badge, Theme
 from gui.widgets.basics import Caption, Part, button, column, holding
@@ -67,15 +68,20 @@ class TableCard(SteadyCard):
                 max(map(self.fontMetrics().horizontalAdvance, names)) + self.grid.row_height // 2
             )
             self.grid.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Fixed)
-            self.grid.setColumnWidth(0, min(width, 8 * self.font().pixelSize()))
+            self.grid.setColumnWidth(0, min(width, round(1.07 * self.width() / len(headings))))
 
 
 def number(value: float, digits: int = 6, colour: str | None = None) -> Cell:
     return Cell(typeset(float(value), digits), float(value), colour)
 
 
+def measure(value: float, digits: int = 6, colour: str | None = None) -> Cell:
+    """A number for a narrow column, where an exponent takes the room of some digits."""
+    return number(value, digits if 1e-3 < abs(value) < 1e7 else 3, colour)
+
+
 def percent(share: float) -> str:
-    return typeset(100 * share, 4) + "%" * (share >= 0)
+    return ABSENT if math.isnan(share) else f"{share:.2%}"
 
 
 def badge_in_focus(judgement: Judgement, theme: Theme) -> Badge:

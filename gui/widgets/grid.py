@@ -92,6 +92,7 @@ class Grid(QTableView):
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setMinimumSectionSize(1)
+        self.verticalHeader().setHighlightSections(False)
         self.verticalHeader().hide()
 
     @property

@@ -104,7 +104,9 @@ def test_classes_agree_with_scikit_learn(fit, family, cutoff):
     assert judgement.ranking.confusion(cutoff) == tuple(expected)
     assert judgement.ranking.area == pytest.approx(metrics.roc_auc_score(y, chances))
     assert judgement.scores[1].loss_per_row == pytest.approx(metrics.log_loss(y, chances))
-    np.testing.assert_allclose(judgement.spots.places[:, 1], chances, atol=1e-7)
+    np.testing.assert_allclose(
+        judgement.spots.places[:, 1], chances[judgement.rows.drawn], atol=1e-7
+    )
 
 
 @pytest.mark.parametrize(("family", "power"), [("linear", 0), ("poisson", 1)])

@@ -1,0 +1,77 @@
+"""Two classes on their probability curve, and the cutoff that parts them."""
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen
+
+from engine.arrays import Floats, Mask
+from engine.data.sample import Sample
+from gui.judge.parts import class_words
+from gui.plots.frame import Frame
+from gui.plots.marks import Labels, draw_markers
+from gui.plots.stroke import draw_pieces
+from gui.theme import Badge, Theme, faded
+
+FEW_ROWS = 300
+
+
+def radius_for(pixels: Floats, theme: Theme) -> float:
+    return round(theme.em * (0.3 if len(pixels) <= FEW_ROWS else 0.22), 1)
+
+
+def draw_classes(
+    painter: QPainter, theme: Theme, pixels: Floats, positive: Mask, cutoff_height: float
+) -> None:
+    """One marker stands for each heap, whose rims would otherwise wash out its colour.
+
+    Among few rows each class has its own heaps, and the mistakes go on top. Among many that would
+    make every row look wrong, so a heap shows one of its rows at random.
+    """
+    radius = radius_for(pixels, theme)
+    heaps = np.c_[pixels // radius, positive] if len(pixels) <= FEW_ROWS else pixels // (2 * radius)
+    shown = np.isin(np.arange(len(pixels)), np.unique(heaps, axis=0, return_index=True)[1])
+    wrong = (pixels[:, 1] < cutoff_height) != positive
+    for layer in (shown & ~wrong, shown & wrong):
+        draw_markers(painter, pixels[layer & ~positive], theme.negative, radius, theme.card)
+        draw_markers(painter, pixels[layer & positive], theme.positive, radius, theme.card)
+
+
+def draw_ticks(
+    painter: QPainter, theme: Theme, frame: Frame, pixels: Floats, positive: Mask
+) -> None:
+    """Every row again at its true class, where the other class can't hide it."""
+    length = 0.4 * theme.em
+    classes = (theme.positive, positive, 0.0), (theme.negative, ~positive, frame.height - length)
+    for badge, own, top in classes:
+        x = np.unique(pixels[own, 0].round()) + 0.5
+        tops = np.full(len(x), top)
+        painter.setPen(QPen(faded(badge.colour, 0.7), 1))
+        draw_pieces(painter, np.c_[x, tops, x, tops + length])
+
+
+def draw_cutoff(
+    painter: QPainter, theme: Theme, frame: Frame, crossing: QPointF, cutoff: float, curve: Floats
+) -> Labels:
+    """Returns the labels so far, for others to keep clear of."""
+    knob = QPointF(frame.width - 0.5 * theme.em, crossing.y())
+    line = np.linspace((0, knob.y()), (knob.x(), knob.y()), 100)
+    painter.setPen(QPen(faded(theme.quiet, 0.6), 1, Qt.PenStyle.DashLine))
+    painter.drawLine(QLineF(crossing.x(), 0, crossing.x(), frame.height))
+    painter.setPen(QPen(QColor(theme.ink), 1, Qt.PenStyle.DashLine))
+    painter.drawLine(QPointF(0, knob.y()), knob)
+    draw_markers(painter, line[-1:], Badge(theme.card, "circle"), 0.42 * theme.em, theme.ink)
+    labels = Labels(painter, theme, frame.rect, [curve, line])
+    labels.write(f"cutoff {cutoff:.2f}", [knob - QPointF(3.4 * theme.em, 0)], theme.ink, False)
+    return labels
+
+
+def name_classes(labels: Labels, theme: Theme, frame: Frame, sample: Sample) -> None:
+    metrics = QFontMetrics(theme.font(bold=True))
+    for name, badge, side in (
+        (sample.response.positive, theme.positive, 1),
+        (sample.response.negative, theme.negative, -1),
+    ):
+        words = class_words(sample, name)
+        words = metrics.elidedText(words, Qt.TextElideMode.ElideRight, int(0.3 * frame.width))
+        place = frame.point(0.55 * side * frame.bounds.right, 0.5 + 0.47 * side)
+        labels.write(words, [place], badge.colour)
