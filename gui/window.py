@@ -38,7 +38,8 @@ class Window(QMainWindow):
         self.name, self.banner = Caption("Talweg", "name"), Banner()
         self.sidebar, self.timeline = Sidebar(workspace, self.opener), Timeline(workspace)
         self.optimize = OptimizePage(workspace)
-        self.book = Book(workspace, {"Optimize": lambda: self.optimize}, "Optimize")
+        pages = {"Optimize": lambda: self.optimize, "Results": self._build_results}
+        self.book = Book(workspace, {"Data": self._build_data, **pages}, "Optimize")
         self.bar = QMenuBar()
         self.opener.fill_datasets(install(self._commands(), self, self.bar)["File"])
         self._assemble()
@@ -50,6 +51,16 @@ class Window(QMainWindow):
         workspace.changed.connect(self._show_name)
         workspace.refused.connect(self._say)
         workspace.accepted.connect(self.banner.hide)
+
+    def _build_data(self) -> Panel:
+        from gui.pages.data import DataPage
+
+        return DataPage(self.workspace)
+
+    def _build_results(self) -> Panel:
+        from gui.pages.results import ResultsPage
+
+        return ResultsPage(self.workspace)
 
     def _assemble(self) -> None:
         header = Panel("bar", margins=(1.0, 0), gap=0.6)
