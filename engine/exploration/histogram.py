@@ -36,6 +36,10 @@ class Histogram:
         """Rows that lack this value or the target."""
         return len(self.groups.codes) - int(self.counts.sum())
 
+    @property
+    def has_few_values(self) -> bool:
+        return self.is_discrete and len(self.edges) - 1 <= MOST_LEVELS
+
     def bin_at(self, place: float) -> int | None:
         index = int(np.searchsorted(self.edges, place, side="right")) - 1
         return index if 0 <= index < len(self.edges) - 1 else None

@@ -19,6 +19,7 @@ from engine.progress import Progress, quietly
 HANDFUL, MOST_COLUMNS = 4, 7
 MOST_POINTS, MOST_POINTS_IN_ALL = 2_000, 15_000
 ROWS_TO_RANK_BY = 5_000
+JITTER = 0.28
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +29,7 @@ class Pairs:
     shown: Integers
     """The rows that are drawn, as places among those in view, shuffled so no group is on top."""
     points: Floats
-    """Their places, a row for each column. Labels are spread a little, to be told apart."""
+    """Their places, a row for each column. Few values are spread, to be told apart."""
     correlations: dict[tuple[int, int], tuple[float, ...]]
     """For columns i < j: over all the rows in view, then within each group."""
 
@@ -38,8 +39,13 @@ class Pairs:
 
     @property
     def footnote(self) -> str:
-        drawn, count = len(self.shown), len(self.groups.codes)
-        return f"The points are a sample: {drawn:,} of {count:,} rows" if drawn < count else ""
+        """How the points differ from the data."""
+        drawn, count, parts = len(self.shown), np.count_nonzero(self.groups.codes >= 0), []
+        if drawn < count:
+            parts.append(f"The points are a sample of {drawn:,} from {count:,} rows")
+        if any(histogram.has_few_values for histogram in self.histograms):
+            parts.append("Ties are spread a little")
+        return " · ".join(parts)
 
 
 def draw_up_pairs(
@@ -55,7 +61,8 @@ def draw_up_pairs(
         progress("Counting", None)
         places, levels = places_of(on_rows(as_modelled(sample, name), rows))
         histograms.append(count_up(name, places, levels, groups))
-        points.append(places[shown] + bool(levels) * random.uniform(-0.28, 0.28, len(shown)))
+        reach = JITTER if histograms[-1].has_few_values else 0
+        points.append(places[shown] + random.uniform(-reach, reach, len(shown)))
         measures.append(_measure(places, levels))
     members = [slice(None), *(groups.codes == code for code in range(len(groups.names)))]
     for i, j in panels:

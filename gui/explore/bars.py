@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
+from engine.arrays import Integers
 from engine.exploration.groups import Groups
 from engine.exploration.histogram import Histogram
 from engine.scene import Bounds
@@ -41,7 +42,7 @@ def marker_of(histogram: Histogram) -> Marker:
 def draw_bars(painter: QPainter, theme: Theme, frame: Frame, histogram: Histogram) -> None:
     """Groups stand side by side over few values, else they overlap. Each flies its own marker."""
     badges, edges = badges_of(histogram.groups, theme), histogram.edges
-    apart = histogram.is_discrete and len(edges) <= 13
+    apart = histogram.has_few_values
     for group, (badge, counts) in enumerate(zip(badges, histogram.counts, strict=True)):
         painter.setBrush(faded(badge.colour, 0.55 if apart else 0.25))
         painter.setPen(QPen(QColor(badge.colour), 0.09 * theme.em, j=Qt.PenJoinStyle.MiterJoin))
@@ -61,7 +62,7 @@ def draw_bars(painter: QPainter, theme: Theme, frame: Frame, histogram: Histogra
             draw_markers(painter, top - (0, 1.9 * radius), badge, radius, theme.card)
 
 
-def _runs(counts: np.ndarray, apart: bool) -> list[np.ndarray]:
+def _runs(counts: Integers, apart: bool) -> list[Integers]:
     """The bins that share an outline."""
     filled = np.flatnonzero(counts)
     runs = np.split(filled, np.flatnonzero(apart | (np.diff(filled) > 1)) + 1)

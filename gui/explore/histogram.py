@@ -4,6 +4,7 @@ from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from engine.data.sample import Sample
+from engine.data.table import Labels
 from engine.errors import counted
 from engine.exploration.histogram import Histogram, draw_up_histogram
 from engine.wording import prose, typeset
@@ -48,7 +49,8 @@ class HistogramView(Plot):
             self._feed.refresh()
 
     def _choices(self, sample: Sample) -> tuple[str, bool]:
-        followed = [*(feature.name for feature in sample.features), sample.target][self._place]
+        numbers_first = sorted(sample.features, key=lambda feature: isinstance(feature, Labels))
+        followed = [*(feature.name for feature in numbers_first), sample.target][self._place]
         return self._picked.get(sample.model.features, followed), self._scope.everything
 
     def _fill_menu(self, menu: Menu) -> None:

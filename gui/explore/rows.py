@@ -1,6 +1,7 @@
 """The table itself, with what became of each row. Only the cells in view are ever looked at."""
 
 import csv
+import html
 import io
 from collections.abc import Sequence
 from functools import partial
@@ -13,7 +14,7 @@ from PySide6.QtWidgets import QApplication
 from engine.errors import InputError, counted
 from engine.exploration.rows import Fate, Listing, Order, cell, list_rows
 from engine.wording import ABSENT
-from gui.explore.columns import fit_columns
+from gui.explore.columns import WIDEST, fit_columns
 from gui.explore.feed import Feed
 from gui.plots.card import Card
 from gui.widgets.basics import Caption
@@ -68,9 +69,13 @@ class RowModel(QAbstractTableModel):
             return None
         if role == Role.DisplayRole:
             return text_at(listing, index.row(), index.column())
+        if role == Role.ToolTipRole and len(text := index.data()) > WIDEST:
+            return f"<qt>{html.escape(text[:2000])}</qt>"
         if role == Role.ForegroundRole:
             fate, theme = Fate(listing.fates[listing.rows[index.row()]]), self._workspace.theme
-            return QColor(theme.quiet if fate.is_dropped or index.column() < 2 else theme.ink)
+            return QColor(
+                theme.quiet if fate.is_dropped or index.column() < len(LEADING) else theme.ink
+            )
         return _side(index.column()) if role == Role.TextAlignmentRole else None
 
     def headerData(self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole) -> Any:

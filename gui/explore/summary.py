@@ -1,5 +1,8 @@
 """A line of figures for each column. For labels, their shares stand in place of the figures."""
 
+import html
+from typing import Any
+
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QResizeEvent
 
@@ -12,20 +15,33 @@ from gui.explore.feed import Feed
 from gui.explore.scope import Scope
 from gui.plots.card import Card
 from gui.widgets.basics import Caption
-from gui.widgets.grid import Cell, Grid, Strings
+from gui.widgets.grid import EXACT, LEFT, Cell, Grid, Index, Role, Strings
 from gui.workspace import Workspace
 
 COUNTS = ("Column", "Use", "Count", "Missing", "Distinct")
 FIGURES = ("Mean", "Std dev", "Min", "25%", "Median", "75%", "Max")
 HEADINGS = COUNTS + FIGURES
+INDENT = "     "
+LONGEST_LABEL = 20
 FEWEST_LINES, MOST_LINES = 5, 11
+
+
+class Lines(Strings):
+    """Shares are read from the left, and a tooltip has those that don't fit."""
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role in (Role.TextAlignmentRole, Role.ToolTipRole) and index.column() == len(COUNTS):
+            text, is_shares = super().data(index), super().data(index, EXACT) is None
+            if is_shares:
+                return f"<qt>{html.escape(text)}</qt>" if role == Role.ToolTipRole else LEFT
+        return super().data(index, role)
 
 
 class Summaries(Grid):
     def __init__(self, workspace: Workspace, scope: Scope) -> None:
         super().__init__("Summary of each column")
         self.lines: list[list[Cell]] = []
-        self._strings = Strings(labels=2)
+        self._strings = Lines(labels=2)
         self.extent = Caption(style="quiet", right=True)
         self.card = Card("Summary", self, self.extent)
         self._workspace = workspace
@@ -86,7 +102,11 @@ def _line(summary: Summary, use: str) -> list[Cell]:
         return line + [
             Cell(text.replace(",", ""), x) for text, x in zip(texts, figures, strict=True)
         ]
-    shares = [f"{level[:30]}: {share:.1%}" for level, share in summary.shares]
+    shares = [f"{_cut(level)}: {share:.1%}" for level, share in summary.shares]
     if more := summary.distinct - len(shares):
         shares.append(f"{more:,} more")
-    return [*line, Cell("  ·  ".join(shares)), *[Cell("")] * (len(FIGURES) - 1)]
+    return [*line, Cell(INDENT + " · ".join(shares)), *[Cell("")] * (len(FIGURES) - 1)]
+
+
+def _cut(level: str) -> str:
+    return level if len(level) <= LONGEST_LABEL else f"{level[: LONGEST_LABEL - 1]}…"

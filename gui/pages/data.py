@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QSizePolicy, QStackedWidget, QWidget
 
 from engine.data.datasets import DATASETS
 from gui.explore.histogram import HistogramView
@@ -17,7 +17,7 @@ from gui.widgets.basics import Caption, Panel, button, column, row
 from gui.workspace import Workspace
 
 SHEETS = {
-    "Table": "The rows, a summary of each column, and the notes",
+    "Tables": "The rows, a summary of each column, and the notes",
     "Plots": "Each column against each other, and histograms",
 }
 
@@ -46,6 +46,8 @@ class DataPage(Panel):
         workspace.changed.connect(self._show_notes)
 
     def turn_to(self, sheet: int) -> None:
+        if self._sheets.isAncestorOf(QApplication.focusWidget() or self):
+            self.window().setFocus()  # or Qt would hand the keys to the other sheet's first button
         self._sheets.setCurrentIndex(sheet)
         for place, switch in enumerate(self._switches):
             switch.setCheckable(True)

@@ -1,0 +1,29 @@
+from engine.exploration.rows import Fate, Order, cell, list_rows
+from tests.engine.exploration.samples import built_in, made_up
+
+
+def test_every_row_has_its_fate():
+    sample = built_in(test_size=0.25)
+    listing = list_rows(sample, Order())
+    assert list(listing.counts.values()) == [205, 69, 2, 68]
+    assert [row for row in range(344) if listing.fates[row] == Fate.INCOMPLETE] == [3, 271]
+    assert set(listing.fates[sample.rows[205:]]) == {Fate.TEST}
+    assert set(listing.fates[276:]) == {Fate.OTHER_CLASS}
+
+
+def test_ties_keep_their_order_and_missing_values_come_last():
+    sample = made_up(x=[2, None, 1, 2, -3], y=["b", "a", None, "a", "b"])
+
+    def rows(*order):
+        return list_rows(sample, Order(*order)).rows.tolist()
+
+    assert (rows("x"), rows("x", True)) == ([4, 2, 0, 3, 1], [0, 3, 2, 4, 1])
+    assert (rows("y"), rows("y", True)) == ([1, 3, 0, 4, 2], [0, 4, 1, 3, 2])
+    assert (rows(Fate), rows(Fate, True)) == ([0, 3, 4, 1, 2], [1, 2, 0, 3, 4])
+    assert rows(None, True) == [4, 3, 2, 1, 0]
+
+
+def test_cells_keep_all_their_digits():
+    x, y = made_up(x=[1700000000.125, 2, None], y=["a", "b", None]).table.columns
+    assert [cell(x, row) for row in range(3)] == ["1700000000.125", "2", None]
+    assert [cell(y, row) for row in range(3)] == ["a", "b", None]
