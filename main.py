@@ -1,5 +1,7 @@
 """Talweg's entry point: hands over to the window, or to a command that needs none."""
 
+import gc
+import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,6 +11,7 @@ if TYPE_CHECKING:
 
 
 def open_window(scene: "Scene") -> int:
+    gc.disable()  # imports make no garbage, and `run` takes over the collecting
     from gui.app import run
 
     return run(scene)
@@ -16,6 +19,8 @@ def open_window(scene: "Scene") -> int:
 
 def main() -> int:
     sys.path.insert(0, str(Path(__file__).resolve().parent))  # where `engine` and `gui` are
+    if sys.argv[1:2] != ["solve"]:  # BLAS's threads spin as they wait, so leave the window a core
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", str(max((os.cpu_count() or 1) - 1, 1)))
     from engine.cli.commands import run_command
 
     return run_command(sys.argv[1:], open_window)

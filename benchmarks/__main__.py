@@ -14,8 +14,8 @@ def main():
     if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys():
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     for name in sys.argv[1:] or BENCHMARKS:
-        for work, measured, target, met in importlib.import_module(f"benchmarks.{name}").measure():
-            print(f"{'met   ' if met else 'MISSED'} {work}: {measured} (target: {target})")
+        figures = importlib.import_module(f"benchmarks.{name}").measure()
+        importlib.import_module("benchmarks.timing").show(figures)
 
 
 if __name__ == "__main__":

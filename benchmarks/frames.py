@@ -7,19 +7,16 @@ import time
 from pathlib import Path
 
 import numpy as np
+from msgspec.structs import replace
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QApplication
 
-from engine.cli.options import scene_from, scene_parser
+from benchmarks.timing import TUTORIAL
 from engine.running.loops import LOSS, X
+from engine.scene import Scene, Source, Stop
 from gui.app import SWITCH_SECONDS, open_window
 
 SIZE = QSize(1920, 1080)
-DESCENT = ["penguins", "--divide", "bill_length_mm=10", "--divide", "body_mass_g=1000", "--scale", "none", "--loss", "sum", "--solver", "gradient-descent:step_size=0.001"]
-
-
-def scene(*arguments):
-    return scene_from(scene_parser("talweg", "").parse(list(arguments)), "gradient-descent")
 
 
 def wait_until(condition):
@@ -54,7 +51,7 @@ def played(window, count=150):
 
 
 def blitting_peer(window):
-    """Backgrounds are drawn once, and the path and the curve are thinned to about a point a pixel."""
+    """Backgrounds are drawn once, and the lines are thinned to about a point a pixel."""
     from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
     from matplotlib.figure import Figure
 
@@ -105,14 +102,14 @@ def verdict(work, times, peer=None):
 
 
 def long_descent():
-    window = settled(open_window(scene(*DESCENT, "--stop", "step=1e-6"), SIZE))
+    window = settled(open_window(TUTORIAL, SIZE))
     workspace, steps = window.workspace, played(window)
     forwards = frame_times(workspace.playback.go_to, steps)
     backwards = frame_times(workspace.playback.go_to, steps[::-1])
     canvas, show = blitting_peer(window)
     peer = statistics.median(frame_times(show, steps))
     canvas.close()
-    workspace.load(scene(*DESCENT, "--stop", "never", "--max-steps", "1e9"))
+    workspace.load(replace(TUTORIAL, stop=Stop("never", max_steps=10**9)))
     wait_until(lambda: workspace.playback.last > 600_000)
     busy = frame_times(workspace.playback.go_to, steps + steps[::-1])
     window.close()
@@ -129,9 +126,9 @@ def long_table(folder):
     target = random.logistic(size=100_000) < features @ random.normal(size=20) / 2
     path, header = Path(folder) / "long.csv", ",".join([*(f"x{j}" for j in range(20)), "y"])
     np.savetxt(path, np.c_[features, target], "%.6g", ",", header=header, comments="")
-    window = settled(open_window(scene(), SIZE))
+    window = settled(open_window(TUTORIAL, SIZE))
     terrain, workspace = window.optimize.landscape.terrain, window.workspace
-    workspace.load(scene(str(path)))
+    workspace.load(Scene(Source(str(path))))
     wait_until(lambda: not workspace.opening)
     began = time.perf_counter()
     wait_until(lambda: terrain.ground)

@@ -7,9 +7,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from pathlib import Path
 
-ROOT = Path(__file__).parents[1]
+from benchmarks.timing import ROOT
 
 BARE = """
 import json, os, time
@@ -25,7 +24,7 @@ os._exit(0)
 
 # Runs the real entry point, and watches its window with a timer.
 TALWEG = """
-import json, os, sys, time
+import gc, json, os, time
 import main
 
 def watch(window, seen={"stall": 0.0}):
@@ -39,16 +38,16 @@ def watch(window, seen={"stall": 0.0}):
         print(json.dumps(seen | {"ready": time.time()}), flush=True)
         os._exit(0)
 
-def open_watched(scene):
+def open_watched(scene, plain=main.open_window):
+    gc.disable()
     import gui.app
     from PySide6.QtCore import QTimer
-    plain = gui.app.open_window
-    def open_window(scene):
+    def open_window(scene, plain=gui.app.open_window):
         window = plain(scene)
         QTimer(window, interval=4, timeout=lambda: watch(window)).start()
         return window
     gui.app.open_window = open_window
-    return gui.app.run(scene)
+    return plain(scene)
 
 main.open_window = open_watched
 main.main()

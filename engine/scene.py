@@ -23,6 +23,7 @@ Named = tuple[tuple[str, float], ...]
 MOST_STEPS = 1_000_000_000
 MOST_SOLVERS = 8
 MOST_DEGREE = 20
+LARGEST = 1e100
 
 
 def _require(condition: bool, sentence: str) -> None:
@@ -78,7 +79,7 @@ class Model(Value, frozen=True):
         for name, divisor in self.divide:
             _require(0 < divisor < math.inf, f"{name} can only be divided by a positive number.")
         for name, value in self.hold:
-            _require(math.isfinite(value), f"{name} can only be held at a finite number.")
+            _require(abs(value) <= LARGEST, f"{name} can only be held within ±{LARGEST:g}.")
 
     def predicting(self, target: str) -> "Model":
         """This model with another target, and without the choices that belonged to the old one."""
@@ -151,5 +152,6 @@ class Scene(Value, frozen=True):
     views: Views = Views()
 
     def __post_init__(self) -> None:
-        _require(all(map(math.isfinite, self.start or ())), "The start must be finite numbers.")
+        within = all(abs(value) <= LARGEST for value in self.start or ())
+        _require(within, f"The start must be finite numbers, within ±{LARGEST:g}.")
         _require(1 <= len(self.solvers) <= MOST_SOLVERS, f"Choose 1 to {MOST_SOLVERS} solvers.")

@@ -1,14 +1,17 @@
 """Starting the application."""
 
+import gc
+import os
 import signal
 import sys
 from dataclasses import replace
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QIcon, QPixmapCache
 from PySide6.QtWidgets import QApplication
 
 from engine.data.datasets import RESOURCES
+from engine.errors import InputError
 from engine.scene import Scene
 from gui.style import load_fonts
 from gui.theme import DARK, LIGHT, em_for
@@ -16,6 +19,7 @@ from gui.window import Window
 from gui.worker import in_plain_words
 from gui.workspace import Workspace
 
+SCREENS = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
 SWITCH_SECONDS = 0.0005
 """With Python's usual turns at the GIL, a solver in plain Python would starve the window."""
 
@@ -35,7 +39,26 @@ def open_window(scene: Scene, size: QSize | None = None) -> Window:
     return window
 
 
+def _collect_garbage(workspace: Workspace) -> None:
+    """On the window's thread only, since a Qt object must not be destroyed on another.
+
+    What exists at the first results is nearly all libraries, and is not searched again.
+    """
+    timer = QTimer(workspace, interval=2_000)
+    timer.timeout.connect(gc.collect)
+
+    def begin() -> None:
+        if not timer.isActive():
+            gc.freeze()
+            timer.start()
+
+    gc.disable()
+    workspace.changed.connect(begin)
+
+
 def run(scene: Scene) -> int:
+    if sys.platform == "linux" and not any(map(os.environ.get, SCREENS)):
+        raise InputError("There is no screen to open a window on. Try talweg solve.")
     sys.setswitchinterval(SWITCH_SECONDS)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     app = QApplication.instance() or QApplication(["talweg"])
@@ -44,5 +67,6 @@ def run(scene: Scene) -> int:
     QApplication.setWindowIcon(QIcon(str(RESOURCES / "icons" / "talweg.svg")))
     window = open_window(scene)
     sys.excepthook = lambda _, error, __: window.workspace.refused.emit(in_plain_words(error), None)
+    _collect_garbage(window.workspace)
     app.aboutToQuit.connect(window.workspace.close)
     return app.exec()

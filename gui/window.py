@@ -13,10 +13,10 @@ from engine.data.datasets import DATASETS
 from engine.errors import InputError
 from engine.scene import Scene
 from gui.actions import Command, install, show_keys
-from gui.opening import Opener
 from gui.pages.book import Book
 from gui.pages.optimize import OptimizePage
 from gui.panels.banner import Banner
+from gui.panels.opening import Opener
 from gui.panels.sidebar import Sidebar
 from gui.panels.timeline import Timeline
 from gui.style import dress

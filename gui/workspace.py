@@ -132,14 +132,15 @@ class Workspace(QObject):
 
     def change(self, **fields: Any) -> None:
         """Go on to the Scene that has these fields. A change of views alone reruns nothing."""
+        if self.opening or self.results is None:
+            return  # the controls still speak of the table before
         scene = replace(self.scene, **fields)
         if replace(scene, views=self.scene.views) != self.scene:
             self.accepted.emit()
             self._solve(scene, self.results)
         elif scene != self.scene:
             self.scene = scene
-            if self.results:
-                self._show(self.results, scene.views)
+            self._show(self.results, scene.views)
 
     def stop(self) -> None:
         """Cancel the work under way. Runs keep the steps that they have taken."""

@@ -11,7 +11,7 @@ from engine.arrays import Floats, Integers
 from engine.data.design import Design
 from engine.data.table import Column, Labels
 from engine.errors import listing
-from engine.pictures.framing import column_title
+from engine.pictures.framing import class_title, column_title, is_coarse
 from engine.problem import Problem
 from engine.wording import typeset
 
@@ -136,11 +136,11 @@ class Chart:
 
 
 def chart_features(problem: Problem, wanted: tuple[str, ...] | None) -> tuple[Column, ...]:
-    """The features asked for, else the first two, with numbers before categories."""
+    """The features asked for, else the first two, with continuous ones before the rest."""
     features = {feature.name: feature for feature in problem.sample.features}
     if wanted and set(wanted) <= set(features):
         return tuple(features[name] for name in wanted)
-    return tuple(sorted(features.values(), key=lambda feature: isinstance(feature, Labels))[:2])
+    return tuple(sorted(features.values(), key=is_coarse)[:2])
 
 
 def draw_up(problem: Problem, features: tuple[Column, ...]) -> Chart:
@@ -230,11 +230,11 @@ def describe_row(problem: Problem, place: int, parameters: Floats, loss: float) 
         prediction = typeset(float(family.mean(z)[0]), 3 if response.positive else 4)
         own = family.row_kernel(z, y, np.empty(0), np.empty(0)) + family.constant(y)
         share = np.float64(problem.objective.row_weight * own) / loss
-    actual = (response.positive if y[0] else response.negative) or typeset(float(y[0]), 6)
+    name = response.positive if y[0] else response.negative
+    actual = class_title(sample, name) if name else typeset(float(y[0]), 6)
+    event = response.positive and class_title(sample, response.positive)
     return [
         f"Row {sample.rows[place] + 1:,}: {actual}",
-        f"P({response.positive}) = {prediction}"
-        if response.positive
-        else f"predicted {prediction}",
+        f"P({event}) = {prediction}" if event else f"predicted {prediction}",
         "held out for testing" if tested else f"{typeset(100 * float(share), 2)}% of the loss",
     ]

@@ -6,6 +6,7 @@ from engine.analysis.plane import Plane, profile_is_affordable
 from engine.arrays import Floats
 from engine.data.design import Design
 from engine.data.sample import Sample
+from engine.data.table import Column, Labels
 from engine.pipeline import Results
 from engine.problem import Problem
 from engine.running.loops import X
@@ -29,19 +30,20 @@ def choose_plane(results: Results, shown: Plane | None = None) -> Plane:
     else:
         last = run.trace.end.state.point
         anchor = last.x if np.isfinite(last.loss) else run.start
-    # With no optimum, or with collinear columns, a profile is apt to be flat.
-    telling = problem.reference.exists and not problem.reference.flat.size
+    # With no optimum, or along a collinear column, a profile is apt to be flat.
+    axes = _axes(problem, views.axes)
+    telling = problem.reference.exists and not problem.ambiguous[problem.free[list(axes)]].any()
     usual: PlaneKind = (
         "profile" if telling and profile_is_affordable(problem.objective) else "slice"
     )
-    axes, kind = _axes(problem, views.axes), views.plane or usual
+    kind = views.plane or usual
     if shown and (shown.axes, shown.kind) == (axes, kind) and np.array_equal(shown.anchor, anchor):
         return shown
     return Plane(problem.objective, axes, anchor, kind)
 
 
 def _axes(problem: Problem, wanted: tuple[str, str] | None) -> tuple[int, ...]:
-    """By default two slopes: number features before dummies, and runaway ones before the rest."""
+    """By default two slopes: runaway ones first, then those of continuous features."""
     if wanted and set(wanted) <= set(problem.names):
         return tuple(problem.names.index(name) for name in wanted)
     terms, infinite = (
@@ -50,9 +52,18 @@ def _axes(problem: Problem, wanted: tuple[str, str] | None) -> tuple[int, ...]:
     )
     order = sorted(
         range(len(terms)),
-        key=lambda j: (not terms[j].factors, not infinite[j], terms[j].level is not None),
+        key=lambda j: (
+            not terms[j].factors,
+            not infinite[j],
+            any(map(is_coarse, terms[j].factors)),
+        ),
     )
     return tuple(sorted(order[:2]))
+
+
+def is_coarse(feature: Column) -> bool:
+    """Whether a feature has so few values that its rows would heap up on an axis."""
+    return isinstance(feature, Labels) or len(np.unique(feature.values[:500])) < 10
 
 
 def usual_bounds(results: Results, plane: Plane) -> Bounds:
@@ -136,6 +147,12 @@ def parameter_title(problem: Problem, parameter: int) -> str:
     return (
         f"{symbol(design, j)}  {column_title(design.sample, term.name)}{', centred' * bool(scaled)}"
     )
+
+
+def class_title(sample: Sample, name: str) -> str:
+    """A class such as 1 or yes means nothing without its column: "disease = yes"."""
+    bare = len(name) <= 3 or not name[0].isalpha() or name.lower() in ("true", "false")
+    return f"{prose(sample.target)} = {name}" if bare else name
 
 
 def column_title(sample: Sample, name: str) -> str:

@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen
 
 from engine.arrays import Floats, Mask
 from engine.data.sample import Sample
-from gui.judge.parts import class_words
+from engine.pictures.framing import class_title
 from gui.plots.frame import Frame
 from gui.plots.marks import Labels, draw_markers
 from gui.plots.stroke import draw_pieces
@@ -71,7 +71,7 @@ def name_classes(labels: Labels, theme: Theme, frame: Frame, sample: Sample) -> 
         (sample.response.positive, theme.positive, 1),
         (sample.response.negative, theme.negative, -1),
     ):
-        words = class_words(sample, name)
+        words = class_title(sample, name or "")
         words = metrics.elidedText(words, Qt.TextElideMode.ElideRight, int(0.3 * frame.width))
         place = frame.point(0.55 * side * frame.bounds.right, 0.5 + 0.47 * side)
         labels.write(words, [place], badge.colour)

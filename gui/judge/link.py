@@ -7,10 +7,10 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
 from engine.arrays import Floats
 from engine.judging.judgement import Judgement
 from engine.judging.link import Link
-from engine.pictures.framing import column_title
+from engine.pictures.framing import class_title, column_title
 from gui.judge.classes import draw_classes, draw_cutoff, draw_ticks, name_classes, radius_for
 from gui.judge.judge import Judge
-from gui.judge.parts import OVERFLOWED, SteadyCard, badge_in_focus, class_words, rows_words
+from gui.judge.parts import OVERFLOWED, SteadyCard, badge_in_focus, rows_words
 from gui.judge.roc import share_marks
 from gui.plots.marks import draw_markers, draw_tag
 from gui.plots.plot import Plot
@@ -87,7 +87,9 @@ class LinkView(Plot):
         self.judged.show_text("test rows" if link.rows.test else "training rows")
         self.judged.setVisible(sample.train_count < len(sample.rows))
         if self._has_classes:
-            self.x_axis.mark_with(f"{across} of {class_words(sample, sample.response.positive)}")
+            self.x_axis.mark_with(
+                f"{across} of {class_title(sample, sample.response.positive or '')}"
+            )
             self.y_axis.mark_with("probability", share_marks)
         else:
             self.x_axis.mark_with(across)

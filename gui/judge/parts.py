@@ -7,11 +7,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QHeaderView, QSizePolicy, QWidget
 
-from engine.data.sample import Sample
 from engine.errors import counted
 from engine.judging.judgement import Judgement
 from engine.judging.rows import Rows
-from engine.wording import ABSENT, prose, typeset
+from engine.wording import ABSENT, typeset
 from gui.plots.card import Card
 from gui.theme import Badge, Theme
 from gui.widgets.basics import Caption, Part, button, column, holding
@@ -65,10 +64,11 @@ class TableCard(SteadyCard):
         if lines:
             names = (line[0] if isinstance(line[0], str) else line[0].text for line in lines)
             width = (
-                max(map(self.fontMetrics().horizontalAdvance, names)) + self.grid.row_height // 2
+                max(map(self.grid.fontMetrics().horizontalAdvance, names))
+                + self.grid.row_height * 2 // 3
             )
             self.grid.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Fixed)
-            self.grid.setColumnWidth(0, min(width, round(1.07 * self.width() / len(headings))))
+            self.grid.setColumnWidth(0, min(width, round(1.15 * self.width() / len(headings))))
 
 
 def number(value: float, digits: int = 6, colour: str | None = None) -> Cell:
@@ -92,8 +92,3 @@ def rows_words(rows: Rows) -> str:
     """Such as "61 test rows", or plain rows where none is held out."""
     kind = "test " if rows.test else "training " if rows.problem.design.test.size else ""
     return counted(len(rows), f"{kind}row")
-
-
-def class_words(sample: Sample, name: str | None) -> str:
-    """A class such as 1 says little without its column's name."""
-    return name if name and name[0].isalpha() else f"{prose(sample.target)} = {name}"

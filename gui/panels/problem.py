@@ -9,8 +9,8 @@ from engine.pictures.choices import class_names
 from engine.pipeline import Results
 from engine.scene import Scale
 from engine.wording import prose, typeset
-from gui.opening import Opener
 from gui.panels.form import Form
+from gui.panels.opening import Opener
 from gui.widgets.basics import explained, label
 from gui.widgets.dropdown import Dropdown, Menu
 from gui.workspace import Workspace

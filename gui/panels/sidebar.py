@@ -1,7 +1,7 @@
 """The one narrow column that holds every control."""
 
-from gui.opening import Opener
 from gui.panels.activity import Activity
+from gui.panels.opening import Opener
 from gui.panels.preparation import ModelForm
 from gui.panels.problem import ProblemForm
 from gui.panels.solvers import SolversPanel

@@ -56,6 +56,7 @@ class SolverCard(Form):
     def __init__(self, workspace: Workspace, results: Results, place: int) -> None:
         super().__init__(workspace, "card", margin=0.5)
         self._place, self._solver = place, results.runs[place].solver
+        self._names = [entry.name for entry in results.scene.solvers]
         self._badge, self._sliders = QLabel(), list[Slider]()
         self.method = Dropdown(
             "Solver", self._fill_menu, self._solver.summary.capitalize(), "strong"
@@ -111,6 +112,11 @@ class SolverCard(Form):
         self.follow(show)
         slider.slid.connect(slide)
 
+    @property
+    def _is_current(self) -> bool:
+        """Not so while a change to the list of solvers is still being worked out."""
+        return [entry.name for entry in self.workspace.scene.solvers] == self._names
+
     def _default(self, setting: Number) -> float:
         assert self.workspace.results
         return float(self.workspace.results.defaults[self._place][setting.name])
@@ -119,6 +125,8 @@ class SolverCard(Form):
         return results.runs[self._place].settings[setting.name]
 
     def _set(self, setting: Number | Choice, value: float | str | None) -> None:
+        if not self._is_current:
+            return
         entry = self.workspace.scene.solvers[self._place]
         settings = {name: each for name, each in entry.settings if name != setting.name}
         if value is not None:
@@ -133,6 +141,8 @@ class SolverCard(Form):
         self._replace()
 
     def _replace(self, *entries: Entry) -> None:
+        if not self._is_current:
+            return
         scene, place = self.workspace.scene, self._place
         solvers = (*scene.solvers[:place], *entries, *scene.solvers[place + 1 :])
         self.workspace.change(

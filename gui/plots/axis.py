@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from engine.wording import power_of_ten, typeset
 
+MOST_MARKS = 11
+
 Marks = list[tuple[float, str]]
 Marker = Callable[[float, float, float], Marks]
 """(low, high, about how many) -> the places to mark, with their labels."""
@@ -61,8 +63,8 @@ class Axis:
         self.title, self.marker = title, marker
 
     def marks(self, low: float, high: float, ems: float) -> Marks:
-        marks = self.marker(low, high, ems / self.spacing)
+        marks = self.marker(low, high, min(ems / self.spacing, MOST_MARKS))
         needed = 0.6 * max((len(text) for _, text in marks), default=0) + 1.0
         if self.side_by_side and needed > self.spacing:
-            return self.marker(low, high, ems / needed)
+            return self.marker(low, high, min(ems / needed, MOST_MARKS))
         return marks

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
 from engine.analysis.predictions import accuracy
 from engine.arrays import Floats
 from engine.pictures.chart import Chart, chart_features, describe_row, draw_up, padded
-from engine.pictures.framing import column_title
+from engine.pictures.framing import class_title, column_title
 from engine.pipeline import Results
 from engine.running.loops import LOSS, X
 from engine.scene import Bounds
@@ -53,17 +53,20 @@ class PredictionMap(Plot):
             self._wanted, self.chart = (results.problem, features), None
             self._data.update()
             self._names.update()
-            self._worker.compute(partial(draw_up, results.problem, features), self._receive)
+            self._worker.cancel()
+            if features:
+                self._worker.compute(partial(draw_up, results.problem, features), self._receive)
+            else:
+                self.card.note("With no features, the prediction is the same for every row.")
         self.margins.update()
         self._predict()
 
     def _receive(self, chart: Chart) -> None:
         self.chart, sample = chart, chart.problem.sample
         positive, target = sample.response.positive, column_title(sample, sample.target)
-        title = f"Probability of {positive}" if positive else f"Predicted {target}"
-        self.card.title.show_text(
-            f"P({target} = {positive})" if positive and positive[0].isdigit() else title
-        )
+        event = positive and class_title(sample, positive)
+        title = f"Probability of {event}" if event == positive else f"P({event})"
+        self.card.title.show_text(title if positive else f"Predicted {target}")
         self.card.note(chart.footnote)
         for axis, extent in zip((self.x_axis, self.y_axis), chart.extents, strict=False):
             axis.mark_with(
@@ -95,8 +98,9 @@ class PredictionMap(Plot):
             return
         share = accuracy(design, parameters, results.scene.views.cutoff)
         lead = f"{name} · " * (len(results.runs) > 1)
-        score = f"{100 * share:.1f}% correct" if share >= 0 else "overflowed"
-        self.choice.show_text(lead + score, widest=f"{lead}100.0% correct")
+        correct = "correct in training" if design.test.size else "correct"
+        score = f"{100 * share:.1f}% {correct}" if share >= 0 else "overflowed"
+        self.choice.show_text(lead + score, widest=f"{lead}100.0% {correct}")
 
     def _pixels(self, chart: Chart) -> Floats:
         up = chart.response if self._is_curve else chart.points[1]

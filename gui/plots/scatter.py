@@ -6,6 +6,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from engine.arrays import Floats
 from engine.pictures.chart import Chart
+from engine.pictures.framing import class_title
 from gui.plots.marks import Labels, draw_markers, ramp
 from gui.theme import Badge, Theme
 
@@ -49,8 +50,7 @@ def name_classes(
     for code, (name, badge) in enumerate(classes):
         own, other = pixels[chart.response == code], pixels[chart.response != code]
         if name and len(own) and len(other):
-            title = name if name[0].isalpha() else f"{sample.target} = {name}"
-            labels.write(title, _outskirts(own, other), badge.colour)
+            labels.write(class_title(sample, name), _outskirts(own, other), badge.colour)
 
 
 def _outskirts(own: Floats, other: Floats) -> list[QPointF]:

@@ -43,7 +43,9 @@ class Lecturer:
         """The visible control that a screen reader would call by this name."""
         QApplication.processEvents()
         found = self.window.findChildren(QWidget)
-        return next(each for each in found if each.accessibleName() == name and each.isVisible())
+        control = next(each for each in found if each.accessibleName() == name and each.isVisible())
+        self.window.sidebar.area.ensureWidgetVisible(control)
+        return control
 
     def click(self, control):
         QTest.mouseClick(self.control(control) if isinstance(control, str) else control, LEFT)

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QAbstractButton, QLineEdit, QSlider
 
 
 def test_the_tutorial_can_be_set_up_with_the_controls(launch):
-    app = launch(size=(1280, 1400))
+    app = launch()
     app.choose("Scaling", "None")
     app.click("Model and units")
     app.choose("Loss", "Sum")
@@ -60,7 +60,7 @@ def test_the_target_and_its_classes_can_be_changed(launch):
 
 
 def test_holding_parameters_leaves_a_plane_and_then_a_curve(launch):
-    app = launch("--solver", "nelder-mead", size=(1280, 1000))
+    app = launch("--solver", "nelder-mead")
     app.click("Start and stop")
     app.type_into("Start of (Intercept)", "0.5")
     for name in ("(Intercept)", "body_mass_g"):

@@ -1,0 +1,91 @@
+"""A plot of losses against steps, on which a click or a drag moves the cursor."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QLineF, Qt
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
+
+from engine.arrays import Floats, Integers
+from engine.scene import Bounds
+from engine.wording import power_of_ten
+from gui.plots.axis import Marks, decade_marks, round_marks, whole_marks
+from gui.plots.plot import Plot
+from gui.theme import faded
+from gui.workspace import Workspace
+
+LONG_RUN = 200
+"""Beyond this many steps, they are spaced logarithmically unless the user says otherwise."""
+
+
+class Scales(NamedTuple):
+    log_steps: bool = False
+    floor: float | None = None
+    """If set, what is plotted is the logarithm of the loss's height above it."""
+
+    def across(self, steps: Integers | int) -> Floats:
+        return np.asarray(np.log10(1 + steps) if self.log_steps else steps, dtype=float)
+
+    def step_at(self, x: float) -> int:
+        return round(10**x - 1 if self.log_steps else x)
+
+    def up(self, losses: Floats) -> Floats:
+        """A height that is lost in rounding is drawn at the size of that rounding."""
+        if self.floor is None:
+            return losses
+        return np.log10(np.maximum(losses - self.floor, max(8 * math.ulp(self.floor), 1e-30)))
+
+    def places(self, steps: Integers, losses: Floats) -> Floats:
+        return np.column_stack([self.across(steps), self.up(losses)])
+
+
+def log_step_marks(low: float, high: float, count: float) -> Marks:
+    powers = range(0, math.floor(high) + 1, math.ceil(high / max(count, 2)) or 1)
+    names = {power: f"{10**power:,}" if high < 4 else power_of_ten(power) for power in powers}
+    marks = [(math.log10(1 + 10**power), name) for power, name in names.items()]
+    return [(0.0, "0"), *marks[high > 0.6 * count :]]
+
+
+class StepPlot(Plot):
+    right_margin = 1.3
+
+    def __init__(self, workspace: Workspace, name: str) -> None:
+        super().__init__(workspace, name)
+        self.scales = Scales()
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def rescale(self, title: str, last: int, losses: Floats, floor: float | None) -> None:
+        """Show steps up to `last`, and every finite one of these losses."""
+        log_steps, last = self.workspace.scene.views.log_steps, max(last, 1)
+        self.scales = scales = Scales(last > LONG_RUN if log_steps is None else log_steps, floor)
+        self.x_axis.mark_with("step", log_step_marks if scales.log_steps else whole_marks)
+        self.y_axis.mark_with(title, round_marks if floor is None else decade_marks)
+        heights = scales.up(losses[np.isfinite(losses)].clip(max=1e300))
+        low, high, right = float(heights.min()), float(heights.max()), float(scales.across(last))
+        room = max(0.09 * (high - low), 1e-9 * abs(high)) if high > low else 0.5 * abs(high) or 1.0
+        self.show_bounds(Bounds(-0.025 * right, 1.025 * right, low - room, high + room))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if event.buttons() & Qt.MouseButton.LeftButton:
+            frame, playback = self.frame, self.workspace.playback
+            x = min(frame.place(self.in_view(event))[0], frame.bounds.right)
+            playback.go_to(min(self.scales.step_at(x), playback.last))
+
+    def draw_grid(self, painter: QPainter) -> None:
+        for place, _ in self.y_marks:
+            self.draw_level(painter, place, QPen(faded(self.theme.rule, 0.8), 1))
+
+    def draw_level(self, painter: QPainter, height: float, pen: QPen) -> None:
+        y = round(self.frame.point(0, height).y()) + 0.5
+        painter.setPen(pen)
+        painter.drawLine(QLineF(0, y, self.frame.width, y))
+
+    def draw_step(self, painter: QPainter, step: int) -> None:
+        frame = self.frame
+        x = round(frame.point(float(self.scales.across(step)), frame.bounds.top).x()) + 0.5
+        painter.setPen(QPen(QColor(self.theme.ink), 1))
+        painter.drawLine(QLineF(x, 0, x, frame.height))
