@@ -49,5 +49,9 @@ def _thirds(values: Floats) -> tuple[tuple[str, ...], Integers]:
     cuts = np.unique(np.quantile(present, (1 / 3, 2 / 3), method="lower"))
     codes = np.where(np.isnan(values), -1, np.searchsorted(cuts, values))
     parts = (values[codes == code] for code in range(codes.max() + 1))
-    ends = ((typeset(float(part.min())), typeset(float(part.max()))) for part in parts)
+    ends = ((_short(part.min()), _short(part.max())) for part in parts)
     return tuple(low if low == high else f"{low} to {high}" for low, high in ends), codes
+
+
+def _short(number: float) -> str:
+    return typeset(float(number)).replace(",", "")  # it may be a year

@@ -16,6 +16,12 @@ def look_at(source: Source) -> Preview:
     return preview(path_of(source), replace(source, numeric=numeric)) if numeric else plain
 
 
+def doubts_first(seen: Preview) -> tuple[str, ...]:
+    """The notes, led by those that would stop a model."""
+    first_doubt = len(seen.notes) - sum(kind == "doubtful" for _, kind in seen.columns)
+    return seen.notes[first_doubt:] + seen.notes[:first_doubt]
+
+
 def model_for(
     seen: Preview, before: Model, target: str | None, categorical: Collection[str]
 ) -> Model:

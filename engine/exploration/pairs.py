@@ -93,14 +93,16 @@ def handful(sample: Sample, before: Sequence[str] = ()) -> tuple[str, ...]:
     """The columns to show unless the user names others, in the table's order.
 
     They are the features if those are few, then those shown `before`, then those that go most
-    closely with the target. A target that is a number comes last, to be the bottom row.
+    closely with the target. That is the bottom row, if it is a number or there is no other pair.
     """
     features = [feature.name for feature in sample.features]
     needed = features if len(features) <= HANDFUL else []
     kept = [name for name in before if name != sample.target]
     wanted = list(dict.fromkeys([*needed, *(kept or _by_promise(sample))]))
     chosen = wanted[: max(len(kept) or HANDFUL, len(needed))] or features[:HANDFUL]
-    return in_order(sample, [*chosen, *[sample.target] * (sample.response.positive is None)])
+    if sample.response.positive is None or len(chosen) == 1:
+        chosen.append(sample.target)
+    return in_order(sample, chosen)
 
 
 def in_order(sample: Sample, names: Sequence[str]) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtWidgets import QSizePolicy
 
 from engine.data.sample import Sample
 from engine.data.table import Labels
@@ -33,7 +34,8 @@ class HistogramView(Plot):
         self._tag = self.layer(self._draw_tag)
         self.choice = Dropdown(f"{name}’s column", self._fill_menu, "The column to count", "link")
         self.card = Card("Histogram", self, self.choice)
-        explained(self.card.title, name, "Point at a bar to read its counts.")
+        explained(self.card.title, "Histogram", "Point at a bar to read its counts.")
+        self.card.title.setSizePolicy(QSizePolicy.Policy.Minimum, QSizePolicy.Policy.Fixed)
         self._feed = Feed(
             workspace,
             self,

@@ -81,13 +81,16 @@ class Matrix:
         """Over all rows, and within each class where there is room."""
         theme, groups, size = self.theme, self.pairs.groups, self.box((across, up)).size()
         overall, *within = self.pairs.correlations[up, across]
-        line = 1.25 * theme.em
-        if groups.ordered or math.isnan(overall) or size.height() < (len(within) + 1.7) * line:
+        line, is_narrow = 1.25 * theme.em, size.width() < 5 * theme.em
+        is_cramped = is_narrow or size.height() < (len(within) + 1.7) * line
+        if is_cramped or groups.ordered or np.isnan(within).all():
             within = []
         top = (size.height() - (len(within) + 1.3) * line) / 2
-        painter.setFont(theme.font(min(1.15, size.width() / theme.em / 5), bold=True))
+        painter.setFont(
+            theme.font(0.95 if is_narrow else min(1.15, size.width() / theme.em / 5.8), bold=True)
+        )
         painter.setPen(QColor(theme.quiet if math.isnan(overall) else theme.ink))
-        text = ABSENT if math.isnan(overall) else f"r = {_hundredths(overall)}"
+        text = ("" if is_narrow or math.isnan(overall) else "r = ") + _hundredths(overall)
         painter.drawText(QRectF(0, top, size.width(), 1.3 * line), CENTRE, text)
         painter.setFont(theme.figures(0.9))
         for place, (r, badge) in enumerate(zip(within, badges_of(groups, theme), strict=False)):
@@ -102,7 +105,7 @@ class Matrix:
 
     def _draw_axes(self, painter: QPainter, place: int) -> None:
         """The top row has no scale of its own, since it holds no points."""
-        em, name, frame = self.theme.em, prose(self.pairs.names[place]), self._frame(place, place)
+        em, name, frame = self.theme.em, self.pairs.names[place], self._frame(place, place)
         foot, side = self.box((place, len(self.pairs.names) - 1)), self.box((0, place))
         painter.setFont(self.theme.font(0.8))
         painter.setPen(QColor(self.theme.quiet))
@@ -133,18 +136,18 @@ class Matrix:
             painter.drawText(box, CENTRE | Qt.TextFlag.TextDontClip, line)
 
     def _lines(self, name: str, width: float) -> list[str]:
-        """A name on one line, or on two if it needs them."""
-        metrics, words = QFontMetricsF(self.theme.font(0.9)), name.split()
-        lines = [" ".join(words)]
-        if metrics.horizontalAdvance(name) > width and len(words) > 1:
-            cuts = ([" ".join(words[:n]), " ".join(words[n:])] for n in range(1, len(words)))
-            lines = min(cuts, key=lambda cut: max(map(len, cut)))
+        """A name on one line if it fits, else on two, else without its unit, else cut short."""
+        metrics = QFontMetricsF(self.theme.font(0.9))
+        for lines in (*_settings(prose(name)), *_settings(prose(name, unit=False))):
+            if max(map(metrics.horizontalAdvance, lines)) <= width:
+                break
         return [metrics.elidedText(line, Qt.TextElideMode.ElideMiddle, width) for line in lines]
 
     def _marks(self, place: int, length: float, side_by_side: bool) -> Marks:
         histogram = self.pairs.histograms[place]
         bounds, axis = bounds_of(histogram), Axis(2.4, side_by_side, marker=marker_of(histogram))
-        return axis.marks(bounds.left, bounds.right, length / self.theme.em)
+        marks = axis.marks(bounds.left, bounds.right, length / self.theme.px(0.8))
+        return marks if len(marks) > 1 else axis.marker(bounds.left, bounds.right, 5)
 
     def _frame(self, across: int, up: int) -> Frame:
         x, y = (bounds_of(self.pairs.histograms[place]) for place in (across, up))
@@ -163,7 +166,7 @@ class Matrix:
     def _names_height(self) -> int:
         room = (min(self.size.toTuple()) - 7 * self.theme.em) / len(self.pairs.names)
         room -= self.theme.px(0.35)
-        return self._line * max(len(self._lines(prose(name), room)) for name in self.pairs.names)
+        return self._line * max(len(self._lines(name, room)) for name in self.pairs.names)
 
     @cached_property
     def _left(self) -> float:
@@ -181,6 +184,14 @@ class Matrix:
     def _step(self) -> QSizeF:
         across = (self.size.width() - self._left + self.theme.px(0.2)) / len(self.pairs.names)
         return QSizeF(max(across, self.theme.em), self._row_step)
+
+
+def _settings(text: str) -> tuple[list[str], list[str]]:
+    """On one line, and on two that are as even as can be."""
+    words = text.split()
+    whole = [" ".join(words)]
+    cuts = ([" ".join(words[:n]), " ".join(words[n:])] for n in range(1, len(words)))
+    return whole, min(cuts, key=lambda cut: max(map(len, cut)), default=whole)
 
 
 def _hundredths(r: float) -> str:

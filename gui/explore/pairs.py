@@ -80,9 +80,7 @@ class PairsView(QWidget):
             self.card.note("Drawing…")
         else:
             self.choice.show_text(counted(len(pairs.names), "column"))
-            self.card.note(
-                " · ".join(filter(None, [pairs.footnote, HINT * (len(pairs.names) > 1)]))
-            )
+            self.card.note(" · ".join(filter(None, [pairs.footnote, HINT])))
 
     def features_of(self, panel: Panel) -> tuple[str, ...]:
         """Its columns, from left to right in the table. The target is never its own feature."""

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 from engine.data.datasets import path_of, preset_model
 from engine.data.reading import SEPARATORS, Preview
 from engine.errors import InputError
-from engine.exploration.importing import look_at, model_for
+from engine.exploration.importing import doubts_first, look_at, model_for
 from engine.scene import Source
 from gui.explore.notes import Notes
 from gui.explore.raw import RawRows
@@ -85,11 +85,13 @@ class ImportDialog(QDialog):
     def _assemble(self) -> None:
         choices, body = Panel(gap=0.7), Panel("plain", margins=(0.7, 0.7), gap=0.7)
         boxes = (*self._boxes.values(), _titled("Predict", self.target))
-        choices.setLayout(row(*((box, 1) for box in boxes)))
+        choices.setLayout(
+            row(*((box, 5 if box is self._boxes["encoding"] else 4) for box in boxes))
+        )
         self._banner = Panel("banner")
         self._banner.setLayout(column(self.refusal))
         self._notes_card = Card("Notes", self.notes)
-        left = column((Card(path_of(self.source).name, self.raw), 3), (self._notes_card, 1))
+        left = column((Card(path_of(self.source).name, self.raw), 7), (self._notes_card, 3))
         middle = row((left, 5), (Card("Columns", self.types), 2))
         cancel = button("Cancel", self.reject, tip="Leave everything as it is")
         body.setLayout(
@@ -118,13 +120,18 @@ class ImportDialog(QDialog):
         self.seen = seen
         self.raw.show_preview(seen)
         self.types.show_columns(seen, self._categorical)
-        self.notes.show_notes(seen.notes if seen else ())
+        self.notes.show_notes(doubts_first(seen) if seen else ())
         self._notes_card.setVisible(bool(seen and seen.notes))
         self.refusal.setText(refusal or "")
         self._banner.setVisible(bool(refusal))
-        self.state.show_text("Only the file’s beginning has been read." * (seen is not None))
+        self.state.show_text(self._hint(seen) if seen else "")
         self.confirm.setEnabled(not refusal)
         self._show_choices()
+
+    def _hint(self, seen: Preview) -> str:
+        if any(kind == "doubtful" and name not in self._categorical for name, kind in seen.columns):
+            return "Click a mixed column to say whether it holds numbers or categories."
+        return "The preview is of the file’s beginning."
 
     def _show_choices(self) -> None:
         for field, choice in self._choices.items():

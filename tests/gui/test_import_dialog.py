@@ -46,7 +46,7 @@ def test_it_mends_a_file_whose_first_guess_fails(launch, tmp_path):
     lecturer.click("Look at it…")
     dialog = dialog_of(lecturer)
     assert lecturer.control("Separator").shown == "Semicolon (guess)"
-    assert "“oops”" in dialog.notes.toPlainText()
+    assert "“oops”" in dialog.notes.toPlainText().splitlines()[0]
     numbers = (dialog.raw.model().headerData(row, Qt.Orientation.Vertical) for row in range(3))
     assert [text.split() for text in numbers] == [["skipped", "1"], ["header", "2"], ["3"]]
     choose_type(lecturer, dialog, 0, "Number")

@@ -45,5 +45,6 @@ def test_the_handful_has_the_features_and_changes_as_little_as_it_can():
     )
 
 
-def test_a_numeric_target_is_the_last_of_the_handful():
+def test_the_target_is_last_if_it_is_a_number_or_there_is_no_other_pair():
+    assert handful(made_up(y=["a", "b", "a"], x=[1, 2, 4])) == ("x", "y")
     assert handful(built_in("stackloss"))[-1] == "stack_loss"
