@@ -9,14 +9,18 @@ import hashlib
 import importlib.util
 import os
 import platform
+import shutil
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Callable
-from functools import cache, cached_property
+from contextlib import suppress
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any, Generic, ParamSpec, TypeVar
 
+import numpy as np
 import platformdirs
 
 from engine.arrays import Floats
@@ -26,6 +30,7 @@ R = TypeVar("R")
 
 VECTOR = "float64[::1]"
 MATRIX = "float64[:, ::1]"
+SCRATCH = 1536
 
 # Never `fastmath=True`: it assumes that nothing is infinite or NaN, which would hide divergence.
 IN_ORDER = frozenset({"contract"})
@@ -89,6 +94,11 @@ def borrowed(array: Floats) -> Floats:
     return array
 
 
+def scratch() -> Floats:
+    """In a kernel, `SCRATCH` numbers on the stack: the heap would take a sixth of a small step."""
+    return np.empty(SCRATCH)
+
+
 @cache
 def cache_folder() -> Path:
     """Where this version's machine code is kept: a temporary folder, if home is read-only."""
@@ -102,16 +112,26 @@ def cache_folder() -> Path:
     folder = Path(home) / "kernels" / digest.hexdigest()[:16]
     try:
         folder.mkdir(parents=True, exist_ok=True)
+        os.utime(folder)
         tempfile.TemporaryFile(dir=folder).close()
     except OSError:
         os.environ["TALWEG_CACHE"] = tempfile.mkdtemp(prefix="talweg-")  # children inherit it
         return cache_folder()
+    _prune(folder.parent)
     return folder
+
+
+def _prune(kernels: Path) -> None:
+    """Remove the code of versions that haven't been started for a month."""
+    for folder in kernels.glob("[0-9a-f]" * 16):
+        with suppress(OSError):  # another process may be removing it too
+            if time.time() - folder.stat().st_mtime > 30 * 86_400:
+                shutil.rmtree(folder)
 
 
 @cache
 def _numba() -> Any:
-    """Import numba, and teach it `borrowed`."""
+    """Import numba, and teach it `borrowed` and `scratch`."""
     os.environ["NUMBA_CACHE_DIR"] = str(cache_folder())
     import numba.extending
 
@@ -120,6 +140,20 @@ def _numba() -> Any:
         view.meminfo = view.meminfo.type(None)
         return view._getvalue()
 
+    def on_stack(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        number, whole = (
+            context.get_value_type(numba.float64),
+            partial(context.get_constant, numba.intp),
+        )
+        data = numba.core.cgutils.alloca_once(builder, number, SCRATCH)
+        data.align = 64
+        array = context.make_array(signature.return_type)(context, builder)
+        layout = {"shape": [whole(SCRATCH)], "strides": [whole(8)], "itemsize": whole(8)}
+        context.populate_array(array, data=data, meminfo=None, **layout)
+        return array._getvalue()
+
+    numba.extending.type_callable(scratch)(lambda context: lambda: numba.float64[::1])
+    numba.extending.lower_builtin(scratch)(on_stack)
     numba.extending.type_callable(borrowed)(lambda context: lambda array: array)
     numba.extending.lower_builtin(borrowed, numba.types.Array)(disown)
     return numba

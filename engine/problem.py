@@ -7,9 +7,10 @@ from itertools import compress
 
 import numpy as np
 
-from engine.analysis.reference import Reference, fit_reference
+from engine.analysis.fitting import fit_reference
+from engine.analysis.reference import Reference
 from engine.arrays import Floats, Integers, Mask
-from engine.data.design import Design, build_design
+from engine.data.design import LARGEST, Design, build_design
 from engine.data.sample import Sample
 from engine.data.table import folded
 from engine.data.terms import INTERCEPT
@@ -63,7 +64,9 @@ class Problem:
 
     def estimates(self, x: Floats) -> Floats:
         """The coefficients, with NaN for any that is running away and so estimates nothing."""
-        return np.where(self.infinite, np.nan, self.coefficients(x))
+        # A solver keeps collinear columns, so a runaway term can take their coefficients along.
+        running = self.infinite if self.reference.exists else self.infinite | self.ambiguous
+        return np.where(running, np.nan, self.coefficients(x))
 
     @cached_property
     def infinite_terms(self) -> tuple[str, ...]:
@@ -86,7 +89,7 @@ class Problem:
     @cached_property
     def best_coefficients(self) -> Floats:
         """In the table's units: NaN for a term that runs away, or that is aliased and set aside."""
-        best = self.estimates(self.reference.parameters)
+        best = np.where(self.infinite, np.nan, self.coefficients(self.reference.parameters))
         if self.reference.flat.size:
             best[self.free[self.reference.aliased]] = np.nan
         return best
@@ -108,9 +111,12 @@ class Problem:
         if reference.flat.size:
             return math.inf
         # The inverse is known far more exactly than the Hessian's own least eigenvalue.
-        inverse = reference.basis @ reference.inverse_hessian @ reference.basis.T
+        with np.errstate(all="ignore"):
+            inverse = reference.basis @ reference.inverse_hessian @ reference.basis.T
         hessian = self.objective.hessian(reference.parameters)
-        return float(np.linalg.eigvalsh(hessian)[-1] * np.linalg.eigvalsh(inverse)[-1])
+        if not np.isfinite([hessian, inverse]).all():
+            return math.inf
+        return float(np.linalg.eigvalsh(hessian)[-1]) * float(np.linalg.eigvalsh(inverse)[-1])
 
     def neg_log_likelihood(self, x: Floats) -> float:
         """Summed over the training rows, with its constants and with no penalty."""
@@ -150,9 +156,8 @@ class Problem:
             effect = "many coefficient vectors reach the least loss; the reference leaves those out"
             if not self.reference.flat.size:
                 effect = "only the penalty decides between them"
-            notes.append(
-                f"Columns are collinear: {listing(self.aliased)} {verb} of other terms, so {effect}."
-            )
+            cause = f"{listing(self.aliased)} {verb} of other terms"
+            notes.append(f"Columns are collinear: {cause}, so {effect}.")
         if len(self.free) > self.sample.train_count:
             notes.append(
                 f"There are more terms ({len(self.free):,}) than rows to train on "
@@ -180,6 +185,10 @@ def regression(
 
 def build_problem(sample: Sample, progress: Progress = quietly) -> Problem:
     design, model, rows = build_design(sample, progress), sample.model, sample.train_count
+    if 0 < model.l2 < 1 / LARGEST:
+        raise InputError(
+            f"An L2 penalty below {1 / LARGEST:g} is lost in rounding. Use 0, or more."
+        )
     row_weight = 1 / rows if model.loss == "mean" else 1.0
     whole = regression(design, design.train, sample.response.values[:rows], row_weight, model.l2)
     held = {term_index(design.names, name): value for name, value in model.hold}
@@ -188,8 +197,8 @@ def build_problem(sample: Sample, progress: Progress = quietly) -> Problem:
         raise InputError("Every parameter is held, so nothing is left to fit. Release one.")
     origin = np.array([held.get(j, 0.0) for j in range(whole.size)])
     objective = whole.restricted(origin, free)
-    if not math.isfinite(objective.value(np.zeros(len(free)))):
-        raise InputError("The loss is too large to compute. Use smaller held values or units.")
+    if held and not objective.value(np.zeros(len(free))) < 1e150:
+        raise InputError("The loss is too large to compute. Hold the terms at values nearer to 0.")
     standardized = model.intercept and model.scale == "standard"
     reference = fit_reference(objective, standardized, model.intercept and 0 not in held, progress)
     return Problem(design, objective, reference, free, origin)
@@ -197,7 +206,7 @@ def build_problem(sample: Sample, progress: Progress = quietly) -> Problem:
 
 def term_index(names: tuple[str, ...], name: str) -> int:
     """Which term a user means, whatever the case. The intercept may go without its brackets."""
-    spellings = {"intercept": j for j, each in enumerate(names) if each == INTERCEPT}
+    spellings = {"intercept": names.index(INTERCEPT)} if INTERCEPT in names else {}
     spellings |= {folded(each): j for j, each in enumerate(names)}
     if name not in names and folded(name) not in spellings:
         raise unknown("term", name, names)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, Integers, Mask
+from engine.arrays import Floats, Integers
 
 UNEXPLAINED = 1e-11
 """A column depends on the others if they leave less than this share of its sum of squares."""
@@ -18,7 +18,7 @@ class Dependence(NamedTuple):
 
 
 def find_dependence(gram: Floats) -> Dependence:
-    """Cholesky's factorization of XᵀX in the columns' own order, skipping those that add nothing."""
+    """Cholesky's factorization of XᵀX in the columns' order, skipping those that add nothing."""
     size = len(gram)
     factor, is_kept = np.zeros((size, size)), np.zeros(size, dtype=bool)
     for j in range(size):
@@ -31,9 +31,3 @@ def find_dependence(gram: Floats) -> Dependence:
         null_space[kept] = -np.linalg.solve(gram[np.ix_(kept, kept)], gram[np.ix_(kept, dependent)])
         null_space[np.abs(null_space) < 1e-8 * np.abs(null_space).max(axis=0)] = 0.0
     return Dependence(kept, dependent, null_space)
-
-
-def moved_by(null_space: Floats, coefficients: Floats) -> Mask:
-    """Which coefficients, each a row of weights on the parameters, change along a null space."""
-    change, if_nothing_cancelled = coefficients @ null_space, abs(coefficients) @ abs(null_space)
-    return np.asarray((np.abs(change) > 1e-8 * if_nothing_cancelled).any(axis=1))

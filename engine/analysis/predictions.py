@@ -7,7 +7,7 @@ from engine.data.design import Design
 
 
 def accuracy(design: Design, parameters: Floats, cutoff: float, test: bool = False) -> float:
-    """The share of the training or test rows that are called right; NaN if there is no such thing."""
+    """The share of the training or test rows that are called right, or NaN if there is none."""
     sample, columns = design.sample, design.test if test else design.train
     if sample.family.predicts != "classes" or not columns.size or not np.isfinite(parameters).all():
         return np.nan

@@ -42,10 +42,13 @@ def _most_separable(gains: Floats) -> Mask:
 
     patterns, pattern_of_row = np.unique(gains, axis=0, return_inverse=True)
     count, size = patterns.shape
-    solution = optimize.linprog(
+    margins = sparse.hstack([sparse.csr_array(patterns), -sparse.eye_array(count)], format="csr")
+    solution = optimize.milp(
         c=np.r_[np.zeros(size), -np.ones(count)],
-        A_ub=sparse.hstack([sparse.csr_array(-patterns), sparse.eye_array(count)]),
-        b_ub=np.zeros(count),
-        bounds=[(None, None)] * size + [(0, 1)] * count,
+        constraints=optimize.LinearConstraint(margins, lb=0),
+        bounds=optimize.Bounds(
+            np.r_[np.full(size, -np.inf), np.zeros(count)],
+            np.r_[np.full(size, np.inf), np.ones(count)],
+        ),
     )
     return np.asarray(np.asarray(solution.x)[size:] > 0.5)[pattern_of_row.ravel()]

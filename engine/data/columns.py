@@ -1,20 +1,26 @@
 """What a column is good for: as classes, as a feature, or as neither."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
 from engine.arrays import Floats, Integers
+from engine.data.reading.cells import is_number
 from engine.data.table import Column, Labels, Numbers, folded
 from engine.errors import InputError, unknown
 
 MOST_LEVELS = 50
 """A text column with more distinct values than this is no feature unless it is asked for."""
 
+COUNTS_ROWS = "it only numbers the rows"
+
 IDENTIFIER_NAME = re.compile(
     r"(?i:(^|[\W_])(id|uuid)$|^id[\W_]|^(row|obs|index|case|no|nr|unnamed)[\W_]*(names?|\d*)$"
     r"|^(row|sample|case|record|serial|patient|subject)[\W_]*(number|no|nr|id)\W*$)|[a-z]I[dD]$"
 )
+PLAIN_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
+DATE = re.compile(r"\d{1,4}([-/.])(\d\d?|[A-Za-z]{3})\1\d{1,4}([T ].*)?")
 
 
 def spelled(number: float) -> str:
@@ -28,19 +34,37 @@ def as_labels(column: Column) -> Labels:
         return column
     values = np.unique(column.values[~column.missing])
     codes = np.where(column.missing, -1, np.searchsorted(values, column.values))
-    return Labels(column.name, codes.astype(np.int32), tuple(map(spelled, values.tolist())))
+    return Labels(column.name, codes.astype(np.int32), _as_written(values, column.spellings))
+
+
+def _as_written(values: Floats, cells: Sequence[str]) -> tuple[str, ...]:
+    """Each number as the first cell with that value has it, or else in the style of the cells."""
+    plain = filter(PLAIN_NUMBER.fullmatch, map(str.strip, reversed(cells)))
+    written = {float(cell): cell for cell in plain}
+    places = {len(cell.partition(".")[2]) for cell in written.values()}
+    style = f".{places.pop()}f" if len(places) == 1 else None
+
+    def styled(number: float) -> str:
+        return (
+            f"{number:{style}}"
+            if style and float(f"{number:{style}}") == number
+            else spelled(number)
+        )
+
+    return tuple(written.get(number) or styled(number) for number in values.tolist())
 
 
 def level_named(labels: Labels, name: str) -> int:
     """The code of a level, whatever its case or spacing, and whether written 1 or 1.0."""
-    wanted = _meaning(name)
+    wanted = meaning(name)
     for code, level in enumerate(labels.levels):
-        if _meaning(level) == wanted:
+        if meaning(level) == wanted:
             return code
     raise unknown(f"{labels.name} value", name, labels.levels)
 
 
-def _meaning(label: str) -> str:
+def meaning(label: str) -> str:
+    """What is left of a label when its case, its spacing and a number's style are ignored."""
     try:
         return spelled(float(label))
     except ValueError:
@@ -49,7 +73,7 @@ def _meaning(label: str) -> str:
 
 def on_rows(column: Column, rows: Integers) -> Column:
     if isinstance(column, Numbers):
-        return Numbers(column.name, column.values[rows])
+        return Numbers(column.name, column.values[rows], column.spellings)
     return Labels(column.name, column.codes[rows], column.levels, column.doubt)
 
 
@@ -92,19 +116,33 @@ def unusable(column: Column, first: bool) -> str | None:
     if IDENTIFIER_NAME.search(column.name) and distinct(column, 10) > min(10, count - 1):
         return "it is an identifier"
     if isinstance(column, Numbers):
-        return "it is an identifier" if _numbers_rows(column, first) else None
-    levels = len(present(column))
-    if column.doubt is None and (levels > MOST_LEVELS or (levels > 5 and 2 * levels > count)):
+        if _counts_rows(column.values):
+            return COUNTS_ROWS
+        return "it is an identifier" if first and _holds_codes(column) else None
+    return _unusable_text(column, count)
+
+
+def _unusable_text(column: Labels, count: int) -> str | None:
+    levels, some = len(present(column)), column.levels[:: 1 + len(column.levels) // 200]
+    words = sum(not is_number(level) for level in some)
+    if column.doubt and (words <= 10 or 10 * words <= len(some)):
+        return None  # numbers with a few stray words: the user must hear of those, and decide
+    if levels > 5 and all(map(DATE.fullmatch, some)):
+        return "it holds dates"
+    if levels > MOST_LEVELS or (levels > 5 and 2 * levels > count):
         return f"it is an identifier or free text, with {levels:,} different values"
     return None
 
 
-def _numbers_rows(column: Numbers, first: bool) -> bool:
-    """Whether a column counts the rows from 0 or 1, or leads a nameless table with long codes."""
+def _counts_rows(values: Floats) -> bool:
+    spans = len(values) > 12 and values[0] in (0, 1) and values[-1] - values[0] == len(values) - 1
+    return bool(spans and np.all(np.diff(values) == 1))
+
+
+def _holds_codes(column: Numbers) -> bool:
+    """Whether a table without names begins with long whole numbers that seldom repeat."""
     values = column.values
-    if len(values) > 12 and values[0] in (0, 1) and values[-1] - values[0] == len(values) - 1:
-        return bool(np.all(np.diff(values) == 1))
-    coded = first and column.name == "column_1" and whole(values) and np.nanmin(values) >= 1000
+    coded = column.name == "column_1" and whole(values) and np.nanmin(values) >= 1000
     return bool(
         coded
         and np.nanmedian(values) >= 1e5

@@ -1,5 +1,6 @@
 """The design matrix: every term in every row used, scaled as the solver sees it."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,6 +12,7 @@ from engine.data.terms import Term, list_terms
 from engine.errors import InputError
 from engine.progress import Progress, quietly
 from engine.scene import Scale
+from engine.threads import shared_map
 
 MOST_CELLS = 500_000_000
 LARGEST = 1e100
@@ -60,29 +62,35 @@ def measure(values: Floats, scale: Scale, may_shift: bool) -> tuple[float, float
 
 
 def _deviation(values: Floats, mean: float) -> float:
-    centred = values - mean
-    return float(np.sqrt(np.einsum("i,i", centred, centred) / len(values)))
+    """A piece at a time, which stays in the cache, and without BLAS, whose threads would linger."""
+    pieces = (values[first : first + 2**15] - mean for first in range(0, len(values), 2**15))
+    return math.sqrt(sum(np.einsum("i,i", piece, piece) for piece in pieces) / len(values))
 
 
 def build_design(sample: Sample, progress: Progress = quietly) -> Design:
     model, cut, notes = sample.model, sample.train_count, list(sample.notes)
-    terms = list_terms(sample, notes)
-    if len(terms) * len(sample.rows) > MOST_CELLS:
+    terms, row_count = list_terms(sample, notes), len(sample.rows)
+    if len(terms) * row_count > MOST_CELLS:
         raise InputError(
-            f"{len(sample.rows):,} rows of {len(terms):,} terms are more than the limit of "
+            f"{row_count:,} rows of {len(terms):,} terms are more than the limit of "
             f"{MOST_CELLS:,} numbers. Use fewer rows or features."
         )
-    train, test = np.ones((len(terms), cut)), np.ones((len(terms), len(sample.rows) - cut))
+    train, test = np.empty((len(terms), cut)), np.empty((len(terms), row_count - cut))
     shift, spread = np.zeros(len(terms)), np.ones(len(terms))
-    for j, term in enumerate(terms):
-        progress("Preparing the columns", j / len(terms))
-        if term.factors:
-            values = _in_range(term, sample)
-            learnt = values if model.scale_on == "all" else values[:cut]
-            shift[j], spread[j] = measure(learnt, model.scale, model.intercept)
-            values -= shift[j]
-            np.divide(values[:cut], spread[j], out=train[j])
-            np.divide(values[cut:], spread[j], out=test[j])
+
+    def fill(j: int) -> None:
+        if not terms[j].factors:
+            train[j] = test[j] = 1.0
+            return
+        values = _in_range(terms[j], sample)
+        learnt = values if model.scale_on == "all" else values[:cut]
+        shift[j], spread[j] = measure(learnt, model.scale, model.intercept)
+        values -= shift[j]
+        np.divide(values[:cut], spread[j], out=train[j])
+        np.divide(values[cut:], spread[j], out=test[j])
+
+    for done, _ in enumerate(shared_map(fill, range(len(terms)), row_count)):
+        progress("Preparing the columns", done / len(terms))
     return Design(sample, terms, train, test, shift, spread, tuple(notes))
 
 

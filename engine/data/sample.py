@@ -1,13 +1,15 @@
 """The rows and columns of a table that a model uses, with every guess made and stated."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 
 import numpy as np
 from msgspec.structs import replace
 
 from engine.arrays import Floats, Integers
-from engine.data.columns import as_labels, numbers_of, unusable
+from engine.data.columns import COUNTS_ROWS, as_labels, numbers_of, unusable
 from engine.data.table import Column, Labels, Table
 from engine.data.target import (
     Response,
@@ -51,30 +53,48 @@ class Sample:
         """A feature in the rows used: numbers in their chosen unit, or the codes of its levels."""
         if isinstance(feature, Labels):
             return feature.codes[self.rows].astype(float)
-        values: Floats = feature.values[self.rows]
-        values /= self.divisor(feature.name)
-        return values
+        every_row = self.train_count == self.table.row_count
+        values = feature.values if every_row else feature.values[self.rows]
+        return values / self.divisor(feature.name)
 
 
 def choose_sample(table: Table, model: Model) -> Sample:
-    notes = list(table.notes)
+    notes, guessed = list(table.notes), model.target is None
     target = guess_target(table) if model.target is None else table.column(model.target)
-    if model.target is None:
+    if guessed:
         notes.append(f"No target was named, so {target.name} is predicted.")
     model = _spelled_as_in(table, replace(model, target=target.name))
     features = _choose_features(table, model, notes)
     rows, incomplete = _complete_rows(target, features, model, notes)
-    family = choose_family(target, rows, model)
-    model = replace(model, family=family, features=tuple(column.name for column in features))
-    rows, train_count = _split(rows, model, notes)
-    response = code_response(target, rows, model)
+    with _owning_up(target) if guessed else nullcontext():
+        family = choose_family(target, rows, model)
+        model = replace(model, family=family, features=tuple(column.name for column in features))
+        rows, train_count = _split(rows, model, notes)
+        response = code_response(target, rows, model)
     _require_something_to_learn(response.values[:train_count], model)
+    notes += _describe(model, response)
     model = replace(model, positive=response.positive)
-    against = f": {response.positive} is the positive class, against {response.negative}"
-    notes.append(
-        f"The model is {family} regression of {target.name}{against if response.positive else ''}."
-    )
     return Sample(table, model, features, rows, train_count, response, incomplete, tuple(notes))
+
+
+@contextmanager
+def _owning_up(target: Column) -> Iterator[None]:
+    """A refusal comes without the notes, so it must say itself that the target was a guess."""
+    try:
+        yield
+    except InputError as error:
+        error.args = (f"{error} The target, {target.name}, was a guess.",)
+        raise
+
+
+def _describe(model: Model, response: Response) -> Iterator[str]:
+    named = f"The model is {family_of(model).title} regression of {model.target}"
+    if response.positive:
+        yield f"{named}: {response.positive} is the positive class, against {response.negative}."
+        return
+    yield f"{named}."
+    if model.positive is not None:
+        yield "The positive class is ignored, since this model doesn't predict classes."
 
 
 def _spelled_as_in(table: Table, model: Model) -> Model:
@@ -91,23 +111,29 @@ def _choose_features(table: Table, model: Model, notes: list[str]) -> tuple[Colu
     if model.features is not None:
         chosen = list(dict.fromkeys(table.column(name) for name in model.features))
     else:
-        chosen = []
-        for column in table.columns:
-            if column.name == model.target:
-                continue
-            reason = unusable(column, column is table.columns[0])
-            if reason and column.name not in model.categorical:
-                notes.append(f"{column.name} is left out: {reason}.")
-            else:
-                chosen.append(column)
-        if not chosen:
-            raise InputError(f"{table.name} has no usable column to predict {model.target} from.")
+        chosen = _usable_features(table, model, notes)
     for column in chosen:
         if column.name == model.target:
             raise InputError(f"{column.name} is the target, so it can't be a feature too.")
         if isinstance(column, Labels) and column.doubt and column.name not in model.categorical:
             raise InputError(column.doubt)
     return tuple(as_labels(each) if each.name in model.categorical else each for each in chosen)
+
+
+def _usable_features(table: Table, model: Model, notes: list[str]) -> list[Column]:
+    reasons = {
+        column: None if column.name in model.categorical else unusable(column, place == 0)
+        for place, column in enumerate(table.columns)
+        if column.name != model.target
+    }
+    # 1, 2, 3 and so on is a day or a dose if the table has nothing else to predict from.
+    for accepted in (None, COUNTS_ROWS):
+        if chosen := [column for column, reason in reasons.items() if reason == accepted]:
+            notes += [
+                f"{c.name} is left out: {why}." for c, why in reasons.items() if why != accepted
+            ]
+            return chosen
+    raise InputError(f"{table.name} has no usable column to predict {model.target} from.")
 
 
 def _complete_rows(

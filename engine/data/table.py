@@ -1,7 +1,9 @@
 """A table in memory, whatever file it came from."""
 
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,8 +23,10 @@ class Numbers:
 
     name: str
     values: Floats
+    spellings: Sequence[str] = ()
+    """Some of the cells as the file has them, in case the numbers are used as labels."""
 
-    @property
+    @cached_property
     def missing(self) -> Mask:
         return np.isnan(self.values)
 

@@ -11,6 +11,7 @@ from engine.data.columns import (
     as_labels,
     distinct,
     level_named,
+    meaning,
     numbers_of,
     on_rows,
     present,
@@ -27,6 +28,7 @@ MOST_CLASSES = 20
 TARGET_NAME = re.compile(
     r"(.*[\W_])?(target|class|label|outcome|response|species|diagnosis|survived)|y|admit(ted)?"
 )
+TIME_NAME = re.compile(r"year|month|date|timestamp")
 AFFIRMATIVE = ("1", "true", "yes")
 
 
@@ -48,7 +50,7 @@ class Response:
 
 
 def guess_target(table: Table) -> Column:
-    """A column named like a target; else the last or first if it holds classes; else the last."""
+    """A column named like a target; else the last, unless only the first holds classes."""
     named = [column for column in table.columns if TARGET_NAME.fullmatch(folded(column.name))]
     usable = [
         column for column in table.columns if not unusable(column, column is table.columns[0])
@@ -56,13 +58,14 @@ def guess_target(table: Table) -> Column:
     if not usable:
         raise InputError(f"No column of {table.name} can be predicted: all are constant or IDs.")
     classes = [column for column in usable if _holds_classes(column)]
-    ends = [column for column in (usable[-1], usable[0]) if column in classes]
+    ends = [usable[-1]] if usable[-1] in classes else [usable[0]] if classes == usable[:1] else []
     if classed := [column for column in named if distinct(column, 2) <= 2 or column in classes]:
         return classed[-1]
     last = table.columns[-1]
     if distinct(last, 1) == 1 and not ends and not named:
         return last  # the likeliest target has one class, which is for the user to hear
-    return (ends or [column for column in named if column in usable] or usable[-1:])[0]
+    fallback = usable[0] if TIME_NAME.fullmatch(folded(usable[-1].name)) else usable[-1]
+    return (ends or [column for column in named if column in usable] or [fallback])[0]
 
 
 def _holds_classes(column: Column) -> bool:
@@ -104,7 +107,7 @@ def code_response(target: Column, rows: Integers, model: Model) -> Response:
         raise InputError(f"{target.name} holds {family.predicts}, so it can't be divided.")
     if family.predicts == "classes":
         return _code_classes(target, rows, model)
-    values = numbers_of(target, f"{family.name} regression")[rows]
+    values = numbers_of(target, f"{family.title} regression")[rows]
     if family.predicts == "counts" and (odd := (values < 0) | (values != np.rint(values))).any():
         row = int(odd.argmax())
         raise InputError(
@@ -131,7 +134,7 @@ def _code_classes(target: Column, rows: Integers, model: Model) -> Response:
             "Two are needed: choose another target, or keep more classes."
         )
     if model.positive is None:
-        positive = next((name for name in classes if folded(name) in AFFIRMATIVE), [*classes][-1])
+        positive = next((name for name in classes if meaning(name) in AFFIRMATIVE), [*classes][-1])
     else:
         positive = labels.levels[level_named(labels, model.positive)]
     if positive not in classes:

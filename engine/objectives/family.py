@@ -5,14 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-import numpy as np
-
 from engine.arrays import Floats
-from engine.compiling import ANY_ORDER, VECTOR, Kernel, inlined
+from engine.compiling import ANY_ORDER, SCRATCH, VECTOR, Kernel, inlined, scratch
+from engine.objectives.blocks import add_gradient, add_hessian, predict
 from engine.objectives.objective import EVALUATE, Data
-from engine.objectives.primitives import dot
 
-BLOCK = 512
+BLOCK = SCRATCH // 3
 """Rows that are worked on together, few enough to stay in the processor's cache."""
 
 RowLosses = Callable[[Floats, Floats, Floats, Floats], float]
@@ -42,6 +40,11 @@ class Family:
     expected_weights: Callable[[Floats], Floats] | None = None
     """The mean second derivative at each z, for a family where it depends on y."""
 
+    @property
+    def title(self) -> str:
+        """The name as a sentence has it."""
+        return "Poisson" if self.name == "poisson" else self.name
+
     @cached_property
     def row_kernel(self) -> Kernel[[Floats, Floats, Floats, Floats], float]:
         """`row_losses` for any number of rows."""
@@ -66,24 +69,18 @@ class Family:
 
         def evaluate(beta: Floats, gradient: Floats, hessian: Floats, data: Data) -> float:
             columns, response, offset, constants = data
-            row_weight, space = constants[0], np.empty(4 * BLOCK)
-            loss = constants[1] + _penalize(beta, constants[2:], gradient, hessian)
+            row_weight, first_row, space = constants[0], int(constants[2]), scratch()
+            loss = constants[1] + _penalize(beta, constants[3:], gradient, hessian)
             for first in range(0, len(response), BLOCK):
-                end = min(first + BLOCK, len(response))
-                z, weighted = space[: end - first], space[3 * BLOCK :]
-                slopes = space[BLOCK : BLOCK + (len(z) if len(gradient) else 0)]
-                weights = space[2 * BLOCK : 2 * BLOCK + (len(z) if len(hessian) else 0)]
-                _predict(z, columns, first, beta, offset[first:end])
-                loss += row_weight * row_losses(z, response[first:end], slopes, weights)
-                for j in range(len(gradient)):
-                    gradient[j] += row_weight * dot(columns[j, first:end], slopes)
-                for j in range(len(hessian)):
-                    column = columns[j, first:end]
-                    for i in range(len(column)):
-                        weighted[i] = row_weight * weights[i] * column[i]
-                    for k in range(j + 1):
-                        hessian[j, k] += dot(columns[k, first:end], weighted)
-                        hessian[k, j] = hessian[j, k]
+                count = min(BLOCK, len(response) - first)
+                block = columns, first_row + first, count
+                z = space[:count]
+                slopes = space[BLOCK : BLOCK + (count if len(gradient) else 0)]
+                weights = space[2 * BLOCK : 2 * BLOCK + (count if len(hessian) else 0)]
+                predict(z, block, beta, offset[first:])
+                loss += row_weight * row_losses(z, response[first:], slopes, weights)
+                add_gradient(gradient, block, slopes, row_weight)
+                add_hessian(hessian, block, weights, row_weight)
             return float(loss)
 
         evaluate.__qualname__ = f"{self.name}_evaluate"
@@ -102,14 +99,3 @@ def _penalize(beta: Floats, ridge: Floats, gradient: Floats, hessian: Floats) ->
         for k in range(len(hessian)):
             hessian[j, k] = ridge[j] if j == k else 0.0
     return penalty
-
-
-@inlined()
-def _predict(z: Floats, columns: Floats, first: int, beta: Floats, offset: Floats) -> None:
-    """Fill z with the linear predictors of the rows from `first` on."""
-    for i in range(len(z)):
-        z[i] = offset[i]
-    for j in range(len(beta)):
-        column, coefficient = columns[j, first : first + len(z)], beta[j]
-        for i in range(len(z)):
-            z[i] += coefficient * column[i]

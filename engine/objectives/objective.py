@@ -37,15 +37,15 @@ class Objective(ABC):
     size: int
 
     def value(self, x: Floats) -> float:
-        return self.evaluate(x, NO_VECTOR, NO_MATRIX, self.data)
+        return self._fill(x, NO_VECTOR, NO_MATRIX)
 
     def at(self, x: Floats) -> Point:
         gradient = np.empty(self.size)
-        return Point(x, self.evaluate(x, gradient, NO_MATRIX, self.data), gradient)
+        return Point(x, self._fill(x, gradient, NO_MATRIX), gradient)
 
     def hessian(self, x: Floats) -> Floats:
         hessian = np.empty((self.size, self.size))
-        self.evaluate(x, NO_VECTOR, hessian, self.data)
+        self._fill(x, NO_VECTOR, hessian)
         return hessian
 
     def information(self, x: Floats) -> Floats:
@@ -58,6 +58,9 @@ class Objective(ABC):
         results = np.empty(count), np.empty((count, size)), np.empty((count, size, size))
         evaluate_each(self.evaluate, self.data, np.ascontiguousarray(points), *results)
         return results
+
+    def _fill(self, x: Floats, gradient: Floats, hessian: Floats) -> float:
+        return self.evaluate(x, gradient, hessian, self.data)
 
     @abstractmethod
     def restricted(self, origin: Floats, free: Integers) -> Self:

@@ -26,7 +26,7 @@ def poisson_losses(z: Floats, y: Floats, slopes: Floats, weights: Floats) -> flo
 
 
 def _log_factorials(y: Floats) -> float:
-    counts, repeats = np.unique(y, return_counts=True)
+    counts, repeats = np.unique_counts(y)
     return float(repeats @ np.array([math.lgamma(count + 1) for count in counts.tolist()]))
 
 

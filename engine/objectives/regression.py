@@ -8,9 +8,10 @@ import numpy as np
 
 from engine.arrays import Floats, Integers, Mask
 from engine.objectives.family import Family
-from engine.objectives.objective import Objective
+from engine.objectives.objective import Data, Objective
+from engine.threads import LONG, shared_map
 
-WIDE = 40
+WIDE = 64
 """From this many terms on, BLAS builds a Hessian faster than the one-pass kernel."""
 
 
@@ -28,9 +29,8 @@ class Regression(Objective):
     constant: float
 
     def __post_init__(self) -> None:
-        constants = np.r_[self.row_weight, self.constant, self.ridge]
         self.evaluate = self.family.kernel
-        self.data = (self.columns, self.response, self.offset, constants)
+        self.data = self._part(0, len(self.response))
         self.size = len(self.columns)
 
     def predictors(self, beta: Floats) -> Floats:
@@ -79,20 +79,43 @@ class Regression(Objective):
             return self
         fixed = origin.copy()
         fixed[free] = 0
+        with np.errstate(all="ignore"):  # an overflow shows as a loss that isn't finite
+            offset, penalty = self.predictors(fixed), 0.5 * float((self.ridge * fixed) @ fixed)
         return replace(
             self,
             columns=self.columns[free],
-            offset=self.predictors(fixed),
+            offset=offset,
             ridge=self.ridge[free],
-            constant=self.constant + 0.5 * float(self.ridge @ fixed**2),
+            constant=self.constant + penalty,
         )
 
-    def on_rows(self, rows: Mask) -> Self:
+    def on_rows(self, rows: Mask | slice) -> Self:
         """The part of the loss that comes from some rows."""
-        columns = np.ascontiguousarray(self.columns[:, rows])
-        return replace(
-            self, columns=columns, response=self.response[rows], offset=self.offset[rows]
+        columns, response, offset = (
+            np.ascontiguousarray(each[..., rows])
+            for each in (self.columns, self.response, self.offset)
         )
+        return replace(self, columns=columns, response=response, offset=offset)
+
+    def _part(self, first: int, end: int) -> Data:
+        """The kernel's data for some rows. The penalty and the constant go with the first."""
+        once = first == 0
+        constants = np.r_[self.row_weight, once * self.constant, first, once * self.ridge]
+        return self.columns, self.response[first:end], self.offset[first:end], constants
+
+    def _fill(self, x: Floats, gradient: Floats, hessian: Floats) -> float:
+        """A long table goes in parts of a fixed size, so the sum is the same on any cores."""
+        if (row_count := len(self.response)) <= LONG:
+            return super()._fill(x, gradient, hessian)
+
+        def evaluate_part(first: int) -> tuple[float, Floats, Floats]:
+            derivatives = np.empty_like(gradient), np.empty_like(hessian)
+            return self.evaluate(x, *derivatives, self._part(first, first + LONG)), *derivatives
+
+        parts = shared_map(evaluate_part, range(0, row_count, LONG), row_count)
+        with np.errstate(all="ignore"):  # as silent as the kernel is about an overflow
+            loss, gradient[:], hessian[:] = map(sum, zip(*parts, strict=True))
+        return loss
 
     def _curvature(self, weights: Floats) -> Floats:
         return self.row_weight * self.gram(weights) + np.diag(self.ridge)

@@ -11,7 +11,7 @@ from engine.problem import Problem
 from engine.progress import Progress, quietly
 from engine.running.loops import Checkpoint, Stepper, X
 from engine.running.outcome import Outcome, conclude
-from engine.running.stopping import GOING, OUT_OF_STEPS, limits_for
+from engine.running.stopping import GOING, OUT_OF_STEPS, limits_for, most_steps
 from engine.running.trace import Trace
 from engine.scene import Entry, Stop
 from engine.solvers.catalog import solver_named
@@ -27,6 +27,7 @@ class Run:
         self.problem, self.entry, self.start, self.stop = problem, entry, start, stop
         self.solver = solver = solver_named(entry.name)
         self.settings = solver.configured(entry, problem.objective)
+        self.most_steps = most_steps(stop, problem)
         self.outcome: Outcome | None = None
 
         point = problem.objective.at(start)
@@ -35,11 +36,9 @@ class Run:
         limits = limits_for(stop, problem, point.loss)
         self._stepper = Stepper(solver.method, problem.objective, self.settings, limits)
         self._chunk_size = 1
-        state, row = (
-            solver.method.begin(problem.objective, point, self.settings),
-            np.empty(X + len(start)),
-        )
+        row = np.empty(X + len(start))
         with np.errstate(all="ignore"):
+            state = solver.method.begin(problem.objective, point, self.settings)
             verdict = self._stepper.record(state, row)
         self.trace = Trace(self._stepper, Checkpoint(0, state), row)
         self._settle(verdict)
@@ -51,7 +50,7 @@ class Run:
     def advance(self) -> None:
         """Take about `CHUNK_SECONDS` of steps, or one step if that takes longer."""
         before = self.trace.end
-        count = min(self._chunk_size, self.stop.max_steps - before.step)
+        count = min(self._chunk_size, self.most_steps - before.step)
         rows = np.empty((count, X + len(self.start)))
         began = time.perf_counter()
         after, verdict = self._stepper.advance(before, rows)
@@ -62,7 +61,7 @@ class Run:
         self._settle(verdict)
 
     def _settle(self, verdict: int) -> None:
-        if verdict == GOING and self.trace.last == self.stop.max_steps:
+        if verdict == GOING and self.trace.last == self.most_steps:
             verdict = OUT_OF_STEPS
         if verdict != GOING:
             self.outcome = conclude(self.problem, self.solver, self.stop, self.trace, verdict)
@@ -72,7 +71,7 @@ def drive(runs: Sequence[Run], progress: Progress = quietly) -> None:
     """Take the runs to their ends, in turns. If it is cancelled, it can be called again."""
     while going := [run for run in runs if run.outcome is None]:
         slowest = min(going, key=lambda run: run.trace.last)
-        step, most = slowest.trace.last, slowest.stop.max_steps
+        step, most = slowest.trace.last, slowest.most_steps
         progress(f"{slowest.solver.title}: step {step:,}", step / most)
         for run in going:
             run.advance()

@@ -16,6 +16,7 @@ from engine.running.stopping import (
     AT_REST,
     GOING,
     LIMITS,
+    Headway,
     Limits,
     PlainLimits,
     judge_point,
@@ -27,16 +28,13 @@ from engine.solvers.solver import UPDATE, Procedure, Rule, State, Update
 LOSS, GRADIENT_NORM, X = 0, 1, 2
 """The columns of a row. The parameters run from X to the end."""
 
-PATIENCE = 5
-"""A procedure is at rest after this many steps in a row whose progress is lost in rounding."""
-
 
 class Checkpoint(NamedTuple):
     """A run as it stands at a step. Going on from it always gives the same steps."""
 
     step: int
     state: State
-    idle: int = 0
+    headway: Headway = Headway()
 
 
 class Stepper(NamedTuple):
@@ -67,11 +65,10 @@ class Stepper(NamedTuple):
             state = method.step(self.objective, at.state, self.settings)
             if verdict := judge_step(self.limits, state.length):
                 return at, verdict
-            idle = at.idle + 1 if state.change <= 4 * math.ulp(state.point.loss) else 0
-            at = Checkpoint(at.step + 1, state, idle)
+            at = Checkpoint(at.step + 1, state, at.headway.after(state, self.limits))
             if verdict := self.record(state, row):
                 return at, verdict
-            if idle >= PATIENCE and self.limits.rest:
+            if self.limits.rest and at.headway.is_spent(self.objective.size):
                 return at, AT_REST
         return at, GOING
 

@@ -40,24 +40,28 @@ class Outline:
 
     @property
     def steps(self) -> Steps:
-        settled, still_open = self._parts
-        return Steps(*(np.concatenate(pair) for pair in zip(settled, still_open, strict=True)))
+        return _joined(*self._parts)
 
     def append(self, first: int, rows: Floats) -> None:
         """The choice doesn't depend on how the run is cut up, as the last stretch stays open."""
         fresh = _representatives(Steps(np.arange(first, first + len(rows)), rows))
-        numbers, rows = _representatives(
-            Steps(*(np.concatenate(pair) for pair in zip(self._open, fresh, strict=True)))
-        )
+        numbers, rows = _representatives(_joined(self._open, fresh))
         last_start = STRETCH_STARTS[STRETCH_STARTS.searchsorted(numbers[-1], "right") - 1]
         cut = int(numbers.searchsorted(last_start))
         end = self._settled + cut
         if end > len(self._store.numbers):
-            self._store = Steps(*(np.resize(old, (2 * end, *old.shape[1:])) for old in self._store))
+            self._store = Steps(
+                np.resize(self._store.numbers, 2 * end),
+                np.resize(self._store.rows, (2 * end, rows.shape[1])),
+            )
         self._store.numbers[self._settled : end] = numbers[:cut]
         self._store.rows[self._settled : end] = rows[:cut]
         self._settled, self._open = end, Steps(numbers[cut:], rows[cut:])
         self._parts = Steps(self._store.numbers[:end], self._store.rows[:end]), self._open
+
+
+def _joined(earlier: Steps, later: Steps) -> Steps:
+    return Steps(*(np.concatenate(pair) for pair in zip(earlier, later, strict=True)))
 
 
 def _representatives(steps: Steps) -> Steps:
@@ -71,7 +75,7 @@ def _representatives(steps: Steps) -> Steps:
     chosen[ends - 1] = chosen[np.maximum(ends - 2, starts)] = True
     for extreme in (np.minimum, np.maximum):
         hits = np.flatnonzero(losses == np.repeat(extreme.reduceat(losses, starts), ends - starts))
-        latest = hits.searchsorted(ends) - 1
+        latest = np.asarray(hits.searchsorted(ends)) - 1
         chosen[hits[latest[latest >= 0]]] = True
     picks = np.flatnonzero(chosen)
     return Steps(numbers[picks], rows[picks])

@@ -9,6 +9,7 @@ from engine.arrays import Floats
 from engine.compiling import inlined
 from engine.problem import Problem
 from engine.scene import Stop
+from engine.solvers.solver import State
 
 GOING, RULE_MET, AT_REST, DIVERGED, OUT_OF_STEPS = range(5)
 
@@ -26,11 +27,45 @@ class Limits(NamedTuple):
     change: float
     rest: float
     """A step below this is no step at all."""
+    floor: float
+    """The least loss there is."""
     ceiling: float
 
 
-LIMITS = "Tuple((float64[:, ::1], float64, float64, float64, float64, float64))"
-PlainLimits = tuple[Floats, float, float, float, float, float]
+LIMITS = "Tuple((float64[:, ::1], float64, float64, float64, float64, float64, float64))"
+PlainLimits = tuple[Floats, float, float, float, float, float, float]
+
+
+class Headway(NamedTuple):
+    """Whether a procedure still gets anywhere. Its steps cost too much to idle to the limit."""
+
+    loss: float = math.inf
+    length: float = math.inf
+    """The loss and the step's length when either last fell by enough to count."""
+    waited: int = 0
+    """The steps since then."""
+    idle: int = 0
+    """The steps in a row whose change of loss was lost in rounding."""
+
+    def after(self, state: State, limits: Limits) -> "Headway":
+        loss = state.point.loss
+        rounding = 4 * math.ulp(loss)
+        idle = self.idle + 1 if state.change <= rounding else 0
+        if self.loss - loss > max(rounding, 1e-3 * abs(loss - limits.floor)):
+            return Headway(loss, state.length, 0, idle)
+        if state.length < self.length / 2:  # a simplex may shrink for long before it gains
+            return Headway(self.loss, state.length, 0, idle)
+        return Headway(self.loss, self.length, self.waited + 1, idle)
+
+    def is_spent(self, size: int) -> bool:
+        return self.idle >= 5 or self.waited >= 100 * size
+
+
+def most_steps(stop: Stop, problem: Problem) -> int:
+    """A run to infinity shows nothing new in its last nine tenths, so by default it skips them."""
+    return (
+        stop.max_steps // 10 if stop == Stop() and not problem.reference.exists else stop.max_steps
+    )
 
 
 def limits_for(stop: Stop, problem: Problem, first_loss: float) -> Limits:
@@ -44,6 +79,7 @@ def limits_for(stop: Stop, problem: Problem, first_loss: float) -> Limits:
         length=tolerance("step"),
         change=tolerance("loss"),
         rest=0.0 if stop.rule == "never" else math.ulp(0.0),
+        floor=problem.reference.loss,
         ceiling=first_loss + 1e4 * max(1.0, abs(first_loss)),
     )
 
@@ -62,7 +98,7 @@ def judge_point(
     limits: PlainLimits, loss: float, gradient_norm: float, gauged: float, change: float
 ) -> int:
     """Whether to stop at an iterate that has just been recorded."""
-    gauge, least_gradient, _, least_change, _, ceiling = limits
+    gauge, least_gradient, _, least_change, _, _, ceiling = limits
     if not (-math.inf < loss <= ceiling and gradient_norm < math.inf):
         return DIVERGED
     if (gauged if len(gauge) else gradient_norm) < least_gradient or change < least_change:
@@ -73,5 +109,5 @@ def judge_point(
 @inlined()
 def judge_step(limits: PlainLimits, length: float) -> int:
     """Whether to stop before an update of this length."""
-    _, _, least_length, _, rest, _ = limits
+    _, _, least_length, _, rest, _, _ = limits
     return RULE_MET if length < least_length else AT_REST if length < rest else GOING

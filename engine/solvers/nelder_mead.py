@@ -3,6 +3,7 @@
 The moves and their tie-breaks are those of Lagarias, Reeds, Wright and Wright, as in SciPy.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -36,9 +37,15 @@ def step(objective: Objective, state: State, settings: Settings) -> State:
     vertices, losses = simplex = _move(objective, state.memory)
     unmoved = losses[0] == state.point.loss
     point = state.point if unmoved else objective.at(vertices[0])
-    edges = vertices[:, None] - vertices
-    diameter = np.sqrt(np.einsum("ijk,ijk->ij", edges, edges).max())
-    return State(point, simplex, float(diameter), float(losses[-1] - losses[0]))
+    return State(point, simplex, _diameter(vertices), float(losses[-1] - losses[0]))
+
+
+def _diameter(vertices: Floats) -> float:
+    """The longest edge, from ‖a − b‖² = a·a + b·b − 2a·b with the origin at a vertex."""
+    spokes = vertices - vertices[0]
+    products = spokes @ spokes.T
+    squares = products.diagonal()
+    return math.sqrt((squares[:, None] + squares - 2 * products).max())
 
 
 def _move(objective: Objective, simplex: Simplex) -> Simplex:

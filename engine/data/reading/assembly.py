@@ -49,7 +49,7 @@ def assemble(
             columns.append(meaning.column(layout, title in forced))
             notes += meaning.notes
         else:
-            columns.append(Numbers(title, column[rows]))
+            columns.append(Numbers(title, column[rows], [row[index] for row in layout.sample]))
     return Table(name, tuple(columns), tuple(notes))
 
 

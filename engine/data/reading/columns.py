@@ -68,7 +68,7 @@ class Interpretation:
         if (present & unread).any() and not numeric:
             return self._labels(self._doubt(present & unread))
         self._note_numbers(written, unread, "." if mark == "," else ",", symbol)
-        return Numbers(self.name, values[self.codes])
+        return Numbers(self.name, values[self.codes], digits[:_BATCH] if mark != "," else ())
 
     def _paced(self, items: list[T]) -> Iterator[T]:
         for start in range(0, len(items), _BATCH):

@@ -1,0 +1,131 @@
+"""From a million rows in memory to a converged fit, beside scikit-learn, glum and statsmodels."""
+
+import tempfile
+import warnings
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.timing import Figure, in_child, medians, peak_bytes, seconds, show, speedup
+from engine.arrays import Floats
+from engine.cli.commands import solve
+from engine.data.sample import choose_sample
+from engine.data.table import Numbers, Table
+from engine.objectives.catalog import FAMILIES
+from engine.pipeline import start_runs
+from engine.problem import build_problem
+from engine.running.driver import drive
+from engine.scene import Entry, FamilyName, Model, Scene, Source
+
+ROWS, FEATURES = 1_000_000, 20
+ACCURACY = 1e-6
+"""Every coefficient must be within this share of the largest. Ours are far closer."""
+TOLERANCES = (1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-10)
+
+Peer = Callable[[FamilyName, Floats, Floats, float], Floats]
+
+
+def simulate(family: FamilyName) -> tuple[Floats, Floats]:
+    """Independent standard normal features, which is the best case for the peers' L-BFGS."""
+    generator = np.random.default_rng(0)
+    features = generator.standard_normal((FEATURES, ROWS)).T
+    slopes = generator.standard_normal(FEATURES) * (0.4 if family == "logistic" else 0.1)
+    means = FAMILIES[family].mean(0.5 + features @ slopes)
+    drawn = generator.random(ROWS) < means if family == "logistic" else generator.poisson(means)
+    return features, drawn.astype(float)
+
+
+def talweg_fit(family: FamilyName, features: Floats, response: Floats) -> Floats:
+    """All that `solve` does between reading and printing: checks, scaling, reference and run."""
+    columns = [Numbers(f"x{j}", column) for j, column in enumerate(features.T)]
+    table = Table("simulated", (*columns, Numbers("y", response)))
+    scene = Scene(Source(table.name), Model(target="y", family=family), solvers=(Entry("newton"),))
+    (run,) = start_runs(scene, build_problem(choose_sample(table, scene.model))).runs
+    drive([run])
+    assert run.outcome and run.outcome.status == "converged"
+    return run.problem.coefficients(run.trace.end.state.point.x)
+
+
+def _scikit_learn(solver: str, family: FamilyName, x: Floats, y: Floats, tol: float) -> Floats:
+    from sklearn.linear_model import LogisticRegression, PoissonRegressor
+
+    if family == "logistic":
+        model = LogisticRegression(C=np.inf, solver=solver, tol=tol).fit(x, y)
+    else:
+        model = PoissonRegressor(alpha=0, solver=solver, tol=tol).fit(x, y)
+    return np.r_[model.intercept_, model.coef_.ravel()]
+
+
+def _glum(family: FamilyName, x: Floats, y: Floats, tol: float) -> Floats:
+    from glum import GeneralizedLinearRegressor
+
+    name = "binomial" if family == "logistic" else family
+    model = GeneralizedLinearRegressor(family=name, alpha=0, gradient_tol=tol).fit(x, y)
+    return np.r_[model.intercept_, model.coef_]
+
+
+def _statsmodels(family: FamilyName, x: Floats, y: Floats, tol: float) -> Floats:
+    from statsmodels.discrete.discrete_model import Logit, Poisson
+
+    model = Logit if family == "logistic" else Poisson
+    return model(y, np.c_[np.ones(len(y)), x], check_rank=False).fit(tol=tol, disp=0).params
+
+
+PEERS: dict[str, Peer] = {
+    "scikit-learn's L-BFGS": partial(_scikit_learn, "lbfgs"),
+    "scikit-learn's Newton": partial(_scikit_learn, "newton-cholesky"),
+    "glum": _glum,
+    "statsmodels": _statsmodels,
+}
+
+
+def _accurate_peers(
+    family: FamilyName, features: Floats, response: Floats, best: Floats
+) -> Iterator[tuple[str, Callable[[], Floats]]]:
+    """Each peer in each memory order, at the loosest tolerance that is accurate enough."""
+    orders = features, np.ascontiguousarray(features)
+    for name, peer in PEERS.items():
+        for tolerance in TOLERANCES:
+            error = np.abs(peer(family, features, response, tolerance) - best).max()
+            if error <= ACCURACY * np.abs(best).max():
+                yield from ((name, partial(peer, family, x, response, tolerance)) for x in orders)
+                break
+
+
+def _race(family: FamilyName) -> Figure:
+    features, response = simulate(family)
+    ours = partial(talweg_fit, family, features, response)
+    with warnings.catch_warnings(action="ignore"):
+        peers = _accurate_peers(family, features, response, best=ours())
+        name, fastest = min(peers, key=lambda peer: seconds(peer[1]))
+        times = medians(ours, fastest)
+    return speedup(f"A {family} fit of {ROWS:,} × {FEATURES}", *times, name, 2)
+
+
+def peak_of_solving(source: str) -> int:
+    solve([source])
+    return peak_bytes()
+
+
+def _memory() -> Figure:
+    import pyarrow.csv
+
+    features, response = simulate("logistic")
+    columns = {f"x{j}": column for j, column in enumerate(features.T)} | {"y": response}
+    with tempfile.TemporaryDirectory() as folder:
+        path = str(Path(folder) / "large.csv")
+        pyarrow.csv.write_csv(pyarrow.table(columns), path)
+        extra = in_child(peak_of_solving, path) - in_child(peak_of_solving, "penguins")
+    arrays = extra / features.nbytes
+    work = "Peak memory to solve that CSV, above the penguins'"
+    return work, f"{arrays:.2f} × the array", "4 ×", arrays <= 4
+
+
+def measure() -> list[Figure]:
+    return [_race("logistic"), _race("poisson"), _memory()]
+
+
+if __name__ == "__main__":
+    show(measure())

@@ -1,0 +1,38 @@
+"""A slice of the penguin loss, beside numpy."""
+
+import numpy as np
+
+from benchmarks.timing import TUTORIAL, Figure, medians, show, speedup
+from engine.analysis.plane import Plane
+from engine.arrays import Floats
+from engine.pipeline import prepare
+
+SIZE = 200
+
+
+def numpy_slice(columns: Floats, response: Floats, points: Floats) -> Floats:
+    """A line of the grid at a time, which stays in the cache as the whole grid would not."""
+    lines = (line @ columns for line in np.split(points, SIZE))
+    return np.concatenate([np.logaddexp(0, z).sum(axis=1) - z @ response for z in lines])
+
+
+def measure() -> list[Figure]:
+    problem = prepare(TUTORIAL).problem
+    objective, best = problem.objective, problem.reference.parameters
+    grid = np.meshgrid(np.linspace(-12, -7, SIZE), np.linspace(-6, -2, SIZE))
+    places = np.column_stack([axis.ravel() for axis in grid])
+    points = np.column_stack([np.full(len(places), best[0]), places])
+
+    def ours() -> Floats:
+        return Plane(objective, (1, 2), best, "slice").heights(places)[0]
+
+    def theirs() -> Floats:
+        return numpy_slice(objective.columns, objective.response, points)
+
+    np.testing.assert_allclose(ours(), theirs(), rtol=1e-11)
+    work = f"A {SIZE} × {SIZE} slice of the penguin loss"
+    return [speedup(work, *medians(ours, theirs), "numpy", 8)]
+
+
+if __name__ == "__main__":
+    show(measure())

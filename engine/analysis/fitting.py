@@ -1,0 +1,178 @@
+"""Finding the reference: Newton's method in standardized coordinates, and then the diagnosis."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from engine.analysis.dependence import find_dependence
+from engine.analysis.reference import Reference
+from engine.analysis.separation import separated_rows
+from engine.arrays import Floats
+from engine.data.design import measure, unscaling
+from engine.errors import InputError
+from engine.objectives.objective import Point
+from engine.objectives.regression import Regression
+from engine.progress import Progress
+from engine.solvers.line_search import backtrack
+from engine.solvers.newton import newton_direction
+
+PILOT_ROWS = 20_000
+
+Scaling = Callable[[Floats], tuple[float, float]]
+"""Gives a column's shift and spread."""
+
+
+@np.errstate(all="ignore")  # held values can make anything overflow, which is then refused
+def fit_reference(
+    objective: Regression, standardized: bool, has_intercept: bool, progress: Progress
+) -> Reference:
+    """`has_intercept` says that the first parameter is one, and `standardized` that T is I."""
+    if standardized:
+        reference = _fit(objective, has_intercept, progress)
+    else:
+        reference = _fit_scaled(objective, _by_moments, has_intercept, progress)
+    if reference.separation == "quasi" and has_intercept:
+        # Beside one wild value, the rest of a column looks constant, and so that row separated.
+        return _fit_scaled(objective, _by_medians, has_intercept, progress)
+    return reference
+
+
+def _by_moments(column: Floats) -> tuple[float, float]:
+    return measure(column, "standard", may_shift=True)
+
+
+def _by_medians(column: Floats) -> tuple[float, float]:
+    middle = float(np.quantile(column, 0.5, method="lower"))
+    distances = np.abs(column[column != middle] - middle)
+    return middle, float(np.median(distances)) if len(distances) else 1.0
+
+
+def _fit_scaled(
+    objective: Regression, scaling: Scaling, has_intercept: bool, progress: Progress
+) -> Reference:
+    shift, spread = np.zeros(objective.size), np.ones(objective.size)
+    for j, column in enumerate(objective.columns):
+        if not has_intercept:
+            spread[j] = np.sqrt(np.mean(column**2)) or 1.0
+        elif j > 0:
+            shift[j], spread[j] = scaling(column)
+    columns = objective.columns - shift[:, None]
+    columns /= spread[:, None]
+    standard = replace(objective, columns=columns, ridge=objective.ridge / spread**2)
+    reference, basis = _fit(standard, has_intercept, progress), unscaling(shift, spread)
+    return replace(reference, parameters=basis @ reference.parameters, basis=basis)
+
+
+def _fit(objective: Regression, has_intercept: bool, progress: Progress) -> Reference:
+    axes, penalized = np.eye(objective.size), bool(objective.ridge.any())
+    pilot = _pilot(objective, has_intercept, progress)
+    # More rows can neither make columns collinear nor separate classes that overlap.
+    sound = pilot is not None and pilot.exists and len(pilot.aliased) == 0
+    kept, aliased, flat = find_dependence(axes if sound else objective.products)
+    if penalized:
+        kept, flat = np.arange(objective.size), flat[:, :0]
+    fitted = objective.restricted(np.zeros(objective.size), kept)
+    starts = _plain_starts(fitted, has_intercept) + ([pilot.parameters[kept]] if pilot else [])
+    best, hessian = _minimize(fitted, min(starts, key=fitted.value), progress)
+
+    separated = np.zeros(0, dtype=bool) if penalized or sound else separated_rows(fitted, best.x)
+    runaway = flat[:, :0]
+    if separated.any():
+        rest = fitted.on_rows(~separated)
+        finite, _, directions = find_dependence(rest.products)
+        kept, runaway = kept[finite], axes[:, kept] @ directions
+        fitted = rest.restricted(np.zeros(rest.size), finite)
+        best, hessian = _minimize(fitted, np.zeros(fitted.size), progress)
+
+    embedding = axes[:, kept]
+    covariance = None if penalized else _covariance(fitted, best, hessian)
+    return Reference(
+        loss=best.loss,
+        parameters=embedding @ best.x,
+        separation="none" if not separated.any() else "complete" if separated.all() else "quasi",
+        separated_rows=int(separated.sum()),
+        aliased=aliased,
+        basis=axes,
+        flat=flat,
+        runaway=runaway,
+        inverse_hessian=embedding @ _inverse(hessian)[0] @ embedding.T,
+        covariance=None if covariance is None else embedding @ covariance @ embedding.T,
+        size=_size(objective, embedding @ best.x, has_intercept),
+    )
+
+
+def _pilot(objective: Regression, has_intercept: bool, progress: Progress) -> Reference | None:
+    """For a long table, the fit of a few of its rows."""
+    stride = len(objective.response) // max(PILOT_ROWS, 200 * objective.size)
+    if stride < 4:
+        return None
+    few = objective.on_rows(slice(None, None, stride))
+    return _fit(replace(few, row_weight=few.row_weight * stride), has_intercept, progress)
+
+
+def _plain_starts(objective: Regression, has_intercept: bool) -> list[Floats]:
+    """Zeros, and where it can be far from them, the intercept alone."""
+    starts = [np.zeros(objective.size)]
+    if has_intercept and objective.family.predicts != "classes" and objective.response.any():
+        level = objective.family.link(float(objective.response.mean())) - objective.offset.mean()
+        starts.append(level * np.eye(objective.size)[0])
+    return starts
+
+
+def _minimize(objective: Regression, start: Floats, progress: Progress) -> tuple[Point, Floats]:
+    """Newton's method until rounding has the last word. Returns the end, and the Hessian there."""
+    point, idle = objective.at(start), 0
+    if objective.size == 0:
+        return point, np.zeros((0, 0))
+    unit = objective.row_weight * len(objective.response) * _unit(objective) ** 2
+    for _ in range(2_000):
+        progress("Finding the optimum", None)
+        hessian = objective.hessian(point.x)
+        if not np.isfinite(hessian).all():
+            break
+        direction = newton_direction(hessian, point)
+        # With separated classes, a penalty's optimum can have a loss far below any fixed unit.
+        negligible = 1e-21 * (min(unit, point.loss) if objective.ridge.any() else unit)
+        if idle == 3 or -(point.gradient @ direction) <= negligible:
+            last = objective.at(point.x + direction)
+            better = np.linalg.norm(last.gradient) <= np.linalg.norm(point.gradient)
+            return last if better else point, hessian
+        before, point = point, backtrack(objective, point, direction)
+        idle = idle + 1 if before.loss - point.loss <= 1e-15 * abs(point.loss) else 0
+    raise InputError("No optimum could be found. Use milder held values, or a milder penalty.")
+
+
+def _unit(objective: Regression) -> float:
+    """The natural size of a linear predictor."""
+    if objective.family.predicts != "numbers":
+        return 1.0
+    return float(objective.response.std() or abs(objective.response[0]) or 1.0)
+
+
+def _size(objective: Regression, best: Floats, has_intercept: bool) -> float:
+    """A target far from 0 makes the intercept huge, which is no reason to be lax about slopes."""
+    if has_intercept and objective.family.predicts == "numbers":
+        best = np.r_[1e-6 * best[0], best[1:]]
+    return _unit(objective) + float(np.linalg.norm(best))
+
+
+def _inverse(hessian: Floats) -> tuple[Floats, bool]:
+    """The inverse, and whether it is true: a curvature that is lost in rounding is raised."""
+    units = np.sqrt(np.maximum(np.diag(hessian), 1e-280))
+    curvatures, axes = np.linalg.eigh(hessian / np.outer(units, units))
+    axes /= units[:, None]
+    return (axes / np.maximum(curvatures, 1e-15)) @ axes.T, bool((curvatures > 1e-15).all())
+
+
+def _covariance(objective: Regression, best: Point, hessian: Floats) -> Floats | None:
+    """The inverse of the expected information, as in R; for least squares, times RSS/(n − p)."""
+    if objective.family.expected_weights is not None:
+        hessian = objective.information(best.x)
+    dispersion = objective.row_weight
+    if objective.family.predicts == "numbers":
+        if (freedom := len(objective.response) - objective.size) == 0:
+            return None
+        dispersion = 2 * best.loss / freedom
+    inverse, is_true = _inverse(hessian)
+    return dispersion * inverse if is_true else None

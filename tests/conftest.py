@@ -1,0 +1,10 @@
+import os
+from pathlib import Path
+
+from hypothesis import settings
+
+# Machine code is kept between runs of the tests, and apart from the user's.
+os.environ["TALWEG_CACHE"] = str(Path(__file__).parent.parent / ".pytest_cache" / "talweg")
+
+settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
+settings.load_profile("repeatable")

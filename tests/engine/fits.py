@@ -1,0 +1,108 @@
+"""Ways for tests to make tables and to fit them."""
+
+import csv
+import io
+import json
+import os
+import shlex
+from contextlib import redirect_stderr, redirect_stdout
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from engine.cli.commands import run_command
+from engine.cli.options import scene_from, scene_parser
+from engine.data.sample import choose_sample
+from engine.data.table import Numbers, Table
+from engine.objectives.catalog import FAMILIES
+from engine.pipeline import prepare
+from engine.problem import build_problem
+from engine.running.driver import drive
+from engine.scene import Model
+from engine.solvers.catalog import SOLVERS
+
+ROOT = Path(__file__).parents[2]
+DATA = ROOT / "tests" / "data"
+PUBLIC = Path(os.environ["TALWEG_CASES"]) if os.environ.get("TALWEG_CASES") else None
+needs_public_cases = pytest.mark.skipif(PUBLIC is None, reason="TALWEG_CASES names no folder")
+
+EVERY_SOLVER = " ".join(f"--solver {name}" for name in SOLVERS)
+TUTORIAL = "penguins --divide bill_length_mm=10 --divide body_mass_g=1000 --scale none --loss sum"
+
+
+def _words(parts):
+    """Text is split as a shell would. A path, or a list of words, is taken as it is."""
+    words = []
+    for part in parts:
+        if isinstance(part, str):
+            words += shlex.split(part)
+        else:
+            words += part if isinstance(part, list) else [str(part)]
+    return words
+
+
+def talweg(*parts):
+    """The exit status, the output and the errors of a command."""
+    with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()) as errors:
+        status = run_command(_words(parts), open_window=lambda scene: pytest.fail("a window"))
+    return status, out.getvalue(), errors.getvalue()
+
+
+def solve(*parts):
+    status, out, errors = talweg("solve", *parts, "--json")
+    assert (status, errors) == (0, "")
+    return json.loads(out, parse_constant=lambda name: pytest.fail(f"{name} is not JSON"))
+
+
+def refusal(*parts):
+    status, out, errors = talweg("solve", *parts)
+    assert (status, out) == (2, "")
+    return errors
+
+
+def prepared(*parts):
+    """The results of these options, with the runs at step 0."""
+    return prepare(scene_from(scene_parser("", "").parse(_words(parts)), "newton"))
+
+
+def finished(*parts):
+    (run,) = prepared(*parts).runs
+    drive([run])
+    return run
+
+
+def write_table(folder, **columns):
+    path = folder / "table.csv"
+    with path.open("w", newline="", encoding="utf-8") as file:
+        cells = (np.asarray(column).tolist() for column in columns.values())
+        csv.writer(file).writerows([columns, *zip(*cells, strict=True)])
+    return path
+
+
+def simulated(family, rows=200, seed=1):
+    """Columns a and b, and a y that follows the family's model of them."""
+    generator = np.random.default_rng(seed)
+    a, b = generator.standard_normal((2, rows))
+    mean = FAMILIES[family].mean(0.5 + 0.8 * a - 0.6 * b)
+    if family == "poisson":
+        return {"a": a, "b": b, "y": generator.poisson(mean)}
+    if family == "linear":
+        return {"a": a, "b": b, "y": generator.normal(mean)}
+    return {"a": a, "b": b, "y": generator.binomial(1, mean)}
+
+
+def problem_of(columns, **model):
+    """The problem of predicting y from all the other columns."""
+    numbers = (Numbers(name, np.asarray(values, float)) for name, values in columns.items())
+    features = tuple(name for name in columns if name != "y")
+    model = Model(target="y", features=features, **model)
+    return build_problem(choose_sample(Table("table", tuple(numbers)), model))
+
+
+def values(by_term):
+    return np.array(list(by_term.values()), dtype=float)
+
+
+def statuses(report):
+    return {run["status"] for run in report["runs"]}

@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from pytest import approx
+
+from engine.objectives.catalog import FAMILIES
+from engine.objectives.family import BLOCK
+from engine.objectives.regression import WIDE, Regression
+from engine.threads import LONG
+
+
+def random_regression(family, rows, size, seed=0):
+    """An objective with an offset, a penalty and a constant, and a point to look at."""
+    generator = np.random.default_rng(seed)
+    columns, offset = generator.normal(size=(size, rows)), generator.normal(size=rows)
+    response = generator.integers(0, 2 if FAMILIES[family].predicts == "classes" else 6, rows)
+    objective = Regression(
+        FAMILIES[family], columns, 1.0 * response, offset, 1 / rows, generator.random(size), 0.7
+    )
+    return objective, generator.normal(size=size) / size
+
+
+@settings(max_examples=60)
+@given(st.sampled_from(list(FAMILIES)), st.integers(1, 1100), st.integers(1, 8), st.integers(0, 99))
+def test_derivatives_agree_with_finite_differences(family, rows, size, seed):
+    objective, x = random_regression(family, rows, size, seed)
+    pairs = [(objective.at(x + step), objective.at(x - step)) for step in 1e-5 * np.eye(size)]
+    slopes = [(ahead.loss - behind.loss) / 2e-5 for ahead, behind in pairs]
+    curvatures = [(ahead.gradient - behind.gradient) / 2e-5 for ahead, behind in pairs]
+    assert_allclose(objective.at(x).gradient, slopes, rtol=1e-6, atol=1e-7)
+    assert_allclose(objective.hessian(x), curvatures, rtol=1e-6, atol=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("rows", "size"),
+    [(1, 1), (BLOCK, 3), (BLOCK + 1, 4), (700, WIDE - 1), (700, WIDE), (2 * LONG + 5, 5)],
+)
+def test_blocks_tiles_and_threads_add_up_to_the_plain_formulas(rows, size):
+    objective, x = random_regression("poisson", rows, size)
+    columns, y, ridge = objective.columns, objective.response, objective.ridge
+    z = objective.offset + x @ columns
+    loss = np.mean(np.exp(z) - y * z) + ridge @ x**2 / 2 + 0.7
+    assert (objective.value(x), objective.at(x).loss) == approx((loss, loss), rel=1e-12)
+    assert objective.at_each(x[None])[0] == approx(loss, rel=1e-12)
+    gradient = columns @ (np.exp(z) - y) / rows + ridge * x
+    assert_allclose(objective.at(x).gradient, gradient, atol=1e-12)
+    hessian = (columns * np.exp(z)) @ columns.T / rows + np.diag(ridge)
+    assert_allclose(objective.hessian(x), hessian, atol=1e-12)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_restriction_is_the_same_function(family):
+    objective, x = random_regression(family, 50, 5)
+    free = np.array([3, 1])
+    part, whole = objective.restricted(x, free).at(x[free]), objective.at(x)
+    assert part.loss == approx(whole.loss, rel=1e-13)
+    assert_allclose(part.gradient, whole.gradient[free], atol=1e-13)
+
+
+@pytest.mark.parametrize("family", ["logistic", "probit", "linear"])
+def test_no_hessian_is_stiffer_than_the_stiffest(family):
+    objective, x = random_regression(family, 50, 5)
+    for point in (0 * x, x, 100 * x):
+        assert np.linalg.eigvalsh(objective.stiffest - objective.hessian(point))[0] > -1e-12

@@ -1,0 +1,31 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+from engine.running import driver, trace
+from engine.running.loops import X
+from engine.solvers.catalog import SOLVERS
+from tests.engine.fits import TUTORIAL, finished
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_steps_replayed_from_checkpoints_are_the_steps_that_were_taken(monkeypatch, solver):
+    options = f"{TUTORIAL} --solver {solver} --stop never --max-steps 300"
+    expected = finished(options).trace.between(0, 300).rows
+    monkeypatch.setattr(trace, "KEPT_BYTES", 0)
+    monkeypatch.setattr(driver, "CHUNK_SECONDS", 1.0)
+    replayed = finished(options).trace
+    assert_array_equal(np.concatenate(list(replayed.all_rows())), expected)
+    assert_array_equal(replayed.between(7, 123).rows, expected[7:124])
+    for step in (300, 0, 150, 1, 9, 10):
+        assert_array_equal(replayed.row(step), expected[step])
+        assert_array_equal(replayed.state(step).point.x, expected[step, X:])
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_a_run_does_not_depend_on_the_speed_of_the_machine(monkeypatch, solver):
+    usual = finished("visits --solver", solver)
+    monkeypatch.setattr(driver, "CHUNK_SECONDS", 0.0)
+    slow = finished("visits --solver", solver)
+    assert slow.outcome == usual.outcome
+    assert_array_equal(*(np.concatenate(list(run.trace.all_rows())) for run in (slow, usual)))

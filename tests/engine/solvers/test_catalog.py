@@ -1,0 +1,80 @@
+"""Every solver, crossed with every family and every built-in dataset."""
+
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from numpy.testing import assert_allclose
+from pytest import approx
+from sklearn.linear_model import LogisticRegression, PoissonRegressor, Ridge
+
+from engine.data.datasets import DATASETS
+from engine.running.loops import LOSS
+from engine.solvers.catalog import SOLVERS
+from tests.engine.fits import finished, refusal, simulated, solve, values, write_table
+
+MODELS = {
+    "logistic": lambda y, x: sm.GLM(y, x, sm.families.Binomial()).fit(tol=1e-14),
+    "probit": lambda y, x: sm.GLM(y, x, sm.families.Binomial(sm.families.links.Probit())).fit(
+        tol=1e-14
+    ),
+    "poisson": lambda y, x: sm.GLM(y, x, sm.families.Poisson()).fit(tol=1e-13),
+    "linear": lambda y, x: sm.OLS(y, x).fit(),
+}
+PENALIZED = {
+    "logistic": LogisticRegression(C=1 / (0.1 * 200), solver="newton-cholesky", tol=1e-12),
+    "poisson": PoissonRegressor(alpha=0.1, solver="newton-cholesky", tol=1e-12),
+    "linear": Ridge(alpha=0.1 * 200),
+}
+every_solver = pytest.mark.parametrize("solver", SOLVERS)
+
+
+@every_solver
+@pytest.mark.parametrize("family", MODELS)
+@pytest.mark.parametrize("intercept", [True, False])
+def test_the_fit_agrees_with_statsmodels(tmp_path, solver, family, intercept):
+    a, b, y = simulated(family).values()
+    a = 3 * a + 1
+    expected = MODELS[family](y, np.c_[np.ones(200), a, b][:, 1 - intercept :])
+    options = f"--family {family} --solver {solver} {'' if intercept else '--no-intercept'}"
+    (run,) = solve(write_table(tmp_path, a=a, b=b, y=y), options)["runs"]
+    assert run["status"] == "converged"
+    assert_allclose(values(run["coefficients"]), expected.params, rtol=1e-6)
+    assert_allclose(values(run["std_errors"]), expected.bse, rtol=1e-6)
+    assert run["neg_log_likelihood"] == approx(-expected.llf, rel=1e-10)
+
+
+@every_solver
+@pytest.mark.parametrize("family", PENALIZED)
+def test_the_penalized_fit_agrees_with_scikit_learn(tmp_path, solver, family):
+    a, b, y = simulated(family).values()
+    expected = PENALIZED[family].fit(np.c_[2 * a, b], y)
+    options = f"--family {family} --solver {solver} --l2 0.1 --scale none"
+    (run,) = solve(write_table(tmp_path, a=2 * a, b=b, y=y), options)["runs"]
+    assert run["status"] == "converged"
+    assert_allclose(run["parameters"], np.r_[expected.intercept_, expected.coef_.ravel()], 1e-6)
+    assert set(run["std_errors"].values()) == {None}
+
+
+@every_solver
+@pytest.mark.parametrize("dataset", DATASETS)
+def test_defaults_close_99_percent_of_the_gap(solver, dataset):
+    run = finished(dataset, "--solver", solver)
+    first, last = (
+        run.trace.row(step)[LOSS] - run.problem.reference.loss for step in (0, run.trace.last)
+    )
+    assert last <= 0.01 * first
+    assert run.outcome.status == "converged"
+
+
+@pytest.mark.parametrize(
+    ("entry", "said"),
+    [
+        ("gradient-descent:stepsize=1", "Did you mean “step_size”?"),
+        ("gradient-descent:step_size=-1", "must be a number above 0"),
+        ("gradient-descent:step_size=nan", "must be a number above 0"),
+        ("newton:line_search=armjo", "Did you mean “armijo”?"),
+        ("nelder-mead --degree 10", "at most 60 parameters"),
+    ],
+)
+def test_bad_settings_are_refused(entry, said):
+    assert said in refusal("penguins --solver", entry)
