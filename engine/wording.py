@@ -8,6 +8,16 @@ from engine.errors import InputError
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 ABSENT = "–"
+CONTROLS = {
+    "numeric": "the column type Number",
+    "classes": "under Predict",
+    "separator": "the separator",
+    "decimal": "the import dialog",
+    "header-row 0": "the header row to none",
+    "header-row": "the header row",
+    "encoding": "the encoding",
+    "sheet": "the import dialog",
+}
 UNIT_SUFFIX = re.compile(r"(.+)_(mm|cm|km|m|mg|kg|g|ml|ms|s|min|h|days|years|pct)")
 LARGER_UNITS = {("mm", 10.0): "cm", ("mm", 1e3): "m", ("cm", 100.0): "m", ("m", 1e3): "km"}
 LARGER_UNITS |= {("mg", 1e3): "g", ("g", 1e3): "kg"}
@@ -45,6 +55,13 @@ def prose(name: str, unit: bool = True, divisor: float = 1.0) -> str:
         divisor = 1.0 if larger else divisor
     words = "intercept" if name == "(Intercept)" else name.replace("_", " ")
     return words if divisor == 1 else f"{words} ÷ {typeset(divisor, 6)}"
+
+
+def without_options(sentence: str) -> str:
+    """A remedy as the window offers it, where the command line's options are controls."""
+    for option, control in CONTROLS.items():
+        sentence = re.sub(rf'--{option}\b( "[^"]*")?', control, sentence)
+    return sentence
 
 
 def status_words(status: str) -> str:

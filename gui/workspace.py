@@ -99,10 +99,14 @@ class Workspace(QObject):
             self.restyled.emit()
 
     def open(self, source: Source, model: Model | None = None) -> None:
-        """Read a table afresh. The solvers stay, but not settings that suited another problem."""
-        solvers = tuple(Entry(entry.name) for entry in self.scene.solvers)
+        """Read a table afresh. For another table the solvers stay, but not their settings."""
+        scene = Scene(source, model or preset_model(source.name))
+        if source.name == self.scene.source.name:
+            scene = replace(scene, solvers=self.scene.solvers, stop=self.scene.stop)
+        else:
+            scene = replace(scene, solvers=tuple(Entry(each.name) for each in self.scene.solvers))
         self.accepted.emit()
-        self.load(Scene(source, model or preset_model(source.name), solvers=solvers))
+        self.load(scene)
 
     def load(self, scene: Scene) -> None:
         self._solve(scene, before=None)

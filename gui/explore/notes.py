@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextBlockFormat, QTextCursor
 from PySide6.QtWidgets import QTextEdit
 
+from engine.wording import without_options
 from gui.widgets.basics import explained
 
 
@@ -19,7 +20,7 @@ class Notes(QTextEdit):
         self.document().setDocumentMargin(0)
 
     def show_notes(self, notes: Iterable[str]) -> None:
-        if (text := "\n".join(notes)) != self.toPlainText():
+        if (text := without_options("\n".join(notes))) != self.toPlainText():
             self.setPlainText(text)
             spacing, cursor = QTextBlockFormat(), QTextCursor(self.document())
             spacing.setBottomMargin(0.5 * self.fontMetrics().height())

@@ -18,7 +18,7 @@ class RawModel(QAbstractTableModel):
         super().__init__()
         self.rows: list[tuple[str, ...]] = []
         self._workspace = workspace
-        self._header = -1
+        self._header, self._skipped = -1, 0
 
     def show(self, seen: Preview | None) -> None:
         self.beginResetModel()
@@ -26,6 +26,7 @@ class RawModel(QAbstractTableModel):
         width = max(map(len, rows), default=0)
         self.rows = [row + ("",) * (width - len(row)) for row in rows]
         self._header = (seen.source.header_row or 0) - 1 if seen else -1
+        self._skipped = max(seen.skipped, self._header) if seen else 0
         self.endResetModel()
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -53,7 +54,7 @@ class RawModel(QAbstractTableModel):
         return RIGHT if role == Role.TextAlignmentRole else None
 
     def _is_skipped(self, row: int) -> bool:
-        return row < self._header or not any(self.rows[row])
+        return self._header != row < self._skipped or not any(self.rows[row])
 
 
 class RawRows(Grid):

@@ -20,7 +20,6 @@ from gui.theme import Theme
 from gui.widgets.basics import Caption, column, holding, label
 from gui.widgets.grid import DOWN, LEFT, Cell, Role, Strings
 
-NO_CORNER = "QTableView::corner { background: transparent; }"
 LONGEST_NUMBER = "−0.000888888"
 
 
@@ -103,7 +102,7 @@ class Coefficients(Card):
                 break
         stretch = min(max((room - first) / sum(widths), 1), 1.9)
         look = f"color: {theme.ink}; font-size: {theme.px(size)}px;"
-        grid.setStyleSheet(f"QTableView, QHeaderView::section:vertical {{ {look} }} {NO_CORNER}")
+        grid.setStyleSheet(f"QTableView, QHeaderView::section:vertical {{ {look} }}")
         grid.verticalHeader().setFixedWidth(first)
         grid.hideColumn(0)
         for place, width in enumerate(widths, 1):

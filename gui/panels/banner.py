@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from engine.wording import without_options
 from gui.widgets.basics import Panel, button, explained, label, row
 
 
@@ -16,7 +17,7 @@ class Banner(Panel):
         self.hide()
 
     def say(self, sentence: str, remedy: tuple[str, Callable[[], object]] | None = None) -> None:
-        self.text.setText(sentence)
+        self.text.setText(without_options(sentence))
         self.remedy.setVisible(remedy is not None)
         if remedy:
             title, self._act = remedy

@@ -13,6 +13,7 @@ from engine.data.reading import SEPARATORS, Preview
 from engine.errors import InputError
 from engine.exploration.importing import doubts_first, look_at, model_for
 from engine.scene import Source
+from engine.wording import without_options
 from gui.explore.notes import Notes
 from gui.explore.raw import RawRows
 from gui.explore.types import Types
@@ -122,7 +123,7 @@ class ImportDialog(QDialog):
         self.types.show_columns(seen, self._categorical)
         self.notes.show_notes(doubts_first(seen) if seen else ())
         self._notes_card.setVisible(bool(seen and seen.notes))
-        self.refusal.setText(refusal or "")
+        self.refusal.setText(without_options(refusal or ""))
         self._banner.setVisible(bool(refusal))
         self.state.show_text(self._hint(seen) if seen else "")
         self.confirm.setEnabled(not refusal)

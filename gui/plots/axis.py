@@ -23,7 +23,9 @@ def round_marks(low: float, high: float, count: float, least_spacing: float = 0.
     places = [n * spacing for n in range(math.ceil(low / spacing), math.floor(high / spacing) + 1)]
     largest = max(abs(low), abs(high), spacing)
     digits = max(math.floor(math.log10(largest)) - math.floor(math.log10(spacing)) + 1, 1)
-    return [(place, typeset(place, max(digits, 4))) for place in places]
+    marks = [(place, typeset(place, max(digits, 4))) for place in places]
+    are_years = 1_500 < low < high < 2_200
+    return [(place, text.replace(",", "")) for place, text in marks] if are_years else marks
 
 
 def whole_marks(low: float, high: float, count: float) -> Marks:

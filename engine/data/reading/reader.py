@@ -39,6 +39,8 @@ class Preview:
     """The table's notes, then the doubts about its columns."""
     refusal: str | None = None
     """Why the table can't be read in this way. There are no columns then."""
+    skipped: int = 0
+    """How many rows come before the first observation."""
 
 
 def read_table(path: Path, source: Source, progress: Progress = quietly) -> Table:
@@ -71,7 +73,7 @@ def preview(path: Path, source: Source) -> Preview:
     if not any(layout.is_ambiguous(cell) for row in layout.sample for cell in row):
         source = structs.replace(source, decimal=layout.decimal or ".")
     kinds = tuple((column.name, _kind(column)) for column in table.columns)
-    return Preview(source, document.sheets, rows, kinds, (*table.notes, *doubts))
+    return Preview(source, document.sheets, rows, kinds, (*table.notes, *doubts), skipped=layout.skipped)
 
 
 def _kind(column: Column) -> Kind:
