@@ -1,7 +1,7 @@
 """The Problem: an objective with named parameters, and its reference optimum."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
 
@@ -201,6 +201,7 @@ def build_problem(sample: Sample, progress: Progress = quietly) -> Problem:
         raise InputError("The loss is too large to compute. Hold the terms at values nearer to 0.")
     standardized = model.intercept and model.scale == "standard"
     reference = fit_reference(objective, standardized, model.intercept and 0 not in held, progress)
+    objective = replace(objective, full_rank=len(reference.aliased) == 0)
     return Problem(design, objective, reference, free, origin)
 
 

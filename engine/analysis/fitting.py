@@ -11,6 +11,7 @@ from engine.analysis.separation import separated_rows
 from engine.arrays import Floats
 from engine.data.design import measure, unscaling
 from engine.errors import InputError
+from engine.objectives.curvature import Curvature
 from engine.objectives.objective import Point
 from engine.objectives.regression import Regression
 from engine.progress import Progress
@@ -74,7 +75,7 @@ def _fit(objective: Regression, has_intercept: bool, progress: Progress) -> Refe
         kept, flat = np.arange(objective.size), flat[:, :0]
     fitted = objective.restricted(np.zeros(objective.size), kept)
     starts = _plain_starts(fitted, has_intercept) + ([pilot.parameters[kept]] if pilot else [])
-    best, hessian = _minimize(fitted, min(starts, key=fitted.value), progress)
+    best, curvature = _minimize(fitted, min(starts, key=fitted.value), progress)
 
     separated = np.zeros(0, dtype=bool) if penalized or sound else separated_rows(fitted, best.x)
     runaway = flat[:, :0]
@@ -83,10 +84,10 @@ def _fit(objective: Regression, has_intercept: bool, progress: Progress) -> Refe
         finite, _, directions = find_dependence(rest.products)
         kept, runaway = kept[finite], axes[:, kept] @ directions
         fitted = rest.restricted(np.zeros(rest.size), finite)
-        best, hessian = _minimize(fitted, np.zeros(fitted.size), progress)
+        best, curvature = _minimize(fitted, np.zeros(fitted.size), progress)
 
     embedding = axes[:, kept]
-    covariance = None if penalized else _covariance(fitted, best, hessian)
+    covariance = None if penalized else _covariance(fitted, best, curvature)
     return Reference(
         loss=best.loss,
         parameters=embedding @ best.x,
@@ -96,7 +97,7 @@ def _fit(objective: Regression, has_intercept: bool, progress: Progress) -> Refe
         basis=axes,
         flat=flat,
         runaway=runaway,
-        inverse_hessian=embedding @ _inverse(hessian)[0] @ embedding.T,
+        inverse_hessian=embedding @ curvature.inverse @ embedding.T,
         covariance=None if covariance is None else embedding @ covariance @ embedding.T,
         size=_size(objective, embedding @ best.x, has_intercept),
     )
@@ -120,27 +121,29 @@ def _plain_starts(objective: Regression, has_intercept: bool) -> list[Floats]:
     return starts
 
 
-def _minimize(objective: Regression, start: Floats, progress: Progress) -> tuple[Point, Floats]:
-    """Newton's method until rounding has the last word. Returns the end, and the Hessian there."""
+def _minimize(objective: Regression, start: Floats, progress: Progress) -> tuple[Point, Curvature]:
+    """Newton's method until rounding has the last word. The columns must be independent."""
+    objective = replace(objective, full_rank=not objective.ridge.any())
     point, idle = objective.at(start), 0
     if objective.size == 0:
-        return point, np.zeros((0, 0))
+        return point, objective.curvature(start)
     unit = objective.row_weight * len(objective.response) * _unit(objective) ** 2
     for _ in range(2_000):
         progress("Finding the optimum", None)
-        hessian = objective.hessian(point.x)
-        if not np.isfinite(hessian).all():
-            break
-        direction = newton_direction(hessian, point)
+        curvature = objective.curvature(point.x)
+        direction = newton_direction(curvature, point)
         # With separated classes, a penalty's optimum can have a loss far below any fixed unit.
         negligible = 1e-21 * (min(unit, point.loss) if objective.ridge.any() else unit)
         if idle == 3 or -(point.gradient @ direction) <= negligible:
             last = objective.at(point.x + direction)
             better = np.linalg.norm(last.gradient) <= np.linalg.norm(point.gradient)
-            return last if better else point, hessian
+            return last if better else point, curvature
         before, point = point, backtrack(objective, point, direction)
         idle = idle + 1 if before.loss - point.loss <= 1e-15 * abs(point.loss) else 0
-    raise InputError("No optimum could be found. Use milder held values, or a milder penalty.")
+    raise InputError(
+        "No optimum could be found to within rounding. Use a lower degree, milder held values or "
+        "a larger L2 penalty."
+    )
 
 
 def _unit(objective: Regression) -> float:
@@ -157,22 +160,13 @@ def _size(objective: Regression, best: Floats, has_intercept: bool) -> float:
     return _unit(objective) + float(np.linalg.norm(best))
 
 
-def _inverse(hessian: Floats) -> tuple[Floats, bool]:
-    """The inverse, and whether it is true: a curvature that is lost in rounding is raised."""
-    units = np.sqrt(np.maximum(np.diag(hessian), 1e-280))
-    curvatures, axes = np.linalg.eigh(hessian / np.outer(units, units))
-    axes /= units[:, None]
-    return (axes / np.maximum(curvatures, 1e-15)) @ axes.T, bool((curvatures > 1e-15).all())
-
-
-def _covariance(objective: Regression, best: Point, hessian: Floats) -> Floats | None:
+def _covariance(objective: Regression, best: Point, curvature: Curvature) -> Floats | None:
     """The inverse of the expected information, as in R; for least squares, times RSS/(n − p)."""
     if objective.family.expected_weights is not None:
-        hessian = objective.information(best.x)
+        curvature = replace(objective, full_rank=True).curvature(best.x, expected=True)
     dispersion = objective.row_weight
     if objective.family.predicts == "numbers":
         if (freedom := len(objective.response) - objective.size) == 0:
             return None
         dispersion = 2 * best.loss / freedom
-    inverse, is_true = _inverse(hessian)
-    return dispersion * inverse if is_true else None
+    return None if curvature.flat.any() else dispersion * curvature.inverse

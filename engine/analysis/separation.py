@@ -10,6 +10,7 @@ import numpy as np
 
 from engine.analysis.dependence import find_dependence
 from engine.arrays import Floats, Mask
+from engine.objectives.curvature import curvature_of
 from engine.objectives.regression import Regression
 
 NO_RESIDUAL = 1e-6
@@ -24,7 +25,12 @@ def separated_rows(objective: Regression, levelled: Floats) -> Mask:
     suspects = (escape != 0) & (np.abs(objective.row_derivatives(levelled)[0]) < NO_RESIDUAL)
     if not suspects.any():
         return separated
-    _, dependent, directions = find_dependence(objective.gram((~suspects).astype(float)))
+    others = (~suspects).astype(float)
+    gram = objective.gram(others)
+    _, dependent, directions = find_dependence(gram)
+    # Powers of a column can look collinear on a few rows, where a closer look tells them apart.
+    if len(dependent) == 0 or objective.sharpened(curvature_of(gram), others).values[0] > 1e-10:
+        return separated
     gains = (directions.T @ objective.columns)[:, suspects].T * escape[suspects, None]
     gains[np.abs(gains) < 1e-9] = 0.0
     movable = gains.any(axis=1)

@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.arrays import Floats, Integers
 from engine.compiling import MATRIX, VECTOR, borrowed, inlined, kernel
+from engine.objectives.curvature import Curvature, curvature_of
 
 Data = tuple[Floats, Floats, Floats, Floats]
 """What an objective's kernel reads besides the point: a matrix and three vectors of its choice."""
@@ -51,6 +52,10 @@ class Objective(ABC):
     def information(self, x: Floats) -> Floats:
         """The Hessian that a statistical model expects at x; otherwise the Hessian itself."""
         return self.hessian(x)
+
+    def curvature(self, x: Floats, expected: bool = False) -> Curvature:
+        """Of the Hessian, or of the information if that is what is `expected`."""
+        return curvature_of(self.information(x) if expected else self.hessian(x))
 
     def at_each(self, points: Floats, derivatives: bool = False) -> tuple[Floats, Floats, Floats]:
         """The value at each row of `points`, and if asked the gradient and the Hessian."""

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from engine.arrays import Floats, Integers, Mask
+from engine.objectives.curvature import Curvature
 from engine.objectives.family import Family
 from engine.objectives.objective import Data, Objective
 from engine.threads import LONG, shared_map
@@ -27,6 +28,8 @@ class Regression(Objective):
     row_weight: float
     ridge: Floats
     constant: float
+    full_rank: bool = False
+    """Whether the columns are known to be independent, so that a tiny curvature is real."""
 
     def __post_init__(self) -> None:
         self.evaluate = self.family.kernel
@@ -45,18 +48,37 @@ class Regression(Objective):
     def hessian(self, x: Floats) -> Floats:
         if self.size < WIDE:
             return super().hessian(x)
-        return self._curvature(self.row_derivatives(x)[1])
+        return self._weighted(self._weights(x, expected=False))
 
     def information(self, x: Floats) -> Floats:
         if self.family.expected_weights is None:
             return self.hessian(x)
-        return self._curvature(self.family.expected_weights(self.predictors(x)))
+        return self._weighted(self._weights(x, expected=True))
 
-    def gram(self, weights: Floats) -> Floats:
-        """Xᵀ diag(weights) X, a few rows at a time so that X is never copied whole."""
+    def curvature(self, x: Floats, expected: bool = False) -> Curvature:
+        rough = super().curvature(x, expected)
+        if not self.full_rank or rough.values.min(initial=1.0) > 1e-8:
+            return rough
+        return self.sharpened(rough, self.row_weight * self._weights(x, expected))
+
+    def sharpened(self, rough: Curvature, weights: Floats) -> Curvature:
+        """Forming XᵀWX squares the condition number. A second pass wins back the digits.
+
+        It multiplies X by the rough axes first, which leaves a matrix near the identity.
+        """
+        axes = rough.axes / np.sqrt(rough.positive)
+        again = self.gram(weights, axes) + (axes.T * self.ridge) @ axes
+        if not np.isfinite(again).all():
+            return rough
+        values, turn = np.linalg.eigh(again)
+        return Curvature(axes @ turn, values)
+
+    def gram(self, weights: Floats, axes: Floats | None = None) -> Floats:
+        """Xᵀ diag(weights) X, or that of X·axes, a few rows at a time so that X isn't copied."""
         total, roots = np.zeros((self.size, self.size)), np.sqrt(weights)
         for first in range(0, len(weights), 4096):
             block = self.columns[:, first : first + 4096] * roots[first : first + 4096]
+            block = block if axes is None else axes.T @ block
             total += block @ block.T
         return total
 
@@ -117,5 +139,10 @@ class Regression(Objective):
             loss, gradient[:], hessian[:] = map(sum, zip(*parts, strict=True))
         return loss
 
-    def _curvature(self, weights: Floats) -> Floats:
+    def _weights(self, x: Floats, expected: bool) -> Floats:
+        if expected and self.family.expected_weights:
+            return self.family.expected_weights(self.predictors(x))
+        return self.row_derivatives(x)[1]
+
+    def _weighted(self, weights: Floats) -> Floats:
         return self.row_weight * self.gram(weights) + np.diag(self.ridge)

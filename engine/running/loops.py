@@ -68,7 +68,7 @@ class Stepper(NamedTuple):
             at = Checkpoint(at.step + 1, state, at.headway.after(state, self.limits))
             if verdict := self.record(state, row):
                 return at, verdict
-            if self.limits.rest and at.headway.is_spent(self.objective.size):
+            if self.limits.rest and at.headway.is_spent(method.patience(self.objective.size)):
                 return at, AT_REST
         return at, GOING
 

@@ -47,9 +47,7 @@ def conclude(problem: Problem, solver: Solver, stop: Stop, trace: Trace, verdict
         return Outcome("converged", f"Converged to the optimum in {steps}.{many}")
     shortfall = _shortfall(problem, point)
     if verdict == AT_REST or stop.rule == "auto":
-        remedy = (
-            solver.if_unstable if _oscillating(trace) else _try(problem, "another start or solver")
-        )
+        remedy = _remedy_for_stalling(problem, solver, trace)
         return Outcome("stalled", f"Stalled after {steps}, making no headway. {shortfall} {remedy}")
     said = f"Met the stop rule after {steps}, short of the optimum."
     return Outcome("stopped_short", f"{said} {shortfall} Tighten the stop rule.")
@@ -73,6 +71,12 @@ def _doing_at_the_limit(problem: Problem, solver: Solver, trace: Trace) -> str:
     return f"{doing}. {shortfall} {_try(problem, 'more steps or a faster solver')}"
 
 
+def _remedy_for_stalling(problem: Problem, solver: Solver, trace: Trace) -> str:
+    if problem.reference.flat.size:
+        return _try(problem, "an L2 penalty or fewer terms")
+    return solver.if_unstable if _oscillating(trace) else _try(problem, "another start or solver")
+
+
 def _try(problem: Problem, remedy: str) -> str:
     """Scaling comes first, where it is left to try: it is the commonest cause of slowness."""
     scaled = problem.sample.model.scale == "standard"
@@ -82,6 +86,8 @@ def _try(problem: Problem, remedy: str) -> str:
 def _at_minimum(problem: Problem, point: Point) -> bool:
     """In standardized units too: in the solver's, a tiny coefficient could be all wrong."""
     reference = problem.reference
+    if reference.flat.size and abs(point.loss - reference.loss) <= 1e-14 * abs(reference.loss):
+        return True  # with collinear columns, only the loss is sure to be well defined
     remaining = reference.gauge @ point.gradient
     own = np.linalg.norm(reference.basis @ remaining) * reference.size
     near = np.linalg.norm(remaining) < NEAR and own < NEAR * (1 + np.linalg.norm(point.x))
@@ -96,12 +102,15 @@ def _undercuts(problem: Problem, point: Point) -> bool:
 
 
 def _oscillating(trace: Trace) -> bool:
-    """Whether the last steps raised the loss, or went back and forth and hardly forward."""
-    rows = trace.between(max(trace.last - 20, 0), trace.last).rows
-    changes, moves = np.diff(rows[:, LOSS]), np.diff(rows[:, X:], axis=0)
-    rose = (changes > 1e-12 * abs(rows[-1, LOSS])).any()
+    """Whether the loss rose in the run's second half, or the last steps went back and forth.
+
+    Just above the largest safe step size, bursts come between long calm descents.
+    """
+    numbers, rows = trace.outline.steps
+    losses = rows[numbers >= trace.last // 2, LOSS]
+    moves = np.diff(trace.between(max(trace.last - 20, 0), trace.last).rows[:, X:], axis=0)
     net, travelled = np.linalg.norm(moves.sum(axis=0)), np.linalg.norm(moves, axis=1).sum()
-    return bool(rose or net < 0.1 * travelled)
+    return bool((np.diff(losses) > 1e-8 * abs(losses[-1])).any() or net < 0.1 * travelled)
 
 
 def _shortfall(problem: Problem, point: Point) -> str:

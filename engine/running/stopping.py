@@ -51,14 +51,14 @@ class Headway(NamedTuple):
         loss = state.point.loss
         rounding = 4 * math.ulp(loss)
         idle = self.idle + 1 if state.change <= rounding else 0
-        if self.loss - loss > max(rounding, 1e-3 * abs(loss - limits.floor)):
+        if self.loss - loss > max(rounding, 0.01 * abs(loss - limits.floor)):
             return Headway(loss, state.length, 0, idle)
         if state.length < self.length / 2:  # a simplex may shrink for long before it gains
             return Headway(self.loss, state.length, 0, idle)
         return Headway(self.loss, self.length, self.waited + 1, idle)
 
-    def is_spent(self, size: int) -> bool:
-        return self.idle >= 5 or self.waited >= 100 * size
+    def is_spent(self, patience: int) -> bool:
+        return self.idle >= 5 or self.waited >= patience
 
 
 def most_steps(stop: Stop, problem: Problem) -> int:

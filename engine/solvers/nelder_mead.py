@@ -98,7 +98,7 @@ NELDER_MEAD = Solver(
             decades=(-2, 2),
         ),
     ),
-    method=Procedure(step, begin),
+    method=Procedure(step, begin, patience=lambda size: 200 * size),
     if_unstable="Try a smaller simplex.",
     shapes=lambda state: (Polygon(state.memory.vertices),),
     most_parameters=60,

@@ -56,6 +56,8 @@ class Procedure:
 
     step: Callable[[Objective, State, Settings], State]
     begin: Callable[[Objective, Point, Settings], State] = lambda _, point, __: State(point)
+    patience: Callable[[int], int] = lambda size: 50
+    """For so many parameters, the steps without headway after which the driver gives up."""
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,19 @@ import pytest
 import statsmodels.api as sm
 from numpy.testing import assert_allclose
 from pytest import approx
-from scipy import optimize, special
+from scipy import optimize, special, stats
+from sklearn.preprocessing import PolynomialFeatures
 
-from tests.engine.fits import EVERY_SOLVER, refusal, simulated, solve, statuses, values, write_table
+from tests.engine.fits import (
+    EVERY_SOLVER,
+    prepared,
+    refusal,
+    simulated,
+    solve,
+    statuses,
+    values,
+    write_table,
+)
 
 FAMILIES = ["logistic", "probit", "poisson", "linear"]
 CLASSES = simulated("logistic")
@@ -35,10 +45,7 @@ def test_a_timestamp_with_a_small_spread(tmp_path, scale):
     for kind in ("coefficients", "std_errors"):
         assert_allclose(values(report["reference"][kind])[1:], values(expected[kind])[1:], 1e-8)
     (run,) = report["runs"]
-    if scale == "none":  # the Hessian's condition number is past what a float can hold
-        assert run["status"] == "stalled" and "Standardize" in run["message"]
-    else:
-        assert (run["status"], run["loss"]) == ("converged", approx(expected["loss"], rel=1e-12))
+    assert (run["status"], run["loss"]) == ("converged", approx(expected["loss"], rel=1e-12))
 
 
 @pytest.mark.parametrize("wild", [1e4, 1e7, 999_999_999_999])
@@ -47,8 +54,7 @@ def test_one_wild_value_is_not_separation(tmp_path, wild):
     report = solve(write_table(tmp_path, a=[*A, wild], b=[*B, 0], y=[*Y, 1]))
     assert report["reference"]["coefficients"] == approx(expected, rel=1e-4)
     (run,) = report["runs"]
-    arrived = run["coefficients"] == approx(expected, rel=1e-4)
-    assert run["status"] == ("converged" if arrived else "stalled")
+    assert (run["status"], run["coefficients"]) == ("converged", approx(expected, rel=1e-4))
 
 
 def test_counts_in_the_millions(tmp_path):
@@ -121,6 +127,23 @@ def test_a_faint_penalty_on_separated_classes_has_an_optimum(tmp_path):
     report = solve(write_table(tmp_path, a=A, b=B, y=1 * (A > B)), "--l2 1e-30")
     assert statuses(report) == {"converged"}
     assert report["runs"][0]["coefficients"] == approx(report["reference"]["coefficients"], 1e-6)
+
+
+@pytest.mark.parametrize("dataset", ["penguins", "heart"])
+def test_a_high_degree_whose_hessian_is_past_a_floats_precision(dataset):
+    """The same curves, from centred features, are well enough conditioned for BFGS."""
+    sample = prepared(dataset).problem.sample
+    centred = [stats.zscore(sample.values(feature)) for feature in sample.features]
+    design = np.linalg.qr(PolynomialFeatures(5).fit_transform(np.transpose(centred)))[0]
+    signed = design.T * (2 * sample.response.values - 1)
+    expected = optimize.minimize(
+        lambda beta: np.logaddexp(0, -beta @ signed).sum(),
+        np.zeros(len(signed)),
+        jac=lambda beta: -signed @ special.expit(-beta @ signed),
+        options={"gtol": 1e-13},
+    )
+    (run,) = solve(dataset, "--degree 5 --loss sum")["runs"]
+    assert (run["status"], run["loss"]) == ("converged", approx(expected.fun, rel=1e-7))
 
 
 def test_nelder_mead_does_not_idle_in_rounding_noise(tmp_path):
