@@ -4,6 +4,7 @@ import tempfile
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -27,10 +28,12 @@ TOLERANCES = (1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-10)
 Peer = Callable[[FamilyName, Floats, Floats, float], Floats]
 
 
-def simulate(family: FamilyName) -> tuple[Floats, Floats]:
-    """Independent standard normal features, which is the best case for the peers' L-BFGS."""
+def simulate(family: FamilyName, correlation: float = 0.0) -> tuple[Floats, Floats]:
+    """Standard normal features, each so correlated with the next. L-BFGS does best at 0."""
     generator = np.random.default_rng(0)
     features = generator.standard_normal((FEATURES, ROWS)).T
+    for before, column in pairwise(features.T):
+        column[:] = correlation * before + np.sqrt(1 - correlation**2) * column
     slopes = generator.standard_normal(FEATURES) * (0.4 if family == "logistic" else 0.1)
     means = FAMILIES[family].mean(0.5 + features @ slopes)
     drawn = generator.random(ROWS) < means if family == "logistic" else generator.poisson(means)
@@ -94,14 +97,15 @@ def _accurate_peers(
                 break
 
 
-def _race(family: FamilyName) -> Figure:
-    features, response = simulate(family)
+def _race(family: FamilyName, correlation: float) -> Figure:
+    features, response = simulate(family, correlation)
     ours = partial(talweg_fit, family, features, response)
     with warnings.catch_warnings(action="ignore"):
         peers = _accurate_peers(family, features, response, best=ours())
         name, fastest = min(peers, key=lambda peer: seconds(peer[1]))
         times = medians(ours, fastest)
-    return speedup(f"A {family} fit of {ROWS:,} × {FEATURES}", *times, name, 2)
+    work = f"A {FAMILIES[family].title} fit of {ROWS:,} × {FEATURES}, correlation {correlation:g}"
+    return speedup(work, *times, name, 2)
 
 
 def peak_of_solving(source: str) -> int:
@@ -124,7 +128,8 @@ def _memory() -> Figure:
 
 
 def measure() -> list[Figure]:
-    return [_race("logistic"), _race("poisson"), _memory()]
+    races = [_race(family, each) for family in ("logistic", "poisson") for each in (0.0, 0.7)]
+    return [*races, _memory()]
 
 
 if __name__ == "__main__":
