@@ -8,7 +8,7 @@ import numpy as np
 from engine.analysis.dependence import find_dependence
 from engine.analysis.reference import Reference
 from engine.analysis.separation import separated_rows
-from engine.arrays import Floats
+from engine.arrays import Floats, Integers
 from engine.data.design import measure, unscaling
 from engine.errors import InputError
 from engine.objectives.curvature import Curvature
@@ -74,8 +74,8 @@ def _fit(objective: Regression, has_intercept: bool, progress: Progress) -> Refe
     if penalized:
         kept, flat = np.arange(objective.size), flat[:, :0]
     fitted = objective.restricted(np.zeros(objective.size), kept)
-    starts = _plain_starts(fitted, has_intercept) + ([pilot.parameters[kept]] if pilot else [])
-    best, curvature = _minimize(fitted, min(starts, key=fitted.value), progress)
+    fitted = replace(fitted, full_rank=not penalized)
+    best, curvature = _minimize(fitted, _start(fitted, has_intercept, pilot, kept), progress)
 
     separated = np.zeros(0, dtype=bool) if penalized or sound else separated_rows(fitted, best.x)
     runaway = flat[:, :0]
@@ -84,7 +84,7 @@ def _fit(objective: Regression, has_intercept: bool, progress: Progress) -> Refe
         finite, _, directions = find_dependence(rest.products)
         kept, runaway = kept[finite], axes[:, kept] @ directions
         fitted = rest.restricted(np.zeros(rest.size), finite)
-        best, curvature = _minimize(fitted, np.zeros(fitted.size), progress)
+        best, curvature = _minimize(fitted, fitted.at(np.zeros(fitted.size)), progress)
 
     embedding = axes[:, kept]
     covariance = None if penalized else _covariance(fitted, best, curvature)
@@ -112,21 +112,27 @@ def _pilot(objective: Regression, has_intercept: bool, progress: Progress) -> Re
     return _fit(replace(few, row_weight=few.row_weight * stride), has_intercept, progress)
 
 
-def _plain_starts(objective: Regression, has_intercept: bool) -> list[Floats]:
-    """Zeros, and where it can be far from them, the intercept alone."""
+def _start(
+    objective: Regression, has_intercept: bool, pilot: Reference | None, kept: Integers
+) -> Point:
+    """The pilot's fit, unless the other rows contradict it; else zeros or the intercept alone."""
+    if (
+        pilot
+        and (point := objective.at_before_curvature(pilot.parameters[kept])).loss < 1.5 * pilot.loss
+    ):
+        return point
     starts = [np.zeros(objective.size)]
     if has_intercept and objective.family.predicts != "classes" and objective.response.any():
         level = objective.family.link(float(objective.response.mean())) - objective.offset.mean()
         starts.append(level * np.eye(objective.size)[0])
-    return starts
+    return min(map(objective.at, starts), key=lambda point: point.loss)
 
 
-def _minimize(objective: Regression, start: Floats, progress: Progress) -> tuple[Point, Curvature]:
-    """Newton's method until rounding has the last word. The columns must be independent."""
-    objective = replace(objective, full_rank=not objective.ridge.any())
-    point, idle = objective.at(start), 0
+def _minimize(objective: Regression, point: Point, progress: Progress) -> tuple[Point, Curvature]:
+    """Newton's method until rounding has the last word."""
+    idle = 0
     if objective.size == 0:
-        return point, objective.curvature(start)
+        return point, objective.curvature(point.x)
     unit = objective.row_weight * len(objective.response) * _unit(objective) ** 2
     for _ in range(2_000):
         progress("Finding the optimum", None)
@@ -138,7 +144,7 @@ def _minimize(objective: Regression, start: Floats, progress: Progress) -> tuple
             last = objective.at(point.x + direction)
             better = np.linalg.norm(last.gradient) <= np.linalg.norm(point.gradient)
             return last if better else point, curvature
-        before, point = point, backtrack(objective, point, direction)
+        before, point = point, backtrack(objective.at_before_curvature, point, direction)
         idle = idle + 1 if before.loss - point.loss <= 1e-15 * abs(point.loss) else 0
     raise InputError(
         "No optimum could be found to within rounding. Use a lower degree, milder held values or "

@@ -44,6 +44,10 @@ class Objective(ABC):
         gradient = np.empty(self.size)
         return Point(x, self._fill(x, gradient, NO_MATRIX), gradient)
 
+    def at_before_curvature(self, x: Floats) -> Point:
+        """`at`, for a caller that will next want the curvature there, which may come with it."""
+        return self.at(x)
+
     def hessian(self, x: Floats) -> Floats:
         hessian = np.empty((self.size, self.size))
         self._fill(x, NO_VECTOR, hessian)

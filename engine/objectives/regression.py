@@ -9,7 +9,7 @@ import numpy as np
 from engine.arrays import Floats, Integers, Mask
 from engine.objectives.curvature import Curvature
 from engine.objectives.family import Family
-from engine.objectives.objective import Data, Objective
+from engine.objectives.objective import Data, Objective, Point
 from engine.threads import LONG, shared_map
 
 WIDE = 64
@@ -35,6 +35,7 @@ class Regression(Objective):
         self.evaluate = self.family.kernel
         self.data = self._part(0, len(self.response))
         self.size = len(self.columns)
+        self._latest_hessian: dict[bytes, Floats] = {}
 
     def predictors(self, beta: Floats) -> Floats:
         return self.offset + beta @ self.columns
@@ -45,7 +46,18 @@ class Regression(Objective):
         self.family.row_kernel(self.predictors(beta), self.response, slopes, weights)
         return slopes, weights
 
+    def at_before_curvature(self, x: Floats) -> Point:
+        """A long table takes longer to fetch from memory than to work on, so it is fetched once."""
+        if len(self.response) <= LONG or self.size >= WIDE:
+            return self.at(x)
+        gradient, hessian = np.empty(self.size), np.empty((self.size, self.size))
+        loss = self._fill(x, gradient, hessian)
+        self._latest_hessian = {x.tobytes(): hessian}
+        return Point(x, loss, gradient)
+
     def hessian(self, x: Floats) -> Floats:
+        if (known := self._latest_hessian.get(x.tobytes())) is not None:
+            return known.copy()
         if self.size < WIDE:
             return super().hessian(x)
         return self._weighted(self._weights(x, expected=False))

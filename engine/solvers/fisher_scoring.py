@@ -15,7 +15,7 @@ def step(objective: Objective, state: State, settings: Settings) -> State:
     """β ← β − t·I(β)⁻¹∇f(β), where I = XᵀWX is the Fisher information."""
     point, search = state.point, LINE_SEARCHES[settings["line_search"]]
     direction = newton_direction(objective.curvature(point.x, expected=True), point)
-    return moved(point, search(objective, point, direction))
+    return moved(point, search(objective.at_before_curvature, point, direction))
 
 
 FISHER_SCORING = Solver(

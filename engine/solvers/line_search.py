@@ -5,19 +5,21 @@ from collections.abc import Callable
 import numpy as np
 
 from engine.arrays import Floats
-from engine.objectives.objective import Objective, Point
+from engine.objectives.objective import Point
 
-LineSearch = Callable[[Objective, Point, Floats], Point]
+Probe = Callable[[Floats], Point]
+"""Evaluates the objective at a trial point."""
+LineSearch = Callable[[Probe, Point, Floats], Point]
 
 SUFFICIENT = 1e-4
 
 
-def full_step(objective: Objective, point: Point, direction: Floats) -> Point:
+def full_step(at: Probe, point: Point, direction: Floats) -> Point:
     """No search: go the whole way, whatever is there."""
-    return objective.at(point.x + direction)
+    return at(point.x + direction)
 
 
-def backtrack(objective: Objective, point: Point, direction: Floats) -> Point:
+def backtrack(at: Probe, point: Point, direction: Floats) -> Point:
     """Halve t from 1 until f(x + t·d) ≤ f(x) + c·t·∇f·d, which is Armijo's condition."""
     slope = float(point.gradient @ direction)
     if not -np.inf < slope < 0:
@@ -25,7 +27,7 @@ def backtrack(objective: Objective, point: Point, direction: Floats) -> Point:
     # Where curvature has all but vanished, d is astronomically long: skip the hopeless halvings.
     t = min(1.0, (1 + abs(point.loss)) / (SUFFICIENT * -slope))
     while not np.array_equal(x := point.x + t * direction, point.x):
-        trial = objective.at(x)
+        trial = at(x)
         if trial.loss <= point.loss + SUFFICIENT * t * slope or (t == 1 and _closer(trial, point)):
             return trial
         t /= 2

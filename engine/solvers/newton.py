@@ -18,7 +18,7 @@ def step(objective: Objective, state: State, settings: Settings) -> State:
     """x ← x − t·H⁻¹∇f(x)"""
     point, search = state.point, LINE_SEARCHES[settings["line_search"]]
     direction = newton_direction(objective.curvature(point.x), point)
-    return moved(point, search(objective, point, direction))
+    return moved(point, search(objective.at_before_curvature, point, direction))
 
 
 def newton_direction(curvature: Curvature, point: Point) -> Floats:

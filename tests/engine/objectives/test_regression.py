@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 from pytest import approx
 
 from engine.objectives.catalog import FAMILIES
@@ -47,7 +47,11 @@ def test_blocks_tiles_and_threads_add_up_to_the_plain_formulas(rows, size):
     gradient = columns @ (np.exp(z) - y) / rows + ridge * x
     assert_allclose(objective.at(x).gradient, gradient, atol=1e-12)
     hessian = (columns * np.exp(z)) @ columns.T / rows + np.diag(ridge)
-    assert_allclose(objective.hessian(x), hessian, atol=1e-12)
+    assert_allclose(alone := objective.hessian(x), hessian, atol=1e-12)
+    # A replayed step must be the same, whether or not its Hessian came along with a gradient.
+    assert_allclose(objective.at_before_curvature(x).gradient, gradient, atol=1e-12)
+    assert_array_equal(objective.hessian(x), alone)
+    assert not np.array_equal(objective.hessian(2 * x), alone)
 
 
 @pytest.mark.parametrize("family", FAMILIES)
