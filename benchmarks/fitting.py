@@ -102,7 +102,8 @@ def _race(family: FamilyName, correlation: float) -> Figure:
     ours = partial(talweg_fit, family, features, response)
     with warnings.catch_warnings(action="ignore"):
         peers = _accurate_peers(family, features, response, best=ours())
-        name, fastest = min(peers, key=lambda peer: seconds(peer[1]))
+        # The best of three, or one slow run would let a slower peer be chosen.
+        name, fastest = min(peers, key=lambda peer: min(seconds(peer[1]) for _ in range(3)))
         times = medians(ours, fastest)
     work = f"A {FAMILIES[family].title} fit of {ROWS:,} × {FEATURES}, correlation {correlation:g}"
     return speedup(work, *times, name, 2)
