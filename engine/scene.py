@@ -138,6 +138,11 @@ class Views(Value, frozen=True):
     """A row is called positive where its probability is above this."""
 
     def __post_init__(self) -> None:
+        if bounds := self.bounds:
+            spans = bounds.right - bounds.left, bounds.top - bounds.bottom
+            _require(
+                all(0 < span < math.inf for span in spans), "A range needs two different ends."
+            )
         _require(0 < self.cutoff < 1, "The cutoff must be between 0 and 1.")
 
 

@@ -39,6 +39,8 @@ def typeset(number: float, digits: int = 4) -> str:
 
 def fitted(number: float, room: int) -> str:
     """With six digits if they fit in so many characters, or else as many as do."""
+    if math.isinf(number):
+        return "±∞"
     spellings = [typeset(number, digits) for digits in (6, 5, 4, 3, 2)]
     return next((text for text in spellings if len(text) - ("." in text) <= room), spellings[-1])
 
@@ -49,6 +51,9 @@ def power_of_ten(exponent: int) -> str:
 
 def prose(name: str, unit: bool = True, divisor: float = 1.0) -> str:
     """A column's name as an axis has it: bill_length_mm is "bill length (mm)", or ÷ 10 "(cm)"."""
+    if len(parts := re.split(r"(\*|\^\d+)", name)) > 1 and divisor == 1:  # a product or a power
+        signs = {part: part[1:].translate(SUPERSCRIPTS) or " × " for part in parts[1::2]}
+        return "".join(signs.get(part) or prose(part, unit=False) for part in parts)
     if match := UNIT_SUFFIX.fullmatch(name):
         larger = LARGER_UNITS.get((match[2], divisor))
         name = f"{match[1]} ({larger or match[2]})" if unit else match[1]

@@ -37,6 +37,8 @@ class Theme:
     contour: str
     odds: tuple[str, ...]
     """The map's colours, from certainly negative to certainly positive."""
+    amounts: tuple[str, ...]
+    """The map's colours for counts and measurements, from low to high."""
     positive: Badge
     negative: Badge
     em: int = 14
@@ -92,6 +94,7 @@ LIGHT = Theme(
     heights=("#f8faf1", "#e2f0e8", "#cbe4e6", "#aacddf", "#829fcc"),
     contour="#4d6785",
     odds=("#f5d7a4", "#ffffff", "#b2d1ee"),
+    amounts=("#fdf6d0", "#bfe3b4", "#62bcc0", "#4a83c4"),
     positive=Badge("#0b62a4", "circle"),
     negative=Badge("#a06600", "triangle"),
 )
@@ -109,6 +112,7 @@ DARK = Theme(
     heights=("#3f6366", "#31535e", "#27435a", "#1f3150", "#171d38"),
     contour="#9dbbd6",
     odds=("#5c4318", "#1b212b", "#1d4670"),
+    amounts=("#221f47", "#274f78", "#25807b", "#7da53f"),
     positive=Badge("#7cc0ff", "circle"),
     negative=Badge("#f2b84b", "triangle"),
 )

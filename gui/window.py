@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
-from PySide6.QtWidgets import QMainWindow, QMenuBar, QSizePolicy
+from PySide6.QtWidgets import QGridLayout, QMainWindow, QMenuBar, QSizePolicy
 
 from engine.data.datasets import DATASETS
 from engine.errors import InputError
@@ -22,6 +22,7 @@ from gui.panels.timeline import Timeline
 from gui.style import dress
 from gui.theme import THEMES, em_for
 from gui.widgets.basics import Caption, Panel, column, holding, row
+from gui.widgets.dropdown import Menu
 from gui.workspace import Workspace
 
 RESIZE_PAUSE_MS = 150
@@ -41,7 +42,11 @@ class Window(QMainWindow):
         pages = {"Optimize": lambda: self.optimize, "Results": self._build_results}
         self.book = Book(workspace, {"Data": self._build_data, **pages}, "Optimize")
         self.bar = QMenuBar()
-        self.opener.fill_datasets(install(self._commands(), self, self.bar)["File"])
+        file = install(self._commands(), self, self.bar)["File"]
+        built_in = Menu(file, "Built-in tables")
+        self.opener.fill_datasets(built_in)
+        file.insertMenu(file.actions()[1], built_in)
+        file.insertSeparator(file.actions()[-1])
         self._assemble()
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setFocus()
@@ -68,7 +73,10 @@ class Window(QMainWindow):
         self.name.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         header.setLayout(row((self.name, 1), *self.book.tabs.values(), (row(None, self.bar), 1)))
         body = Panel("plain", margins=(0.7, 0.7), gap=0.7)
-        body.setLayout(row(self.sidebar, (column(self.banner, (self.book, 1)), 1)))
+        pages = QGridLayout()  # the banner lies over the page, so that the plots stay put
+        pages.addWidget(self.book, 0, 0)
+        pages.addWidget(self.banner, 0, 0, Qt.AlignmentFlag.AlignTop)
+        body.setLayout(row(self.sidebar, (pages, 1)))
         self.setCentralWidget(holding(column(header, (body, 1), self.timeline, gap=0)))
         self.setMinimumSize(860, 560)
 

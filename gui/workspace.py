@@ -148,11 +148,15 @@ class Workspace(QObject):
 
     def stop(self) -> None:
         """Cancel the work under way. Runs keep the steps that they have taken."""
-        self.solving.cancel()
+        self.solving.submit(lambda task: None)  # idle comes once the runs have really stopped
         if self.results:
             self.scene = self.results.scene
         self.changed.emit()
-        self._poll()
+
+    def penalize(self) -> None:
+        """The remedy for having no optimum, as strong as scikit-learn's: 1 on the summed loss."""
+        if self.results:
+            self.change_model(l2=float(f"{self.results.problem.objective.row_weight:.1g}"))
 
     def resume(self) -> None:
         self._solve(self.scene, self.results)

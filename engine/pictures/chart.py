@@ -11,7 +11,8 @@ from engine.arrays import Floats, Integers
 from engine.data.design import Design
 from engine.data.table import Column, Labels
 from engine.errors import listing
-from engine.pictures.framing import class_title, column_title, is_coarse
+from engine.pictures.framing import telling_terms
+from engine.pictures.titles import class_title, column_title
 from engine.problem import Problem
 from engine.wording import typeset
 
@@ -48,6 +49,8 @@ class Chart:
     varying_values: Floats
     """The terms that change over the grid, and their values there as the solver sees them."""
     fixed_values: Floats
+    values: dict[Column, Floats]
+    """Each feature at the grid's points along its axis, or the one value at which it is held."""
 
     @property
     def response(self) -> Floats:
@@ -101,14 +104,31 @@ class Chart:
         shares = excess[before] / (excess[before] - excess[before + 1])
         return list(places[before] + shares * (places[1] - places[0]))
 
+    def describe_place(self, place: tuple[float, ...], parameters: Floats) -> list[str]:
+        """The prediction anywhere on the chart, and where that is."""
+        at, where = dict(self.values), []
+        for feature, axis, x in zip(self.features, self.grid, place, strict=False):
+            if isinstance(feature, Labels):
+                at[feature] = self.values[feature][[np.abs(axis - x).argmin()]]
+                where.append(feature.levels[int(at[feature][0])])
+            else:
+                at[feature] = np.array([x])
+                where.append(typeset(x, 5))
+        terms = _terms_over(self.problem.design, at, count=2)[2]
+        with np.errstate(all="ignore"):
+            return [
+                _prediction(self.problem, float(parameters @ terms)),
+                f"at ({', '.join(where)})",
+            ]
+
     @property
     def footnote(self) -> str:
         """What the picture leaves out."""
         sample, parts = self.problem.sample, []
         if self.held:
             few = listing(self.held, MOST_NAMED)
-            rest = " at their means or commonest levels" * (len(self.held) > MOST_NAMED)
-            parts.append(f"Held at {few}{rest}")
+            rest = " at typical values" * (len(self.held) > MOST_NAMED)
+            parts.append(f"Predicted for {few}{rest}; each point has values of its own")
         if len(self.shown) < len(sample.rows):
             parts.insert(0, f"{len(self.shown):,} of {len(sample.rows):,} rows drawn")
         if sample.train_count < len(sample.rows):
@@ -136,11 +156,15 @@ class Chart:
 
 
 def chart_features(problem: Problem, wanted: tuple[str, ...] | None) -> tuple[Column, ...]:
-    """The features asked for, else the first two, with continuous ones before the rest."""
+    """The features asked for, or else the two most telling."""
     features = {feature.name: feature for feature in problem.sample.features}
     if wanted and set(wanted) <= set(features):
         return tuple(features[name] for name in wanted)
-    return tuple(sorted(features.values(), key=is_coarse)[:2])
+    terms = (problem.design.terms[j] for j in telling_terms(problem))
+    ranked = dict.fromkeys(
+        [*(factor for term in terms for factor in term.factors), *features.values()]
+    )
+    return tuple(feature for feature in features.values() if feature in [*ranked][:2])
 
 
 def draw_up(problem: Problem, features: tuple[Column, ...]) -> Chart:
@@ -156,13 +180,13 @@ def draw_up(problem: Problem, features: tuple[Column, ...]) -> Chart:
         grid.append(np.linspace(extent.low, extent.high, size))
         points.append(places[shown] + bool(extent.levels) * random.uniform(-0.3, 0.3, len(shown)))
         at[feature] = values
-    at = dict(zip(features, (mesh.ravel() for mesh in np.meshgrid(*at.values())), strict=True))
+    meshes = dict(zip(features, map(np.ravel, np.meshgrid(*at.values())), strict=True))
     for feature in sample.features:
         if feature not in features:
             value, words = _typical(feature, sample.values(feature)[: sample.train_count])
             at[feature] = np.array([value])
             held.append(f"{column_title(sample, feature.name)} = {words}")
-    varying, varying_values, fixed = _terms_over(design, at, int(np.prod(sizes)))
+    varying, varying_values, fixed = _terms_over(design, at | meshes, int(np.prod(sizes)))
     return Chart(
         problem,
         features,
@@ -174,6 +198,7 @@ def draw_up(problem: Problem, features: tuple[Column, ...]) -> Chart:
         varying,
         varying_values,
         fixed,
+        at,
     )
 
 
@@ -226,15 +251,20 @@ def describe_row(problem: Problem, place: int, parameters: Floats, loss: float) 
     terms = design.test[:, place - sample.train_count] if tested else design.train[:, place]
     response, y = sample.response, sample.response.values[place : place + 1].copy()
     with np.errstate(all="ignore"):
-        z = np.array([parameters @ terms])
-        prediction = typeset(float(family.mean(z)[0]), 3 if response.positive else 4)
-        own = family.row_kernel(z, y, np.empty(0), np.empty(0)) + family.constant(y)
+        z = float(parameters @ terms)
+        own = family.row_kernel(np.array([z]), y, np.empty(0), np.empty(0)) + family.constant(y)
         share = np.float64(problem.objective.row_weight * own) / loss
+        prediction = _prediction(problem, z)
     name = response.positive if y[0] else response.negative
     actual = class_title(sample, name) if name else typeset(float(y[0]), 6)
-    event = response.positive and class_title(sample, response.positive)
     return [
         f"Row {sample.rows[place] + 1:,}: {actual}",
-        f"P({event}) = {prediction}" if event else f"predicted {prediction}",
+        prediction,
         "held out for testing" if tested else f"{typeset(100 * float(share), 2)}% of the loss",
     ]
+
+
+def _prediction(problem: Problem, z: float) -> str:
+    sample, positive = problem.sample, problem.sample.response.positive
+    mean = typeset(float(sample.family.mean(np.array([z]))[0]))
+    return f"P({class_title(sample, positive)}) = {mean}" if positive else f"predicted {mean}"

@@ -1,19 +1,17 @@
-"""Which plane of a problem to show, which part of it, and what to call it."""
+"""Which plane of a problem to show, and which part of it."""
+
+from functools import lru_cache
 
 import numpy as np
 
 from engine.analysis.plane import Plane, profile_is_affordable
 from engine.arrays import Floats
-from engine.data.design import Design
-from engine.data.sample import Sample
-from engine.data.table import Column, Labels
 from engine.pipeline import Results
 from engine.problem import Problem
 from engine.running.loops import X
 from engine.scene import Bounds, PlaneKind
-from engine.wording import SUBSCRIPTS, prose, typeset
 
-SCALED = {"standard": "standardized", "minmax": "0 to 1", "center": "centred", "none": ""}
+SAMPLED = 2_000
 
 
 def choose_plane(results: Results, shown: Plane | None = None) -> Plane:
@@ -30,9 +28,10 @@ def choose_plane(results: Results, shown: Plane | None = None) -> Plane:
     else:
         last = run.trace.end.state.point
         anchor = last.x if np.isfinite(last.loss) else run.start
-    # With no optimum, or along a collinear column, a profile is apt to be flat.
-    axes = _axes(problem, views.axes)
-    telling = problem.reference.exists and not problem.ambiguous[problem.free[list(axes)]].any()
+    axes, reference = _axes(problem, views.axes), problem.reference
+    # A profile is flat if the hidden parameters can separate the classes, or stand in for an axis.
+    separable = reference.separation == "complete" and len(problem.free) > 3
+    telling = not separable and not problem.ambiguous[problem.free[list(axes)]].any()
     usual: PlaneKind = (
         "profile" if telling and profile_is_affordable(problem.objective) else "slice"
     )
@@ -43,32 +42,46 @@ def choose_plane(results: Results, shown: Plane | None = None) -> Plane:
 
 
 def _axes(problem: Problem, wanted: tuple[str, str] | None) -> tuple[int, ...]:
-    """By default two slopes: runaway ones first, then those of continuous features."""
+    """By default the two most telling slopes, but any that run away before the rest."""
     if wanted and set(wanted) <= set(problem.names):
         return tuple(problem.names.index(name) for name in wanted)
-    terms, infinite = (
-        [problem.design.terms[j] for j in problem.free],
-        problem.infinite[problem.free],
-    )
-    order = sorted(
-        range(len(terms)),
+    terms, free = problem.design.terms, problem.free.tolist()
+    order = [j for j in telling_terms(problem) if j in free]
+    order.sort(key=lambda j: (not terms[j].factors, not problem.infinite[j]))
+    return tuple(sorted(free.index(j) for j in order[:2]))
+
+
+@lru_cache(maxsize=1)
+def telling_terms(problem: Problem) -> list[int]:
+    """Plain continuous features first, in order of their correlation with the response."""
+    design, response = problem.design, problem.objective.response
+    stride = -(-len(response) // SAMPLED)
+    columns, y = design.train[:, ::stride], response[::stride] - response[::stride].mean()
+    centred = columns - columns.mean(axis=1, keepdims=True)
+    strengths = np.abs(centred @ y) / np.maximum(np.linalg.norm(centred, axis=1), 1e-300)
+    return sorted(
+        range(len(design.terms)),
         key=lambda j: (
-            not terms[j].factors,
-            not infinite[j],
-            any(map(is_coarse, terms[j].factors)),
+            len(design.terms[j].factors) != 1,
+            len(np.unique(columns[j, :200])) < 10,
+            -strengths[j],
         ),
     )
-    return tuple(sorted(order[:2]))
-
-
-def is_coarse(feature: Column) -> bool:
-    """Whether a feature has so few values that its rows would heap up on an axis."""
-    return isinstance(feature, Labels) or len(np.unique(feature.values[:500])) < 10
 
 
 def usual_bounds(results: Results, plane: Plane) -> Bounds:
-    """Around the start and the optimum, so that the view stays put whatever the solvers do."""
-    return _bounds_around(results.problem, plane.axes, [results.focus.start, plane.anchor], 0.8)
+    """Around the start and the optimum. The view widens only for a path that strays and returns."""
+    ends = np.array([results.focus.start, plane.anchor])
+    bounds = _bounds_around(results.problem, plane.axes, [ends], 0.8)
+    low, high = np.array([[bounds.left, bounds.bottom], [bounds.right, bounds.top]])
+    arrived = (run for run in results.runs if run.outcome and run.outcome.status == "converged")
+    places = np.vstack([ends, *(run.trace.outline.steps.rows[:, X:] for run in arrived)])
+    places, span = places[:, [plane.axes[0], plane.axes[-1]]], high - low
+    # By whole quarters, so that the view seldom moves while a slider does.
+    strayed = np.array([low - places.min(axis=0), places.max(axis=0) - high]) / span
+    below, above = span * np.ceil(4 * strayed + 0.15).clip(0, 4) / 4
+    (left, bottom), (right, top) = (low - below).tolist(), (high + above).tolist()
+    return Bounds(left, right, bottom, top)
 
 
 def path_bounds(results: Results, plane: Plane) -> Bounds:
@@ -99,61 +112,3 @@ def share_a_unit(problem: Problem, axes: tuple[int, ...]) -> bool:
     """Whether equal scales suit these axes, so that a gradient looks normal to its contour."""
     units = axis_units(problem, axes)
     return bool(units.max() < 4 * units.min())
-
-
-def describe(plane: Plane, problem: Problem) -> str:
-    """What the picture shows, since with more than two parameters no plane shows everything."""
-    hidden = [
-        prose(name, unit=False) for j, name in enumerate(problem.names) if j not in plane.axes
-    ]
-    if not hidden:
-        return "The whole loss"
-    others = hidden[0] if len(hidden) == 1 else f"{len(hidden)} others"
-    if plane.kind == "profile":
-        return (
-            f"Profile: {others} at best" if hidden[1:] else f"Profile: best {others} at each point"
-        )
-    through = "the optimum" if problem.reference.exists else "the last step"
-    if len(hidden) == 1:
-        others = f"{others} {typeset(float(np.delete(plane.anchor, plane.axes)[0]))}"
-        return f"Slice through {through}: {others}"
-    return f"Slice through {through}: {others} fixed"
-
-
-def read_out(problem: Problem, plane: Plane, place: tuple[float, ...]) -> list[str]:
-    """The exact height of the plane at a place, and where that is."""
-    losses, hidden = plane.heights(np.array([place]))
-    values = [*zip(plane.axes, place, strict=True)]
-    if len(plane.hidden) == 1:
-        values.append((int(plane.hidden[0]), float(hidden[0, 0])))
-    where = (
-        f"{symbol(problem.design, int(problem.free[j]))} = {typeset(value)}" for j, value in values
-    )
-    return [f"loss {typeset(float(losses[0]), 6)}", "   ".join(where)]
-
-
-def symbol(design: Design, term: int) -> str:
-    """β₀ for the intercept, then β₁ and on."""
-    return "β" + str(term + (not design.sample.model.intercept)).translate(SUBSCRIPTS)
-
-
-def parameter_title(problem: Problem, parameter: int) -> str:
-    design, j = problem.design, int(problem.free[parameter])
-    term, scaled = design.terms[j], SCALED[design.sample.model.scale]
-    if not term.factors:
-        return f"{symbol(design, j)}  intercept"
-    if design.sample.model.scale in ("standard", "minmax"):
-        return f"{symbol(design, j)}  {prose(term.name, unit=False)} ({scaled})"
-    return (
-        f"{symbol(design, j)}  {column_title(design.sample, term.name)}{', centred' * bool(scaled)}"
-    )
-
-
-def class_title(sample: Sample, name: str) -> str:
-    """A class such as 1 or yes means nothing without its column: "disease = yes"."""
-    bare = len(name) <= 3 or not name[0].isalpha() or name.lower() in ("true", "false")
-    return f"{prose(sample.target)} = {name}" if bare else name
-
-
-def column_title(sample: Sample, name: str) -> str:
-    return prose(name, divisor=sample.divisor(name))

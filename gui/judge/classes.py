@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen
 
 from engine.arrays import Floats, Mask
 from engine.data.sample import Sample
-from engine.pictures.framing import class_title
+from engine.pictures.titles import class_title
 from gui.plots.frame import Frame
 from gui.plots.marks import Labels, draw_markers
 from gui.plots.stroke import draw_pieces

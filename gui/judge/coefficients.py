@@ -11,7 +11,7 @@ from PySide6.QtGui import QFontMetrics, QResizeEvent
 from engine.arrays import Floats
 from engine.judging.inference import RATIOS
 from engine.judging.judgement import Judgement
-from engine.pictures.framing import column_title
+from engine.pictures.titles import column_title
 from engine.problem import Problem
 from gui.judge.judge import Judge
 from gui.judge.parts import Figures, number

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
 from engine.arrays import Floats
 from engine.judging.judgement import Judgement
 from engine.judging.link import Link
-from engine.pictures.framing import class_title, column_title
+from engine.pictures.titles import class_title, column_title
 from gui.judge.classes import draw_classes, draw_cutoff, draw_ticks, name_classes, radius_for
 from gui.judge.judge import Judge
 from gui.judge.parts import OVERFLOWED, SteadyCard, badge_in_focus, rows_words

@@ -63,12 +63,11 @@ class TableCard(SteadyCard):
         self.note(note)
         if lines:
             names = (line[0] if isinstance(line[0], str) else line[0].text for line in lines)
-            width = (
-                max(map(self.grid.fontMetrics().horizontalAdvance, names))
-                + self.grid.row_height * 2 // 3
-            )
+            widest = max(map(self.grid.fontMetrics().horizontalAdvance, names))
+            figures = (len(headings) - 1) * self.grid.fontMetrics().horizontalAdvance("−0,000.0")
+            room = max(self.width() * 9 // 10 - figures, self.width() // len(headings))
             self.grid.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Fixed)
-            self.grid.setColumnWidth(0, min(width, round(1.15 * self.width() / len(headings))))
+            self.grid.setColumnWidth(0, min(widest + self.grid.row_height * 2 // 3, room))
 
 
 def number(value: float, digits: int = 6, colour: str | None = None) -> Cell:

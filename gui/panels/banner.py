@@ -24,3 +24,4 @@ class Banner(Panel):
             self.remedy.setText(title)
             explained(self.remedy, title)
         self.show()
+        self.raise_()

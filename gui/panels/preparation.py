@@ -53,7 +53,7 @@ class ModelForm(Form):
             {"drop-first": "Drop first", "all": "All"},
             "Which levels get a term",
         )
-        self._number("Test share", "test_size", "The share of rows held out, such as 0.2")
+        self._number("Test size", "test_size", "The share of rows held out, such as 0.2")
         self._number("Seed", "seed", "Decides which rows are held out", whole=True)
         self._option(
             "Scale on",

@@ -11,7 +11,7 @@ from engine.scene import Scale
 from engine.wording import prose, typeset
 from gui.panels.form import Form
 from gui.panels.opening import Opener
-from gui.widgets.basics import explained, label
+from gui.widgets.basics import Caption, button, explained, label, row
 from gui.widgets.dropdown import Dropdown, Menu
 from gui.workspace import Workspace
 
@@ -21,6 +21,10 @@ SCALES: dict[Scale, str] = {
     "center": "Centred",
     "none": "None",
 }
+CONDITION = (
+    "The ratio of the largest curvature at the optimum to the smallest. "
+    "The larger it is, the more steps gradient descent needs."
+)
 
 
 class ProblemForm(Form):
@@ -40,12 +44,18 @@ class ProblemForm(Form):
             lambda scale: workspace.change_model(scale=scale),
             "How the columns are scaled before the solver sees them",
         )
-        self.condition = explained(
-            self.remark(_condition),
-            "Condition number",
-            "The ratio of the largest curvature at the optimum to the smallest. "
-            "The larger it is, the more steps gradient descent needs.",
-        )
+        self.condition = Caption(style="quiet")
+        self.remedy = button("Add a penalty", workspace.penalize, "link", "Give the loss a minimum")
+        self.box.addLayout(row((self.condition, 1), self.remedy))
+        self.remedy.hide()
+        self.follow(self._show_condition)
+
+    def _show_condition(self, results: Results) -> None:
+        problem = results.problem
+        self.condition.show_text(_condition(results))
+        self.condition.setMinimumHeight(self.remedy.sizeHint().height())
+        explained(self.condition, "Condition number", problem.diagnosis or CONDITION)
+        self.remedy.setVisible(not problem.reference.exists)
 
     def _show_table(self, results: Results) -> None:
         self.table.show_text(results.problem.sample.table.name)
@@ -119,7 +129,7 @@ def _rows(results: Results) -> str:
 def _target(results: Results) -> str:
     sample = results.problem.sample
     if sample.response.positive is None:
-        return f"{sample.target} ({sample.family.name})"
+        return f"{sample.target} ({sample.family.title})"
     return f"{sample.target}: {sample.response.positive} vs {sample.response.negative}"
 
 
@@ -131,7 +141,7 @@ def _features(results: Results) -> str:
 def _condition(results: Results) -> str:
     number = results.problem.condition_number
     if number is None:
-        return ""
+        return "No optimum"
     return (
         "Collinear columns"
         if math.isinf(number)

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtWidgets import QScrollArea
 
-from engine.pictures.framing import column_title
+from engine.pictures.titles import column_title
 from engine.running.loops import LOSS, X
 from gui.widgets.basics import Caption, Panel, button, column, label, row
 from gui.widgets.sheet import Line, Sheet
@@ -22,11 +22,12 @@ class Readout(Panel):
         self.sheet, self.verdict = Sheet(), label(style="small", wrap=True)
         self.sheet.setAccessibleName("Coefficients in the table's units")
         self.remedy = button(
-            "Add a penalty", self._penalize, tip="An L2 penalty gives the loss a minimum"
+            "Add a penalty", workspace.penalize, tip="An L2 penalty gives the loss a minimum"
         )
         self._area = QScrollArea(widgetResizable=True)
         self._area.setWidget(self.sheet)
         self._area.viewport().setObjectName("plain")
+        self._area.horizontalScrollBar().valueChanged.connect(lambda: self.sheet.update())
         self.sheet.setAutoFillBackground(False)
         self.setLayout(column(row((self.title, 1), self.remedy), self._area, self.verdict))
         self.remedy.hide()
@@ -67,7 +68,7 @@ class Readout(Panel):
             row = workspace.row_of(run)
             values = [row[LOSS], *results.problem.coefficients(row[X:])[:MOST_TERMS]]
             lines.append(Line(name, badge.colour, list(map(float, values))))
-        self.sheet.show_lines([*lines, self._best])
+        self.sheet.show_lines([self._best, *lines])
         self.title.show_text(f"Coefficients at step {workspace.playback.step:,}", steady=True)
 
     def _show_verdict(self) -> None:
@@ -75,11 +76,8 @@ class Readout(Panel):
             return
         run, name = results.focus, results.focus_label
         status = self._workspace.status_of(run)
-        so_far = f"It is {status} at step {run.trace.last:,}. {results.problem.diagnosis or ''}"
-        sentence = run.outcome.message if run.outcome else so_far
-        self.verdict.setText(f"{name}: {sentence}" if len(results.runs) > 1 else sentence)
-
-    def _penalize(self) -> None:
-        """As much as scikit-learn's default: 1 on the summed loss."""
-        if results := self._workspace.results:
-            self._workspace.change_model(l2=float(f"{results.problem.objective.row_weight:.1g}"))
+        so_far = (
+            f"{status.capitalize()} at step {run.trace.last:,}. {results.problem.diagnosis or ''}"
+        )
+        lead = f"{name}’s outcome" if len(results.runs) > 1 else "Outcome"
+        self.verdict.setText(f"{lead}: {run.outcome.message}" if run.outcome else so_far)

@@ -28,7 +28,7 @@ class Sidebar(Panel):
         )
         self.activity = Activity(workspace)
         self._controls = Panel("plain", margins=(0.55, 0.55), gap=0.75)
-        self._controls.setLayout(column(self.problem, self.model, self.solvers, self.start, None))
+        self._controls.setLayout(column(self.problem, self.solvers, self.model, self.start, None))
         self.area = scrolling(self._controls)
         self.setLayout(column((self.area, 1), self.activity))
         workspace.worked.connect(self._lock)

@@ -93,7 +93,9 @@ class SolverCard(Form):
         value, choose = partial(self._value, setting), partial(self._set, setting)
         field = self.field(title, value, choose, setting.help.capitalize(), "inline")
         slider = explained(Slider(size=0.85), f"{title} slider", setting.help.capitalize())
-        reset = button("auto", partial(self._set, setting, None), "link", "Go back to the default")
+        reset = button(
+            "↺ reset", partial(self._set, setting, None), "link", "Go back to the default"
+        )
         self.box.addLayout(
             column(row(Caption(title, "quiet"), None, reset, field, gap=0), slider, gap=0)
         )

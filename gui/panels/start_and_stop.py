@@ -5,7 +5,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from engine.arrays import Floats
-from engine.pictures.framing import symbol
+from engine.pictures.titles import symbol
 from engine.pipeline import Results
 from engine.scene import StopRule
 from engine.wording import prose, whole_number
@@ -26,11 +26,6 @@ RULES: dict[StopRule, str] = {
 class StartForm(Form):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        zeros = button("Zeros", lambda: workspace.change(start=None), "link", "Start from zeros")
-        self.box.addLayout(row(label("Start", "quiet"), None, zeros))
-        self.box.addWidget(
-            Rebuilt(workspace, lambda results: results.problem.design.names, self._parameters)
-        )
         self.choice(
             "Stop rule",
             RULES,
@@ -52,6 +47,11 @@ class StartForm(Form):
             lambda results: results.scene.stop.max_steps,
             lambda value: workspace.change_stop(max_steps=whole_number(value)),
             "The most updates",
+        )
+        zeros = button("↺ reset", lambda: workspace.change(start=None), "link", "Start from zeros")
+        self.box.addLayout(row(label("Start", "quiet"), None, zeros))
+        self.box.addWidget(
+            Rebuilt(workspace, lambda results: results.problem.design.names, self._parameters)
         )
 
     def _parameters(self, results: Results) -> Form:

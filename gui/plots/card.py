@@ -14,6 +14,10 @@ class Card(Panel):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setLayout(column(row(self.title, None, *choices), (body, 1), self.footnote))
 
+    def hasHeightForWidth(self) -> bool:
+        """Or a note that wraps would make Qt forget this card's share of the page."""
+        return False
+
     def note(self, text: str) -> None:
         self.footnote.setText(text)
         self.footnote.setVisible(bool(text))

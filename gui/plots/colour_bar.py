@@ -28,6 +28,10 @@ class ColourBar:
         return 2.0 + widest / self._plot.theme.em
 
     @property
+    def colours(self) -> tuple[str, ...]:
+        return self._plot.theme.odds if self._has_cutoff else self._plot.theme.amounts
+
+    @property
     def rect(self) -> QRectF:
         view, px = self._plot.box.geometry(), self._plot.theme.px
         return QRectF(view.right() + px(0.7), view.top(), px(0.7), view.height())
@@ -41,7 +45,7 @@ class ColourBar:
 
     def draw(self, painter: QPainter) -> None:
         theme, rect, (low, high) = self._plot.theme, self.rect, self._range
-        draw_shades(painter, rect, np.linspace(0, 1, 64)[:, None], ramp(theme.odds))
+        draw_shades(painter, rect, np.linspace(0, 1, 64)[:, None], ramp(self.colours))
         painter.setFont(theme.font(0.92))
         cutoff = self._plot.workspace.scene.views.cutoff if self._has_cutoff else None
         for value, text in self._marks():

@@ -4,16 +4,15 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QMouseEvent, QPainter
+from PySide6.QtGui import QMouseEvent, QPainter, QWheelEvent
 
 from engine.analysis.plane import Plane
 from engine.arrays import Floats
-from engine.pictures import framing
+from engine.pictures import framing, titles
 from engine.running.loops import X
 from engine.running.outline import Steps
-from engine.scene import PlaneKind
-from engine.wording import prose
 from gui.plots.card import Card
+from gui.plots.landscape_menu import fill_menu
 from gui.plots.marks import Labels, draw_tag
 from gui.plots.paths import Paths
 from gui.plots.plot import Plot
@@ -54,11 +53,13 @@ class Landscape(Plot):
             self.plane = None
             return
         problem, views = results.problem, results.scene.views
-        self.plane = plane = framing.choose_plane(results, self.plane)
-        self.choice.show_text(framing.describe(plane, problem))
-        self.card.note("" if problem.reference.exists else "No optimum: the loss falls for ever.")
-        self.x_axis.mark_with(framing.parameter_title(problem, plane.axes[0]))
-        self.y_axis.mark_with(framing.parameter_title(problem, plane.axes[1]))
+        before, self.plane = self.plane, (plane := framing.choose_plane(results, self.plane))
+        if plane is not before:
+            self.pointed()
+        self.choice.show_text(titles.describe(plane, problem))
+        self.card.note(titles.caveat(plane, problem))
+        self.x_axis.mark_with(titles.parameter_title(problem, plane.axes[0]))
+        self.y_axis.mark_with(titles.parameter_title(problem, plane.axes[1]))
         bounds = views.bounds or framing.usual_bounds(results, plane)
         if self._framed != (plane.objective, plane.axes, bounds):
             self._framed = plane.objective, plane.axes, bounds
@@ -98,7 +99,7 @@ class Landscape(Plot):
         over_start = self._is_on_start(self.pointer)
         self.setCursor(Qt.CursorShape.SizeAllCursor if over_start else Qt.CursorShape.CrossCursor)
         place = self.frame.place(self.pointer)
-        self._probe.compute(partial(framing.read_out, results.problem, plane, place), self._read)
+        self._probe.compute(partial(titles.read_out, results.problem, plane, place), self._read)
 
     def _read(self, lines: list[str]) -> None:
         self.reading = lines
@@ -132,31 +133,21 @@ class Landscape(Plot):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.workspace.change_views(bounds=None)
 
-    # The menu
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """The margins zoom too, since they may widen under the pointer as the labels grow."""
+        point = event.position() - self.box.pos()
+        about = self.frame.place(point) if self.frame.rect.contains(point) else None
+        factor = 0.8 ** min(max(event.angleDelta().y() / 120, -10), 10)
+        bounds = self.frame.bounds
+        width, reach = factor * (bounds.right - bounds.left), max(-bounds.left, bounds.right)
+        if (factor > 1 and width < 1e100) or (factor < 1 and width > max(1e-7 * reach, 1e-100)):
+            self.box.scaleBy((factor, factor), center=about)
+            self._remember_bounds()
+            self.pointed()
 
     def _fill_menu(self, menu: Menu) -> None:
-        results, plane, change = self.workspace.results, self.plane, self.workspace.change_views
-        if not (results and plane):
-            return
-        names = results.problem.names
-        if len(names) > 2:
-            through = "the optimum" if results.problem.reference.exists else "the last step"
-            kinds: dict[PlaneKind, str] = {
-                "profile": "Profile: the other parameters at their best values",
-                "slice": f"Slice: the other parameters fixed at {through}",
-            }
-            menu.one_of(kinds, plane.kind, lambda kind: change(plane=kind))
-            menu.addSeparator()
-        menu.pair_of(
-            {name: prose(name) for name in names},
-            (names[plane.axes[0]], names[plane.axes[1]]),
-            lambda axes: change(axes=axes, bounds=None),
-        )
-        menu.addSeparator()
-        menu.command(
-            "Fit the whole paths", lambda: change(bounds=framing.path_bounds(results, plane))
-        )
-        menu.command("Reset the zoom (double-click)", lambda: change(bounds=None))
+        if self.workspace.results and self.plane:
+            fill_menu(menu, self, self.workspace.results, self.plane)
 
     # The layers
 

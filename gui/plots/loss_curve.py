@@ -46,6 +46,7 @@ class LossCurve(StepPlot):
         if not (results := self.workspace.results):
             return
         reference, last = results.problem.reference, shown_steps(results)
+        is_cut = last == results.scene.views.first_steps
         outlines = (run.trace.outline.steps for run in results.runs)
         losses = np.concatenate([rows[numbers <= last, LOSS] for numbers, rows in outlines])
         best = "best loss" if reference.exists else "infimum"
@@ -55,10 +56,10 @@ class LossCurve(StepPlot):
         else:
             self.card.title.show_text("Loss")
             title = "summed loss" if results.scene.model.loss == "sum" else "mean loss"
-            heights = losses if last < results.last else np.r_[losses, reference.loss]
+            heights = losses if is_cut else np.r_[losses, reference.loss]
             self.rescale(title, last, heights, floor=None)
         spacing = "log steps" if self.scales.log_steps else "by step"
-        self.choice.show_text(f"first {last:,}" if last < results.last else spacing)
+        self.choice.show_text(f"first {last:,}" if is_cut else spacing)
 
     def _fill_menu(self, menu: Menu) -> None:
         change, views = self.workspace.change_views, self.workspace.scene.views

@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from engine.analysis.plane import Plane
 from engine.arrays import Floats
-from engine.pictures import framing
+from engine.pictures import framing, titles
 from engine.pictures.chart import padded
 from engine.running.loops import LOSS, X
 from engine.scene import Bounds
@@ -45,7 +45,7 @@ class LossLine(Plot):
             return
         self._plane = plane = framing.choose_plane(results, before)
         self.curve = self.curve if plane is before else None
-        self.x_axis.mark_with(framing.parameter_title(results.problem, 0))
+        self.x_axis.mark_with(titles.parameter_title(results.problem, 0))
         self.y_axis.mark_with("loss")
         bounds = framing.usual_bounds(results, plane)
         places = np.linspace(bounds.left, bounds.right, 300)[:, None]

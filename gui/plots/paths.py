@@ -71,9 +71,17 @@ class Paths:
             draw_markers(painter, path.beads[path.bead_steps < step], path.badge, 0.22 * em)
 
     def draw_heads(self, painter: QPainter) -> None:
-        theme = self._plot.theme
+        """One that is out of view is hollow, at the nearest place on the edge."""
+        theme, (_, width, height) = self._plot.theme, self._plot.frame
+        radius = 0.42 * theme.em
         for path in self:
-            draw_markers(painter, self._head(path), path.badge, 0.42 * theme.em, theme.card)
+            head = self._head(path)
+            if ((head >= 0) & (head <= (width, height))).all():
+                draw_markers(painter, head, path.badge, radius, theme.card)
+            else:
+                edge = head.clip(1.4 * radius, (width - 1.4 * radius, height - 1.4 * radius))
+                hollow = path.badge._replace(colour=theme.card)
+                draw_markers(painter, edge, hollow, radius, path.badge.colour)
 
     def _head(self, path: Path) -> Floats:
         step = self._plot.workspace.step_of(path.run)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
 from engine.analysis.predictions import accuracy
 from engine.arrays import Floats
 from engine.pictures.chart import Chart, chart_features, describe_row, draw_up, padded
-from engine.pictures.framing import class_title, column_title
+from engine.pictures.titles import class_title, column_title
 from engine.pipeline import Results
 from engine.running.loops import LOSS, X
 from engine.scene import Bounds
@@ -50,6 +50,8 @@ class PredictionMap(Plot):
             return
         features = chart_features(results.problem, results.scene.views.map_features)
         if self._wanted != (results.problem, features):
+            if self.chart and self.chart.problem.sample.table is not results.problem.sample.table:
+                self._blank()
             self._wanted, self.chart = (results.problem, features), None
             self._data.update()
             self._names.update()
@@ -60,6 +62,13 @@ class PredictionMap(Plot):
                 self.card.note("With no features, the prediction is the same for every row.")
         self.margins.update()
         self._predict()
+
+    def _blank(self) -> None:
+        for axis in (self.x_axis, self.y_axis):
+            axis.mark_with("", lambda low, high, count: [])
+        self.card.title.show_text("Map")
+        self.card.note("")
+        self.choice.show_text("")
 
     def _receive(self, chart: Chart) -> None:
         self.chart, sample = chart, chart.problem.sample
@@ -140,7 +149,9 @@ class PredictionMap(Plot):
 
     def _draw_shades(self, painter: QPainter) -> None:
         if self.chart and not self._is_curve and np.isfinite(self._z).all():
-            draw_shades(painter, self.frame.rect, self.chart.shades(self._z), ramp(self.theme.odds))
+            draw_shades(
+                painter, self.frame.rect, self.chart.shades(self._z), ramp(self.bar.colours)
+            )
 
     def _draw_data(self, painter: QPainter) -> None:
         if self.chart:
@@ -168,14 +179,14 @@ class PredictionMap(Plot):
         results, chart, theme = self.workspace.results, self.chart, self.theme
         if not (results and chart and self.pointer):
             return
-        if (point := nearest(self._pixels(chart), self.pointer, theme.em)) is None:
-            return
-        row, middle = (
-            self.workspace.row_of(results.focus),
-            QPointF(*self._pixels(chart)[point].tolist()),
-        )
+        row, pixels = self.workspace.row_of(results.focus), self._pixels(chart)
         parameters = results.problem.parameters(row[X:])
+        if (point := nearest(pixels, self.pointer, 0.45 * theme.em)) is None:
+            lines = chart.describe_place(self.frame.place(self.pointer), parameters)
+            draw_tag(painter, theme, lines, self.pointer, self.frame.rect)
+            return
         lines = describe_row(results.problem, int(chart.shown[point]), parameters, row[LOSS])
+        middle = QPointF(*pixels[point].tolist())
         painter.setPen(QPen(QColor(theme.ink), 0.12 * theme.em))
         painter.drawEllipse(middle, 0.45 * theme.em, 0.45 * theme.em)
         draw_tag(painter, theme, lines, middle, self.frame.rect)

@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from engine.arrays import Floats
 from engine.pictures.chart import Chart
-from engine.pictures.framing import class_title
+from engine.pictures.titles import class_title
 from gui.plots.marks import Labels, draw_markers, ramp
 from gui.theme import Badge, Theme
 
@@ -24,10 +24,10 @@ def draw_rows(painter: QPainter, theme: Theme, view: QRectF, chart: Chart, pixel
         groups, badges = np.zeros(len(pixels), dtype=int), [theme.positive]
     else:
         groups = np.rint(chart.shades_of(chart.response) * (SHADES - 1)).astype(int)
-        badges = [Badge(QColor(int(rgb)).name(), "circle") for rgb in ramp(theme.odds, SHADES)]
+        badges = [Badge(QColor(int(rgb)).name(), "circle") for rgb in ramp(theme.amounts, SHADES)]
     tested = chart.shown >= sample.train_count
     for group, badge in enumerate(badges):
-        rim = theme.card if len(badges) <= 2 else theme.quiet
+        rim = theme.card if len(badges) <= 2 else theme.ink
         draw_markers(painter, pixels[(groups == group) & ~tested], badge, radius, rim)
         if len(badges) <= 2:
             hollow = badge._replace(colour=theme.card)

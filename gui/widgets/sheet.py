@@ -1,7 +1,7 @@
 """A small table of numbers that is cheap enough to change in every frame."""
 
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, compress, pairwise
 from operator import add
 from typing import NamedTuple
 
@@ -13,6 +13,8 @@ from engine.wording import fitted
 from gui.theme import LIGHT, Theme
 
 FEW = 4
+LEAST = 4.9
+"""The ems to which a column can be squeezed."""
 LEFT = Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
 
@@ -45,7 +47,9 @@ class Sheet(QWidget):
         first, least = max(map(metrics.horizontalAdvance, titles)) + 2, theme.px(5.6)
         self._widths = [first, *(min(max(width, least), theme.px(11)) for width in wishes)]
         # A few columns are squeezed to fit, and many are scrolled.
-        width = first + least * len(headings) if len(headings) <= FEW else sum(self._widths)
+        width = (
+            first + theme.px(LEAST) * len(headings) if len(headings) <= FEW else sum(self._widths)
+        )
         self.heading_height = theme.px(1.4 if theme.em > 14 or max(wishes) < 1.2 * least else 2.4)
         self.setMinimumSize(QSize(width, self.heading_height + len(titles) * self._line_height))
         self.update()
@@ -61,18 +65,20 @@ class Sheet(QWidget):
 
     def _edges(self) -> list[float]:
         """The right edge of each column. Spare room is shared; a lack falls on the wide ones."""
-        least, spare = self._theme.px(5.6), self.width() - sum(self._widths)
+        least, spare = self._theme.px(LEAST), self.width() - sum(self._widths)
         gives = [0, *(width - least if spare < 0 else width for width in self._widths[1:])]
         shares = (spare * give / (sum(gives) or 1) for give in gives)
         return list(accumulate(map(add, self._widths, shares)))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, height, columns = self._theme, self._line_height, list(pairwise(self._edges()))
+        seen = self.visibleRegion().boundingRect()  # a number that is cut off would look complete
+        whole = [seen.left() <= left + 6 and right <= seen.right() + 2 for left, right in columns]
         with QPainter(self) as painter:
             painter.fillRect(0, self.heading_height - 1, self.width(), 1, QColor(theme.rule))
             painter.setFont(theme.font(0.9))
             painter.setPen(QColor(theme.quiet))
-            for text, (left, right) in zip(self.headings, columns, strict=True):
+            for text, (left, right) in compress(zip(self.headings, columns, strict=True), whole):
                 self._write_heading(
                     painter, text, QRectF(left + 6, 0, right - left - 6, self.heading_height - 3)
                 )
@@ -83,10 +89,11 @@ class Sheet(QWidget):
                 painter.drawText(QRectF(0, top, self.width(), height), LEFT, line.title)
                 painter.setFont(theme.figures(0.9))
                 painter.setPen(QColor(theme.ink))
-                for number, (left, right) in zip(line.cells, columns, strict=False):
-                    if right > event.rect().left() and left < event.rect().right():
-                        text = fitted(number, int((right - left) / (0.59 * theme.em)) - 1)
-                        painter.drawText(QRectF(left, top, right - left, height), RIGHT, text)
+                for number, (left, right) in compress(
+                    zip(line.cells, columns, strict=False), whole
+                ):
+                    text = fitted(number, int((right - left) / (0.57 * theme.em)) - 1)
+                    painter.drawText(QRectF(left, top, right - left, height), RIGHT, text)
 
     def _write_heading(self, painter: QPainter, text: str, box: QRectF) -> None:
         metrics, lines = painter.fontMetrics(), [text]

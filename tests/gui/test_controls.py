@@ -15,7 +15,7 @@ def test_the_tutorial_can_be_set_up_with_the_controls(launch):
     app.type_into("Step size α", "0.001")
     assert app.results.last == 541_364
     assert app.results.focus.outcome.status == "stopped_short"
-    assert app.window.sidebar.problem.condition.text() == "Condition number 35,885"
+    assert app.window.sidebar.problem.condition.text == "Condition number 35,885"
 
 
 def test_a_new_step_size_reruns_one_solver_and_nothing_else(launch):
@@ -36,7 +36,7 @@ def test_solvers_are_added_swapped_and_removed(launch):
     assert app.results.labels == ["Fisher scoring", "Newton"]
     app.click("Remove Fisher scoring")
     app.settle()
-    assert [line.title for line in app.page.readout.sheet.lines] == ["Newton", "Optimum"]
+    assert [line.title for line in app.page.readout.sheet.lines] == ["Optimum", "Newton"]
 
 
 def test_separating_features_are_said_to_have_no_optimum_until_penalized(launch):
@@ -44,7 +44,7 @@ def test_separating_features_are_said_to_have_no_optimum_until_penalized(launch)
     app.choose("From", "bill_depth_mm", "body_mass_g")
     assert app.results.scene.model.features == ("bill_length_mm", "bill_depth_mm")
     assert "no optimum" in app.page.readout.verdict.text()
-    assert app.page.landscape.choice.shown.startswith("Slice through the last step")
+    assert app.page.landscape.card.footnote.text().startswith("No optimum")
     app.click(app.page.readout.remedy)
     app.settle()
     assert app.results.focus.outcome.status == "converged"
@@ -68,7 +68,8 @@ def test_holding_parameters_leaves_a_plane_and_then_a_curve(launch):
         app.qtbot.mouseClick(box, Qt.MouseButton.LeftButton, pos=QPoint(5, box.height() // 2))
         app.settle()
         if name == "(Intercept)":
-            assert app.page.landscape.choice.shown == "The whole loss"
+            assert app.page.landscape.choice.shown == "Every free parameter"
+            assert app.page.landscape.card.footnote.text() == "Held at intercept = 0.5."
     assert app.results.scene.model.hold == (("(Intercept)", 0.5), ("body_mass_g", 0.0))
     least = app.page.loss_line.curve[:, 1].min()
     assert least == pytest.approx(app.results.problem.reference.loss, abs=1e-4)

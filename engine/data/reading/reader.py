@@ -73,7 +73,9 @@ def preview(path: Path, source: Source) -> Preview:
     if not any(layout.is_ambiguous(cell) for row in layout.sample for cell in row):
         source = structs.replace(source, decimal=layout.decimal or ".")
     kinds = tuple((column.name, _kind(column)) for column in table.columns)
-    return Preview(source, document.sheets, rows, kinds, (*table.notes, *doubts), skipped=layout.skipped)
+    return Preview(
+        source, document.sheets, rows, kinds, (*table.notes, *doubts), skipped=layout.skipped
+    )
 
 
 def _kind(column: Column) -> Kind:
