@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy.special import expit
 
-from benchmarks.timing import TUTORIAL, Figure, medians, show, speedup
+from benchmarks.timing import TUTORIAL, Figure, medians, speedup
 from engine.arrays import Floats
 from engine.pipeline import prepare, start_runs
 from engine.running.driver import drive
@@ -39,7 +39,3 @@ def measure() -> list[Figure]:
     times = medians(ours, theirs)
     (steps,) = step_counts  # both did the same work
     return [speedup(f"The {steps:,}-step descent, recording every step", *times, "numpy", 20)]
-
-
-if __name__ == "__main__":
-    show(measure())

@@ -4,19 +4,19 @@ import tempfile
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.timing import Figure, in_child, medians, peak_bytes, seconds, show, speedup
+from benchmarks.timing import Figure, in_child, medians, peak_bytes, seconds, speedup
 from engine.arrays import Floats
 from engine.cli.commands import solve
 from engine.data.sample import choose_sample
 from engine.data.table import Numbers, Table
 from engine.objectives.catalog import FAMILIES
 from engine.pipeline import start_runs
-from engine.problem import build_problem
+from engine.problem import Problem, build_problem
 from engine.running.driver import drive
 from engine.scene import Entry, FamilyName, Model, Scene, Source
 
@@ -40,15 +40,23 @@ def simulate(family: FamilyName, correlation: float = 0.0) -> tuple[Floats, Floa
     return features, drawn.astype(float)
 
 
-def talweg_fit(family: FamilyName, features: Floats, response: Floats) -> Floats:
-    """All that `solve` does between reading and printing: checks, scaling, reference and run."""
+def _problem(family: FamilyName, features: Floats, response: Floats) -> Problem:
     columns = [Numbers(f"x{j}", column) for j, column in enumerate(features.T)]
     table = Table("simulated", (*columns, Numbers("y", response)))
-    scene = Scene(Source(table.name), Model(target="y", family=family), solvers=(Entry("newton"),))
-    (run,) = start_runs(scene, build_problem(choose_sample(table, scene.model))).runs
+    return build_problem(choose_sample(table, Model(target="y", family=family)))
+
+
+def talweg_fit(family: FamilyName, features: Floats, response: Floats) -> Floats:
+    """One converged fit, as a peer makes: checks, scaling, and the optimum with its errors."""
+    return _problem(family, features, response).best_coefficients
+
+
+def talweg_solve(family: FamilyName, features: Floats, response: Floats) -> None:
+    """`solve` fits twice: after the reference, it records Newton's method from zeros."""
+    scene = Scene(Source("simulated"), solvers=(Entry("newton"),))
+    (run,) = start_runs(scene, _problem(family, features, response)).runs
     drive([run])
     assert run.outcome and run.outcome.status == "converged"
-    return run.problem.coefficients(run.trace.end.state.point.x)
 
 
 def _scikit_learn(solver: str, family: FamilyName, x: Floats, y: Floats, tol: float) -> Floats:
@@ -97,16 +105,21 @@ def _accurate_peers(
                 break
 
 
-def _race(family: FamilyName, correlation: float) -> Figure:
+def _race(family: FamilyName, correlation: float) -> list[Figure]:
     features, response = simulate(family, correlation)
     ours = partial(talweg_fit, family, features, response)
     with warnings.catch_warnings(action="ignore"):
         peers = _accurate_peers(family, features, response, best=ours())
         # The best of three, or one slow run would let a slower peer be chosen.
         name, fastest = min(peers, key=lambda peer: min(seconds(peer[1]) for _ in range(3)))
-        times = medians(ours, fastest)
+        once, twice, theirs = medians(
+            ours, partial(talweg_solve, family, features, response), fastest
+        )
     work = f"A {FAMILIES[family].title} fit of {ROWS:,} × {FEATURES}, correlation {correlation:g}"
-    return speedup(work, *times, name, 2)
+    return [
+        speedup(work, once, theirs, name, 2),
+        speedup("The same, and then the recorded run", twice, theirs, name, 2),
+    ]
 
 
 def peak_of_solving(source: str) -> int:
@@ -130,8 +143,4 @@ def _memory() -> Figure:
 
 def measure() -> list[Figure]:
     races = [_race(family, each) for family in ("logistic", "poisson") for each in (0.0, 0.7)]
-    return [*races, _memory()]
-
-
-if __name__ == "__main__":
-    show(measure())
+    return [*chain(*races), _memory()]

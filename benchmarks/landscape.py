@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from benchmarks.timing import TUTORIAL, Figure, medians, show, speedup
+from benchmarks.timing import TUTORIAL, Figure, medians, speedup
 from engine.analysis.plane import Plane
 from engine.arrays import Floats
 from engine.pipeline import prepare
@@ -32,7 +32,3 @@ def measure() -> list[Figure]:
     np.testing.assert_allclose(ours(), theirs(), rtol=1e-11)
     work = f"A {SIZE} × {SIZE} slice of the penguin loss"
     return [speedup(work, *medians(ours, theirs), "numpy", 8)]
-
-
-if __name__ == "__main__":
-    show(measure())

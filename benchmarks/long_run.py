@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from msgspec.structs import replace
 
-from benchmarks.timing import TUTORIAL, Figure, in_child, peak_bytes, seconds, show
+from benchmarks.timing import TUTORIAL, Figure, in_child, peak_bytes, seconds
 from engine.pipeline import prepare
 from engine.running.driver import drive
 from engine.running.loops import X
@@ -40,7 +40,3 @@ def measure() -> list[Figure]:
         (f"Peak memory of {STEPS:,} steps", f"{peak / 1e6:.0f} MB", "500 MB", peak < 500e6),
         ("Any step of that run", looked, "50 ms, exact", exact and slowest <= 0.05),
     ]
-
-
-if __name__ == "__main__":
-    show(measure())

@@ -1,36 +1,26 @@
 """Functions that numba compiles.
 
 numba is imported when a kernel is first needed, so the window and `--help` come up without it.
-Machine code is cached in the user's cache folder under a digest of every file that holds compiled
-code: numba by itself would miss a change in a function that a kernel calls.
 """
 
-import hashlib
-import importlib.util
+import importlib
 import os
-import platform
-import shutil
 import sys
-import tempfile
 import threading
-import time
 from collections.abc import Callable
-from contextlib import suppress
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Generic, ParamSpec, TypeVar
 
-import numpy as np
-import platformdirs
-
-from engine.arrays import Floats
+from engine.intrinsics import teach
+from engine.kernel_cache import cache_folder
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
 VECTOR = "float64[::1]"
 MATRIX = "float64[:, ::1]"
-SCRATCH = 1536
+BLAS = "scipy.linalg.cython_blas"
 
 # Never `fastmath=True`: it assumes that nothing is infinite or NaN, which would hide divergence.
 IN_ORDER = frozenset({"contract"})
@@ -86,76 +76,18 @@ def inlined(freedom: frozenset[str] = IN_ORDER) -> Callable[[Callable[P, R]], Ca
     return declare
 
 
-def borrowed(array: Floats) -> Floats:
-    """In a kernel, a view of an argument that is passed on without counting references to it.
-
-    The counting is atomic, and would take a quarter of a small problem's step.
-    """
-    return array
-
-
-def scratch() -> Floats:
-    """In a kernel, `SCRATCH` numbers on the stack: the heap would take a sixth of a small step."""
-    return np.empty(SCRATCH)
-
-
-@cache
-def cache_folder() -> Path:
-    """Where this version's machine code is kept: a temporary folder, if home is read-only."""
-    digest = hashlib.sha256(f"{sys.version}{platform.node()}".encode())
-    numba = importlib.util.find_spec("numba")
-    sources = sorted(Path(__file__).parent.rglob("*.py"))
-    marked = [path for path in sources if b"engine.compiling" in path.read_bytes()]
-    for path in [*marked, Path(numba.origin if numba and numba.origin else __file__)]:
-        digest.update(f"{path}{path.stat().st_mtime_ns}".encode(errors="replace"))
-    home = os.environ.get("TALWEG_CACHE") or platformdirs.user_cache_dir("talweg", appauthor=False)
-    folder = Path(home) / "kernels" / digest.hexdigest()[:16]
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        os.utime(folder)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError:
-        os.environ["TALWEG_CACHE"] = tempfile.mkdtemp(prefix="talweg-")  # children inherit it
-        return cache_folder()
-    _prune(folder.parent)
-    return folder
-
-
-def _prune(kernels: Path) -> None:
-    """Remove the code of versions that haven't been started for a month."""
-    for folder in kernels.glob("[0-9a-f]" * 16):
-        with suppress(OSError):  # another process may be removing it too
-            if time.time() - folder.stat().st_mtime > 30 * 86_400:
-                shutil.rmtree(folder)
-
-
 @cache
 def _numba() -> Any:
-    """Import numba, and teach it `borrowed` and `scratch`."""
     os.environ["NUMBA_CACHE_DIR"] = str(cache_folder())
     import numba.extending
 
-    def disown(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        view = context.make_array(signature.args[0])(context, builder, arguments[0])
-        view.meminfo = view.meminfo.type(None)
-        return view._getvalue()
-
-    def on_stack(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        number, whole = (
-            context.get_value_type(numba.float64),
-            partial(context.get_constant, numba.intp),
-        )
-        data = numba.core.cgutils.alloca_once(builder, number, SCRATCH)
-        data.align = 64
-        array = context.make_array(signature.return_type)(context, builder)
-        layout = {"shape": [whole(SCRATCH)], "strides": [whole(8)], "itemsize": whole(8)}
-        context.populate_array(array, data=data, meminfo=None, **layout)
-        return array._getvalue()
-
-    numba.extending.type_callable(scratch)(lambda context: lambda: numba.float64[::1])
-    numba.extending.lower_builtin(scratch)(on_stack)
-    numba.extending.type_callable(borrowed)(lambda context: lambda array: array)
-    numba.extending.lower_builtin(borrowed, numba.types.Array)(disown)
+    teach(numba)
+    # numba's first load looks for SciPy's BLAS, a tenth of the launch, which no kernel calls.
+    if sys.modules.setdefault(BLAS, None) is None:  # type: ignore[arg-type]
+        try:
+            importlib.import_module("numba.np.arraymath")
+        finally:
+            del sys.modules[BLAS]
     return numba
 
 

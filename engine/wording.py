@@ -69,6 +69,11 @@ def without_options(sentence: str) -> str:
     return sentence
 
 
+def as_text_cell(text: str) -> str:
+    """A spreadsheet would take a name such as =1+1 for a formula, unless an apostrophe leads."""
+    return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text
+
+
 def status_words(status: str) -> str:
     return status.replace("_", " ")
 

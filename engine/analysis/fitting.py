@@ -141,6 +141,8 @@ def _minimize(objective: Regression, point: Point, progress: Progress) -> tuple[
         # With separated classes, a penalty's optimum can have a loss far below any fixed unit.
         negligible = 1e-21 * (min(unit, point.loss) if objective.ridge.any() else unit)
         if idle == 3 or -(point.gradient @ direction) <= negligible:
+            if np.linalg.norm(direction) < 1e-9 * np.linalg.norm(point.x):  # too short to test
+                return point._replace(x=point.x + direction), curvature
             last = objective.at(point.x + direction)
             better = np.linalg.norm(last.gradient) <= np.linalg.norm(point.gradient)
             return last if better else point, curvature

@@ -16,7 +16,7 @@ from engine.problem import Problem
 from engine.progress import Progress
 from engine.running.driver import Run
 from engine.running.loops import X
-from engine.wording import figure, status_words
+from engine.wording import as_text_cell, figure, status_words
 
 Report = dict[str, object]
 
@@ -122,7 +122,7 @@ def _aligned(table: Sequence[Sequence[str]]) -> str:
 
 def write_trace(results: Results, file: TextIO, progress: Progress) -> None:
     """A row for every step of every run, with each number in the fewest digits that are exact."""
-    names = map(_as_text_cell, results.problem.design.names)
+    names = map(as_text_cell, results.problem.design.names)
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(["solver", "step", "loss", "gradient_norm", *names])
     for run in results.runs:
@@ -132,8 +132,3 @@ def write_trace(results: Results, file: TextIO, progress: Progress) -> None:
             cells = np.c_[rows[:, :X], run.problem.parameters(rows[:, X:])].tolist()
             writer.writerows([run.solver.name, k, *row] for k, row in enumerate(cells, step))
             step += len(rows)
-
-
-def _as_text_cell(name: str) -> str:
-    """A spreadsheet would take a name such as =1+1 for a formula, unless an apostrophe leads."""
-    return f"'{name}" if name.startswith(("=", "+", "-", "@", "\t", "\r")) else name

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from msgspec import structs
+
 from engine.data.reading import read_table
 from engine.data.table import Table
 from engine.errors import unknown
@@ -72,5 +74,7 @@ def load_table(source: Source, progress: Progress = quietly) -> Table:
     path = path_of(source)
     if source.name.isidentifier() and not path.exists():
         raise unknown("file or built-in dataset", source.name, DATASETS)
-    table = read_table(path, source, progress)
-    return replace(table, name=source.name) if source.name in DATASETS else table
+    if source.name not in DATASETS:
+        return read_table(path, source, progress)
+    stated = structs.replace(source, encoding=source.encoding or "utf-8")  # quicker than a guess
+    return replace(read_table(path, stated, progress), name=source.name)

@@ -48,11 +48,13 @@ def unscaling(shift: Floats, spread: Floats) -> Floats:
     return matrix
 
 
-def measure(values: Floats, scale: Scale, may_shift: bool) -> tuple[float, float]:
-    """The shift and the spread that a scaling gives these values."""
+def measure(
+    values: Floats, scale: Scale, may_shift: bool, ends: tuple[float, float] | None = None
+) -> tuple[float, float]:
+    """The shift and the spread that a scaling gives these values, whose `ends` may be known."""
     if scale == "none":
         return 0.0, 1.0
-    least, most = float(values.min()), float(values.max())
+    least, most = ends or (float(values.min()), float(values.max()))
     shift = least if scale == "minmax" or least == most else float(values.mean())
     if least == most or scale == "center":
         spread = 1.0
@@ -82,25 +84,27 @@ def build_design(sample: Sample, progress: Progress = quietly) -> Design:
         if not terms[j].factors:
             train[j] = test[j] = 1.0
             return
-        values = _in_range(terms[j], sample)
+        with np.errstate(over="ignore", invalid="ignore"):
+            values = terms[j].of(sample.values)
+        ends = _ends_in_range(terms[j], values)
         learnt = values if model.scale_on == "all" else values[:cut]
-        shift[j], spread[j] = measure(learnt, model.scale, model.intercept)
-        values -= shift[j]
-        np.divide(values[:cut], spread[j], out=train[j])
-        np.divide(values[cut:], spread[j], out=test[j])
+        known = ends if len(learnt) == row_count else None
+        shift[j], spread[j] = measure(learnt, model.scale, model.intercept, known)
+        for scaled, part in ((train[j], values[:cut]), (test[j], values[cut:])):
+            np.subtract(part, shift[j], out=scaled)
+            scaled /= spread[j]
 
     for done, _ in enumerate(shared_map(fill, range(len(terms)), row_count)):
         progress("Preparing the columns", done / len(terms))
     return Design(sample, terms, train, test, shift, spread, tuple(notes))
 
 
-def _in_range(term: Term, sample: Sample) -> Floats:
-    with np.errstate(over="ignore", invalid="ignore"):
-        values = term.of(sample.values)
-    largest = max(values.max(), -values.min())
+def _ends_in_range(term: Term, values: Floats) -> tuple[float, float]:
+    least, most = float(values.min()), float(values.max())
+    largest = max(most, -least)
     if not (1 / LARGEST <= largest <= LARGEST or largest == 0):
         raise InputError(
             f"{term.name} reaches {largest:.3g}, outside the range of {1 / LARGEST:g} to "
             f"{LARGEST:g} that can be fitted. Change its unit by dividing it."
         )
-    return values
+    return least, most

@@ -37,6 +37,8 @@ class Sample:
     incomplete: int
     """Rows of the chosen classes that were dropped for a missing value."""
     notes: tuple[str, ...]
+    guessed: bool
+    """Whether the target was."""
 
     @property
     def family(self) -> Family:
@@ -46,16 +48,26 @@ class Sample:
     def target(self) -> str:
         return self.model.target or ""
 
+    @property
+    def predicted(self) -> str:
+        """The target, or the class of it that a straight line is fitted to."""
+        counted = self.response.counted
+        return f"{self.target} = {counted}" if counted else self.target
+
     def divisor(self, name: str) -> float:
         return dict(self.model.divide).get(name, 1.0)
 
     def values(self, feature: Column) -> Floats:
-        """A feature in the rows used: numbers in their chosen unit, or the codes of its levels."""
+        """A feature in the rows used: numbers in their chosen unit, or the codes of its levels.
+
+        It may be the table's own array, so it is not to be changed.
+        """
         if isinstance(feature, Labels):
             return feature.codes[self.rows].astype(float)
         every_row = self.train_count == self.table.row_count
         values = feature.values if every_row else feature.values[self.rows]
-        return values / self.divisor(feature.name)
+        divisor = self.divisor(feature.name)
+        return values if divisor == 1 else values / divisor
 
 
 def choose_sample(table: Table, model: Model) -> Sample:
@@ -73,8 +85,10 @@ def choose_sample(table: Table, model: Model) -> Sample:
         response = code_response(target, rows, model)
     _require_something_to_learn(response.values[:train_count], model)
     notes += _describe(model, response)
-    model = replace(model, positive=response.positive)
-    return Sample(table, model, features, rows, train_count, response, incomplete, tuple(notes))
+    model = replace(model, positive=response.positive or response.counted)
+    return Sample(
+        table, model, features, rows, train_count, response, incomplete, tuple(notes), guessed
+    )
 
 
 @contextmanager
@@ -92,8 +106,8 @@ def _describe(model: Model, response: Response) -> Iterator[str]:
     if response.positive:
         yield f"{named}: {response.positive} is the positive class, against {response.negative}."
         return
-    yield f"{named}."
-    if model.positive is not None:
+    yield f"{named}, as 1 for {response.counted} and else 0." if response.counted else f"{named}."
+    if model.positive is not None and not response.counted:
         yield "The positive class is ignored, since this model doesn't predict classes."
 
 

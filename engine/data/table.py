@@ -44,7 +44,7 @@ class Labels:
     doubt: str | None = None
     """Set where the column is mostly numbers: a sentence that names the cell which isn't one."""
 
-    @property
+    @cached_property
     def missing(self) -> Mask:
         return self.codes < 0
 

@@ -47,6 +47,8 @@ class Response:
     values: Floats
     positive: str | None = None
     negative: str | None = None
+    counted: str | None = None
+    """For a straight line through classes, the one that counts as 1."""
 
 
 def guess_target(table: Table) -> Column:
@@ -107,6 +109,9 @@ def code_response(target: Column, rows: Integers, model: Model) -> Response:
         raise InputError(f"{target.name} holds {family.predicts}, so it can't be divided.")
     if family.predicts == "classes":
         return _code_classes(target, rows, model)
+    if family.predicts == "numbers" and isinstance(target, Labels) and model.positive is not None:
+        classes = _code_classes(target, rows, model)
+        return Response(classes.values, counted=classes.positive)
     values = numbers_of(target, f"{family.title} regression")[rows]
     if family.predicts == "counts" and (odd := (values < 0) | (values != np.rint(values))).any():
         row = int(odd.argmax())

@@ -6,7 +6,8 @@ from functools import cached_property
 from typing import Literal
 
 from engine.arrays import Floats
-from engine.compiling import ANY_ORDER, SCRATCH, VECTOR, Kernel, inlined, scratch
+from engine.compiling import ANY_ORDER, VECTOR, Kernel, inlined
+from engine.intrinsics import SCRATCH, scratch
 from engine.objectives.blocks import add_gradient, add_hessian, predict
 from engine.objectives.objective import EVALUATE, Data
 
@@ -22,7 +23,8 @@ Where the last two aren't empty, it fills them with each row's first and second 
 
 @dataclass(frozen=True, eq=False)
 class Family:
-    name: str
+    title: str
+    """The name as a sentence has it."""
     predicts: Literal["classes", "counts", "numbers"]
     row_losses: RowLosses
     mean: Callable[[Floats], Floats]
@@ -41,9 +43,8 @@ class Family:
     """The mean second derivative at each z, for a family where it depends on y."""
 
     @property
-    def title(self) -> str:
-        """The name as a sentence has it."""
-        return "Poisson" if self.name == "poisson" else self.name
+    def name(self) -> str:
+        return self.title.lower()
 
     @cached_property
     def row_kernel(self) -> Kernel[[Floats, Floats, Floats, Floats], float]:

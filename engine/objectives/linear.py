@@ -21,7 +21,7 @@ def squared_losses(z: Floats, y: Floats, slopes: Floats, weights: Floats) -> flo
 
 
 LINEAR = Family(
-    name="linear",
+    title="linear",
     predicts="numbers",
     row_losses=squared_losses,
     mean=lambda z: z,

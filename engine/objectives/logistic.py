@@ -44,7 +44,7 @@ def _excess(terms: Floats) -> float:
 
 
 LOGISTIC = Family(
-    name="logistic",
+    title="logistic",
     predicts="classes",
     row_losses=logistic_losses,
     mean=lambda z: np.exp(-np.logaddexp(0, -z)),

@@ -7,7 +7,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from engine.arrays import Floats, Integers
-from engine.compiling import MATRIX, VECTOR, borrowed, inlined, kernel
+from engine.compiling import MATRIX, VECTOR, inlined, kernel
+from engine.intrinsics import borrowed
 from engine.objectives.curvature import Curvature, curvature_of
 
 Data = tuple[Floats, Floats, Floats, Floats]

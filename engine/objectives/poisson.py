@@ -36,7 +36,7 @@ def _least_loss(y: Floats) -> float:
 
 
 POISSON = Family(
-    name="poisson",
+    title="Poisson",
     predicts="counts",
     row_losses=poisson_losses,
     mean=np.exp,

@@ -63,7 +63,7 @@ def _expected_weights(z: Floats) -> Floats:
 
 
 PROBIT = Family(
-    name="probit",
+    title="probit",
     predicts="classes",
     row_losses=probit_losses,
     mean=_probability,

@@ -71,6 +71,11 @@ class Chart:
             (0.0, 1.0) if self._has_classes else (low, high) if low < high else (low - 1, low + 1)
         )
 
+    @property
+    def heights(self) -> tuple[float, float]:
+        """What a curve's axis spans. A straight line must be seen to leave the range 0 to 1."""
+        return (-0.4, 1.4) if self.problem.sample.response.counted else padded(self.response)
+
     def shades_of(self, predictions: Floats) -> Floats:
         low, high = self.range
         return np.clip((predictions - low) / (high - low), 0, 1)

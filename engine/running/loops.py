@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Floats
-from engine.compiling import MATRIX, VECTOR, borrowed, inlined, kernel
+from engine.compiling import MATRIX, VECTOR, inlined, kernel
+from engine.intrinsics import borrowed
 from engine.objectives.objective import DATA, EVALUATE, Data, Evaluate, Objective, Point, lent
 from engine.objectives.primitives import dot
 from engine.running.stopping import (

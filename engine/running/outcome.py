@@ -120,7 +120,8 @@ def _shortfall(problem: Problem, point: Point) -> str:
         return f"The loss is {figure(-gap, 3)} below the reference, which omits collinear columns."
     best = problem.reference.nearest_optimum(point.x)
     errors = np.abs(problem.coefficients(point.x) - problem.coefficients(best))
-    worst = int(np.argmax(errors * _reach(problem)))
+    # A collinear term has no one best value to be held against.
+    worst = int(np.argmax(errors * _reach(problem) * np.where(problem.ambiguous, 1e-30, 1)))
     height = f"{figure(gap, 3)} above the best" if gap > 0 else "within rounding of the best"
     return (
         f"The loss is {height}, and {problem.design.names[worst]} is "

@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -32,7 +31,7 @@ class Trace:
         self._chunks: list[Chunk] = []
         self._bytes = 0
         self._width = len(first_row)
-        self._replayed = lru_cache(maxsize=4)(self._replay)
+        self._replayed: tuple[int, Floats] | None = None
         self.append(start, first_row[None])
 
     @property
@@ -78,11 +77,13 @@ class Trace:
         return bisect_left(self._chunks, step, key=lambda chunk: chunk.end.step)
 
     def _rows(self, index: int) -> Floats:
-        rows = self._chunks[index].rows
-        return self._replayed(index) if rows is None else rows
-
-    def _replay(self, index: int) -> Floats:
-        start, end = self._chunks[index - 1].end, self._chunks[index].end
+        end, rows = self._chunks[index]
+        if rows is not None:
+            return rows
+        if (replayed := self._replayed) and replayed[0] == index:
+            return replayed[1]
+        start = self._chunks[index - 1].end
         rows = np.empty((end.step - start.step, self._width))
         self._stepper.advance(start, rows)
+        self._replayed = index, rows
         return rows

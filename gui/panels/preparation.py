@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from engine.data.table import Numbers
+from engine.data.table import Labels, Numbers
 from engine.objectives.catalog import FAMILIES
 from engine.pipeline import Results
 from engine.wording import whole_number
@@ -78,7 +78,9 @@ class ModelForm(Form):
         )
 
     def _choose_family(self, family: str) -> None:
-        if FAMILIES[family].predicts == "classes":
+        results = self.workspace.results
+        target = results and results.problem.sample.table.column(results.problem.sample.target)
+        if FAMILIES[family].predicts == "classes" or isinstance(target, Labels):
             self._set("family", family)
         else:
             self.workspace.change_model(family=family, positive=None, classes=None)

@@ -36,6 +36,7 @@ class ProblemForm(Form):
         self.rows = self.remark(_rows)
         self.follow(self._show_table)
         self.target = self.menu("Predict", _target, self._fill_target, "The target and its classes")
+        self.remark(lambda results: "A guess: check it." * results.problem.sample.guessed)
         self.features = self.menu("From", _features, self._fill_features, "The features")
         self.scale = self.choice(
             "Scaling",
@@ -129,7 +130,7 @@ def _rows(results: Results) -> str:
 def _target(results: Results) -> str:
     sample = results.problem.sample
     if sample.response.positive is None:
-        return f"{sample.target} ({sample.family.title})"
+        return f"{sample.predicted} ({sample.family.title})"
     return f"{sample.target}: {sample.response.positive} vs {sample.response.negative}"
 
 

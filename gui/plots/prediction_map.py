@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
 
 from engine.analysis.predictions import accuracy
 from engine.arrays import Floats
-from engine.pictures.chart import Chart, chart_features, describe_row, draw_up, padded
+from engine.pictures.chart import Chart, chart_features, describe_row, draw_up
 from engine.pictures.titles import class_title, column_title
 from engine.pipeline import Results
 from engine.running.loops import LOSS, X
@@ -72,7 +72,7 @@ class PredictionMap(Plot):
 
     def _receive(self, chart: Chart) -> None:
         self.chart, sample = chart, chart.problem.sample
-        positive, target = sample.response.positive, column_title(sample, sample.target)
+        positive, target = sample.response.positive, column_title(sample, sample.predicted)
         event = positive and class_title(sample, positive)
         title = f"Probability of {event}" if event == positive else f"P({event})"
         self.card.title.show_text(title if positive else f"Predicted {target}")
@@ -81,7 +81,7 @@ class PredictionMap(Plot):
             axis.mark_with(
                 extent.title, level_marks(extent.levels) if extent.levels else round_marks
             )
-        low, high = padded(chart.response) if self._is_curve else chart.extents[1][1:3]
+        low, high = chart.heights if self._is_curve else chart.extents[1][1:3]
         if self._is_curve:
             self.y_axis.mark_with("probability" if positive else target)
         self.right_margin = 1.0 if self._is_curve else self.bar.cover(chart)

@@ -11,7 +11,7 @@ from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistent
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
-from engine.wording import ABSENT
+from engine.wording import ABSENT, as_text_cell
 from gui.widgets.basics import explained
 
 Index = QModelIndex | QPersistentModelIndex
@@ -135,11 +135,11 @@ class Grid(QTableView):
 
 
 def for_spreadsheet(text: str | None, exact: float | None = None) -> str:
-    """A spreadsheet would take a name such as =1+1 for a formula, unless an apostrophe leads."""
+    """A number as a spreadsheet reads it, and text so that it stays text."""
     if exact is not None and math.isfinite(exact):
         return f"{exact:.15g}"
     if not text or text == ABSENT:
         return ""
     if FIGURE.fullmatch(text):
         return text.replace("−", "-").replace(",", "")
-    return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text
+    return as_text_cell(text)

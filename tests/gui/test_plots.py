@@ -5,9 +5,10 @@ from hypothesis import strategies as st
 from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QInputDialog, QLineEdit
 from scipy.optimize import minimize_scalar
 
+from engine.scene import Bounds
 from gui.plots.axis import round_marks
 from gui.plots.stroke import clipped, corners
 from tests.gui.lecturer import LEFT, TUTORIAL, spot
@@ -141,3 +142,43 @@ def test_thinning_keeps_every_corner_of_a_zigzag_and_few_of_a_curve():
     assert len(corners(np.column_stack([steps, 50 * (steps % 2)]))) == 200
     angles = np.linspace(0, 1, 100_000)
     assert len(corners(300 * np.column_stack([np.cos(angles), np.sin(angles)]))) < 60
+
+
+def test_the_map_reads_the_probability_anywhere(launch):
+    app = launch(*TUTORIAL, "--solver", "newton")
+    chart, problem = app.page.map.chart, app.results.problem
+    best = problem.parameters(problem.reference.parameters)
+    assert chart.describe_place((3.442, 5.815), best) == ["P(Adelie) = 0.8492", "at (3.442, 5.815)"]
+    before = app.page.map.grab().toImage()
+    hover(app, app.page.map, 3.442, 5.815)
+    assert app.page.map.grab().toImage() != before
+
+
+def test_a_straight_line_through_classes_leaves_the_range_of_a_probability(launch):
+    app = launch("--features", "body_mass_g", "--solver", "newton")
+    app.click("Model and units")
+    app.choose("Family", "Linear")
+    chart, problem = app.page.map.chart, app.results.problem
+    slope, intercept = np.polyfit(chart.points[0], chart.response, 1)
+    assert problem.best_coefficients == pytest.approx([intercept, slope])
+    assert app.page.map.card.title.text == "Predicted species = Adelie"
+    assert app.page.map.frame.bounds.bottom < intercept + slope * 5700 < 0
+
+
+def test_the_ranges_can_be_typed(launch):
+    app = launch(*TUTORIAL, "--hold", "intercept=58.075")
+    app.click("What the landscape shows")
+    menu = QApplication.activePopupWidget()
+    QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(menu.actions()[-2]).center())
+    field = app.window.findChild(QInputDialog).findChild(QLineEdit)
+    field.selectAll()
+    QTest.keyClicks(field, "-12, -7, -6, -2\r")
+    app.settle()
+    assert app.workspace.scene.views.bounds == Bounds(-12, -7, -6, -2)
+    assert app.page.landscape.frame.bounds.left == pytest.approx(-12, abs=0.5)
+
+
+def test_a_footnote_takes_no_room_from_the_loss_curve(launch):
+    plain, noted = launch(size=(1024, 740)), launch("--test-size", "0.3", size=(1024, 740))
+    assert noted.page.map.card.footnote.isVisible()
+    assert noted.page.loss_curve.height() == plain.page.loss_curve.height()

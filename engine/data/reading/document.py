@@ -13,7 +13,7 @@ from engine.progress import Progress
 from engine.scene import Source
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-BLOCK_SIZE = 2 << 20
+BLOCK_SIZE = 1 << 20
 """Characters read at a time: few enough that no step on them keeps the window waiting."""
 _MOST_LINES_IN_A_CELL = 200
 

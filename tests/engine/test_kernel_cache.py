@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from engine.compiling import cache_folder
+from engine.kernel_cache import cache_folder
 
 
 @pytest.fixture

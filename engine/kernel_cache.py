@@ -1,0 +1,53 @@
+"""Where machine code is kept between launches.
+
+The folder is named by a digest of every file that holds compiled code: numba by itself would miss
+a change in a function that a kernel calls.
+"""
+
+import hashlib
+import importlib.util
+import os
+import platform
+import shutil
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import platformdirs
+
+
+@cache
+def cache_folder() -> Path:
+    """Where this version's machine code is kept: a temporary folder, if home is read-only."""
+    digest = hashlib.sha256(f"{sys.version}{platform.node()}".encode())
+    numba = importlib.util.find_spec("numba")
+    sources = sorted(Path(__file__).parent.rglob("*.py"))
+    marked = [
+        path
+        for path in sources
+        if b"engine.compiling" in path.read_bytes() or path.stem in ("compiling", "intrinsics")
+    ]
+    for path in [*marked, Path(numba.origin if numba and numba.origin else __file__)]:
+        digest.update(f"{path}{path.stat().st_mtime_ns}".encode(errors="replace"))
+    home = os.environ.get("TALWEG_CACHE") or platformdirs.user_cache_dir("talweg", appauthor=False)
+    folder = Path(home) / "kernels" / digest.hexdigest()[:16]
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        os.utime(folder)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        os.environ["TALWEG_CACHE"] = tempfile.mkdtemp(prefix="talweg-")  # children inherit it
+        return cache_folder()
+    _prune(folder.parent)
+    return folder
+
+
+def _prune(kernels: Path) -> None:
+    """Remove the code of versions that haven't been started for a month."""
+    for folder in kernels.glob("[0-9a-f]" * 16):
+        with suppress(OSError):  # another process may be removing it too
+            if time.time() - folder.stat().st_mtime > 30 * 86_400:
+                shutil.rmtree(folder)
