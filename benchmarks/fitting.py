@@ -112,9 +112,10 @@ def _race(family: FamilyName, correlation: float) -> list[Figure]:
         peers = _accurate_peers(family, features, response, best=ours())
         # The best of three, or one slow run would let a slower peer be chosen.
         name, fastest = min(peers, key=lambda peer: min(seconds(peer[1]) for _ in range(3)))
-        once, twice, theirs = medians(
-            ours, partial(talweg_solve, family, features, response), fastest
-        )
+        works = ours, partial(talweg_solve, family, features, response), fastest
+        # Each runs twice in a row, and its second run counts: the first pays for whatever memory
+        # the work before it gave back to the system.
+        once, twice, theirs = medians(*(work for work in works for _ in range(2)))[1::2]
     work = f"A {FAMILIES[family].title} fit of {ROWS:,} × {FEATURES}, correlation {correlation:g}"
     return [
         speedup(work, once, theirs, name, 2),

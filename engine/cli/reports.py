@@ -122,13 +122,18 @@ def _aligned(table: Sequence[Sequence[str]]) -> str:
 
 def write_trace(results: Results, file: TextIO, progress: Progress) -> None:
     """A row for every step of every run, with each number in the fewest digits that are exact."""
-    names = map(as_text_cell, results.problem.design.names)
-    writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(["solver", "step", "loss", "gradient_norm", *names])
+    import pyarrow as pa
+    from pyarrow.csv import WriteOptions, write_csv
+
+    header = ["solver", "step", "loss", "gradient_norm", *results.problem.design.names]
+    csv.writer(file, lineterminator="\n").writerow(map(as_text_cell, header))
+    file.flush()
+    bare = WriteOptions(include_header=False, quoting_style="none")
     for run in results.runs:
         step = 0
         for rows in run.trace.all_rows():
             progress("Writing the trace", step / (run.trace.last + 1))
-            cells = np.c_[rows[:, :X], run.problem.parameters(rows[:, X:])].tolist()
-            writer.writerows([run.solver.name, k, *row] for k, row in enumerate(cells, step))
+            columns = [pa.repeat(run.solver.name, len(rows)), np.arange(step, step + len(rows))]
+            columns += [*rows[:, :X].T, *run.problem.parameters(rows[:, X:]).T]
+            write_csv(pa.table(columns, names=header), file.buffer, bare)
             step += len(rows)

@@ -65,8 +65,8 @@ class Chart:
 
     @cached_property
     def range(self) -> tuple[float, float]:
-        """Of the predictions that the shades tell apart."""
-        low, high = float(self.response.min()), float(self.response.max())
+        """Of the predictions that the shades tell apart. A few extreme rows don't stretch it."""
+        low, high = np.quantile(self.response, [0.02, 0.98]).tolist()
         return (
             (0.0, 1.0) if self._has_classes else (low, high) if low < high else (low - 1, low + 1)
         )
@@ -133,7 +133,7 @@ class Chart:
         if self.held:
             few = listing(self.held, MOST_NAMED)
             rest = " at typical values" * (len(self.held) > MOST_NAMED)
-            parts.append(f"Predicted for {few}{rest}; each point has values of its own")
+            parts.append(f"Predicted for {few}{rest}, not each row’s own")
         if len(self.shown) < len(sample.rows):
             parts.insert(0, f"{len(self.shown):,} of {len(sample.rows):,} rows drawn")
         if sample.train_count < len(sample.rows):

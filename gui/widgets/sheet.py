@@ -92,7 +92,7 @@ class Sheet(QWidget):
                 for number, (left, right) in compress(
                     zip(line.cells, columns, strict=False), whole
                 ):
-                    text = fitted(number, int((right - left) / (0.57 * theme.em)) - 1)
+                    text = fitted(number, int((right - left) / (0.63 * theme.em)) - 1)
                     painter.drawText(QRectF(left, top, right - left, height), RIGHT, text)
 
     def _write_heading(self, painter: QPainter, text: str, box: QRectF) -> None:
