@@ -147,7 +147,8 @@ def _usable_features(table: Table, model: Model, notes: list[str]) -> list[Colum
                 f"{c.name} is left out: {why}." for c, why in reasons.items() if why != accepted
             ]
             return chosen
-    raise InputError(f"{table.name} has no usable column to predict {model.target} from.")
+    causes = "".join(f" {c.name} is left out: {why}." for c, why in list(reasons.items())[:3])
+    raise InputError(f"{table.name} has no usable column to predict {model.target} from.{causes}")
 
 
 def _complete_rows(

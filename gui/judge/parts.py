@@ -40,7 +40,7 @@ class Figures(Grid):
         self.strings = strings
         self.setModel(strings)
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideNone)  # it joins two lines
-        self.copy_button = button("Copy", self.copy, "link", "Copy the selected cells, or them all")
+        self.copy_button = button("Copy", self.copy_all, "link", "Copy the whole table")
         self.copy_button.setAccessibleName(f"Copy {name.lower()}")
         font = self.font()
         font.setFeature(QFont.Tag("tnum"), 1)

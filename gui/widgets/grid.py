@@ -100,13 +100,15 @@ class Grid(QTableView):
         return round(1.25 * self.fontMetrics().height())
 
     def copy(self) -> None:
-        """Put the selection on the clipboard, or with none or one cell the whole table."""
+        """Put the selection on the clipboard, or with none the whole table and its headings."""
         QApplication.clipboard().setText(self.as_text())
+
+    def copy_all(self) -> None:
+        self.clearSelection()
+        self.copy()
 
     def as_text(self) -> str:
         model, blocks = self.model(), self.selectionModel().selection().toList()
-        if sum(block.width() * block.height() for block in blocks) == 1:
-            blocks = []  # a click is hardly a selection
         rows = sorted({i for block in blocks for i in range(block.top(), block.bottom() + 1)})
         columns = sorted({j for block in blocks for j in range(block.left(), block.right() + 1)})
         text = io.StringIO()

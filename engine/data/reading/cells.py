@@ -18,6 +18,7 @@ _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00\u200b\ufeff]")
 _ODD_SPACES = str.maketrans("\u00a0\u2009\u202f", "   ")
 _GROUPING = " '’"
 _SYMBOL = re.compile("[$€£¥%]")
+_OWED = re.compile(r"\(([$€£¥]?[\d.,' ]+%?)\)|([$€£¥]?[\d.,' ]+)-")
 _TOTAL = re.compile(
     r"((grand |sub-?)?total[es]{0,2}|sum|summe|somme|gesamt|mean|average|median|std\.? ?dev\.?)"
     r"( ?\(.*\))? ?:?",
@@ -51,6 +52,12 @@ def number(cell: str, mark: Mark) -> float:
     return value if math.isfinite(value) else math.nan
 
 
+def signed(cell: str) -> str:
+    """An accountant's negative, (1.50) or 1.50-, with its minus in front. Others as they are."""
+    found = _OWED.fullmatch(cell)
+    return f"-{found[1] or found[2]}" if found else cell
+
+
 def split_symbol(cell: str) -> tuple[str, str]:
     """A cell without its currency or percent sign, and that sign."""
     found = _SYMBOL.search(cell)
@@ -58,8 +65,8 @@ def split_symbol(cell: str) -> tuple[str, str]:
 
 
 def is_number(cell: str) -> bool:
-    """Whether a cell is a number in anybody's way of writing one."""
-    digits = split_symbol(cell)[0]
+    """Whether a cell is a number in anybody's way of writing one. (1) may well be a heading."""
+    digits = split_symbol(signed(cell) if "." in cell or "," in cell else cell)[0]
     return bool(_GRAMMAR["."].fullmatch(digits) or _GRAMMAR[","].fullmatch(digits))
 
 

@@ -19,6 +19,7 @@ from engine.data.reading.cells import (
     is_total,
     number,
     quoted,
+    signed,
     split_symbol,
 )
 from engine.data.reading.layout import Layout
@@ -53,10 +54,11 @@ class Interpretation:
 
     def column(self, layout: Layout, numeric: bool) -> Column:
         written, present = ~self._where(MISSING.__contains__), ~self._where(is_gap)
-        numbers = self.counts[self._where(is_number)].sum()
+        figures = list(map(signed, self._paced(self.cells)))
+        numbers = self.counts[self._where(is_number, figures)].sum()
         if not numeric and written.any() and 2 * numbers <= self.counts[present].sum():
             return self._labels()
-        digits, symbol = self._without_symbol()
+        digits, symbol = self._without_symbol(figures)
         mark = layout.decimal or evident_mark(self._paced(digits))
         if mark is None and (either := self._where(layout.is_ambiguous, digits)).any():
             return self._labels(
@@ -68,6 +70,9 @@ class Interpretation:
         if (present & unread).any() and not numeric:
             return self._labels(self._doubt(present & unread))
         self._note_numbers(written, unread, "." if mark == "," else ",", symbol)
+        if figures != self.cells:
+            owed = self._where(lambda cell: signed(cell) != cell)
+            self._note(f"cells such as {self._first(owed)} were read as negative")
         return Numbers(self.name, values[self.codes], digits[:_BATCH] if mark != "," else ())
 
     def _paced(self, items: list[T]) -> Iterator[T]:
@@ -78,12 +83,12 @@ class Interpretation:
     def _where(self, test: Callable[[str], bool], cells: list[str] | None = None) -> Mask:
         return np.fromiter(map(test, self._paced(cells or self.cells)), np.bool_)
 
-    def _without_symbol(self) -> tuple[list[str], str]:
+    def _without_symbol(self, cells: list[str]) -> tuple[list[str], str]:
         """The cells without their currency or percent sign, if that leaves them in one unit."""
-        symbols = {split_symbol(cell)[1] for cell in self._paced(self.cells) if is_number(cell)}
+        symbols = {split_symbol(cell)[1] for cell in self._paced(cells) if is_number(cell)}
         if len(symbols) != 1 or symbols == {""}:
-            return self.cells, ""
-        return [split_symbol(cell)[0] for cell in self._paced(self.cells)], symbols.pop()
+            return cells, ""
+        return [split_symbol(cell)[0] for cell in self._paced(cells)], symbols.pop()
 
     def _first(self, chosen: Mask) -> str:
         """The first cell with one of the chosen spellings, and where it is."""

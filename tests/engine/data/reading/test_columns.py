@@ -22,6 +22,7 @@ def column_of(folder, cells, separator="\t", **overrides):
         (["1.234", "5.678"], [1.234, 5.678]),
         (["$1,200.50", "-$3"], [1200.5, -3]),
         (["12 %", "7.5%"], [12, 7.5]),
+        (["(0.65)", "(1,200.50)", "3", "2.5-"], [-0.65, -1200.5, 3, -2.5]),
     ],
 )
 def test_numbers_as_people_write_them(tmp_path, cells, values):
@@ -89,3 +90,8 @@ def test_near_twins_are_pointed_out(tmp_path):
 def test_quotes_hold_separators_and_line_breaks(tmp_path):
     cells = ['"a, ""b"""', '"two\nlines"', '5" nail']
     assert column_of(tmp_path, cells, ",")[1] == ['a, "b"', "two\nlines", '5" nail']
+
+
+def test_a_first_row_of_accountants_negatives_is_no_row_of_units(tmp_path):
+    table = read(tmp_path, "a,b\n(0.65),(0.98)\n1.5,2.5\n3.5,(4.5)\n5.5,6.5\n")
+    assert contents(table) == {"a": [-0.65, 1.5, 3.5, 5.5], "b": [-0.98, 2.5, -4.5, 6.5]}
