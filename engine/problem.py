@@ -17,6 +17,7 @@ from engine.data.terms import INTERCEPT
 from engine.errors import InputError, counted, listing, unknown
 from engine.objectives.regression import Regression
 from engine.progress import Progress, quietly
+from engine.wording import figure
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,6 +152,13 @@ class Problem:
     def notes(self) -> tuple[str, ...]:
         """Everything that was guessed, dropped or set aside, and what is wrong with the data."""
         notes = [*self.design.notes, *filter(None, [self.diagnosis])]
+        for name, value in self.sample.model.hold:
+            j = term_index(self.design.names, name)
+            scaled = self.design.terms[j].factors and self.design.spread[j] != 1
+            unscaled = f", which is {figure(value / self.design.spread[j])} in the table's units"
+            notes.append(
+                f"{self.design.names[j]} is held at {figure(value)}{unscaled if scaled else ''}."
+            )
         if self.aliased:
             verb = "is a combination" if len(self.aliased) == 1 else "are combinations"
             effect = "many coefficient vectors reach the least loss; the reference leaves those out"
@@ -161,7 +169,8 @@ class Problem:
         if len(self.free) > self.sample.train_count:
             notes.append(
                 f"There are more terms ({len(self.free):,}) than rows to train on "
-                f"({self.sample.train_count:,}). Use fewer features, or an L2 penalty."
+                f"({self.sample.train_count:,})."
+                + ("" if self.sample.model.l2 else " Use fewer features, or an L2 penalty.")
             )
         return tuple(notes)
 
@@ -179,7 +188,14 @@ def regression(
     ridge = np.array([l2 if term.factors else 0.0 for term in design.terms])
     constant = row_weight * family.constant(response)
     return Regression(
-        family, columns, response, np.zeros(len(response)), row_weight, ridge, constant
+        family,
+        columns,
+        response,
+        np.zeros(len(response)),
+        row_weight,
+        ridge,
+        constant,
+        design.rounding,
     )
 
 

@@ -12,11 +12,11 @@ CONTROLS = {
     "numeric": "the column type Number",
     "classes": "under Predict",
     "separator": "the separator",
-    "decimal": "the import dialog",
+    "decimal": "Decimal mark, under How it was read",
     "header-row 0": "the header row to none",
     "header-row": "the header row",
     "encoding": "the encoding",
-    "sheet": "the import dialog",
+    "sheet": "Sheet, under How it was read",
 }
 UNIT_SUFFIX = re.compile(r"(.+)_(mm|cm|km|m|mg|kg|g|ml|ms|s|min|h|days|years|pct)")
 LARGER_UNITS = {("mm", 10.0): "cm", ("mm", 1e3): "m", ("cm", 100.0): "m", ("m", 1e3): "km"}

@@ -212,10 +212,10 @@ class Workspace(QObject):
 
 
 def _choose(progress: Progress, table: Table, model: Model) -> Sample:
-    """Where the command line would ask which family is meant, the window shows the likeliest."""
+    """Where the command line would ask what is meant, the window shows the likeliest."""
     try:
         sample = choose_sample(table, model)
     except Undecided as undecided:
-        sample = choose_sample(table, undecided.likeliest)
+        sample = replace_field(choose_sample(table, undecided.likeliest), guessed=True)
     warm(sample.family.name, progress)
     return sample

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.analysis.dependence import find_dependence
+from engine.analysis.dependence import find_dependence, independence
 from engine.analysis.reference import Reference
 from engine.analysis.separation import separated_rows
 from engine.arrays import Floats, Integers
@@ -70,7 +70,7 @@ def _fit(objective: Regression, has_intercept: bool, progress: Progress) -> Refe
     pilot = _pilot(objective, has_intercept, progress)
     # More rows can neither make columns collinear nor separate classes that overlap.
     sound = pilot is not None and pilot.exists and len(pilot.aliased) == 0
-    kept, aliased, flat = find_dependence(axes if sound else objective.products)
+    kept, aliased, flat = independence(objective.size) if sound else find_dependence(objective)
     if penalized:
         kept, flat = np.arange(objective.size), flat[:, :0]
     fitted = objective.restricted(np.zeros(objective.size), kept)
@@ -81,7 +81,7 @@ def _fit(objective: Regression, has_intercept: bool, progress: Progress) -> Refe
     runaway = flat[:, :0]
     if separated.any():
         rest = fitted.on_rows(~separated)
-        finite, _, directions = find_dependence(rest.products)
+        finite, _, directions = find_dependence(rest)
         kept, runaway = kept[finite], axes[:, kept] @ directions
         fitted = rest.restricted(np.zeros(rest.size), finite)
         best, curvature = _minimize(fitted, fitted.at(np.zeros(fitted.size)), progress)

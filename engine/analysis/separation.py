@@ -10,7 +10,6 @@ import numpy as np
 
 from engine.analysis.dependence import find_dependence
 from engine.arrays import Floats, Mask
-from engine.objectives.curvature import curvature_of
 from engine.objectives.regression import Regression
 
 NO_RESIDUAL = 1e-6
@@ -25,11 +24,8 @@ def separated_rows(objective: Regression, levelled: Floats) -> Mask:
     suspects = (escape != 0) & (np.abs(objective.row_derivatives(levelled)[0]) < NO_RESIDUAL)
     if not suspects.any():
         return separated
-    others = (~suspects).astype(float)
-    gram = objective.gram(others)
-    _, dependent, directions = find_dependence(gram)
-    # Powers of a column can look collinear on a few rows, where a closer look tells them apart.
-    if len(dependent) == 0 or objective.sharpened(curvature_of(gram), others).values[0] > 1e-10:
+    _, dependent, directions = find_dependence(objective, ~suspects)
+    if len(dependent) == 0:
         return separated
     gains = (directions.T @ objective.columns)[:, suspects].T * escape[suspects, None]
     gains[np.abs(gains) < 1e-9] = 0.0

@@ -11,6 +11,7 @@ import numpy as np
 from engine.analysis.predictions import accuracy
 from engine.arrays import Floats
 from engine.errors import counted
+from engine.judging.rows import Rows
 from engine.pipeline import Results
 from engine.problem import Problem
 from engine.progress import Progress
@@ -91,6 +92,12 @@ def as_text(results: Results) -> str:
         shares = [_accuracy(run, results, test) for run in runs]
         if not np.isnan(shares).all():
             table.append([title, "", "", *(f"{figure(100 * share, 4)}%" for share in shares)])
+    if problem.design.test.size:
+        held_out = Rows(problem, test=True)
+        losses = (held_out.loss(held_out.predictors(problem.parameters(end.x))) for end in ends)
+        table.append(
+            ["test loss per row", "", "", *(figure(loss / len(held_out)) for loss in losses)]
+        )
     outcomes = [run.outcome for run in runs if run.outcome]
     table.append(["status", "", "", *(status_words(outcome.status) for outcome in outcomes)])
     verdicts = (

@@ -17,8 +17,10 @@ COUNTS_ROWS = "it only numbers the rows"
 
 IDENTIFIER_NAME = re.compile(
     r"(?i:(^|[\W_])(id|uuid)$|^id[\W_]|^(row|obs|index|case|no|nr|unnamed)[\W_]*(names?|\d*)$"
-    r"|^(row|sample|case|record|serial|patient|subject)[\W_]*(number|no|nr|id)\W*$)|[a-z]I[dD]$"
+    r"|^(row|sample|case|record|serial|patient|subject|student|participant|respondent|customer)"
+    r"[\W_]*(number|no|nr|id)\W*$|nummer$)|[a-z]I[dD]$"
 )
+TIME_STEP = re.compile(r"(day|week|month|year|hour|period|time|trial|dose|age)s?|t")
 PLAIN_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 DATE = re.compile(r"\d{1,4}([-/.])(\d\d?|[A-Za-z]{3})\1\d{1,4}([T ].*)?")
 
@@ -116,7 +118,7 @@ def unusable(column: Column, first: bool) -> str | None:
     if IDENTIFIER_NAME.search(column.name) and distinct(column, 10) > min(10, count - 1):
         return "it is an identifier"
     if isinstance(column, Numbers):
-        if _counts_rows(column.values):
+        if _counts_rows(column.values) and not TIME_STEP.fullmatch(folded(column.name)):
             return COUNTS_ROWS
         return "it is an identifier" if first and _holds_codes(column) else None
     return _unusable_text(column, count)

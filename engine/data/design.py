@@ -30,6 +30,8 @@ class Design:
     shift: Floats
     spread: Floats
     notes: tuple[str, ...]
+    rounding: float
+    """The largest rounding error in a term, as a share of its range: large for a timestamp."""
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -79,6 +81,7 @@ def build_design(sample: Sample, progress: Progress = quietly) -> Design:
         )
     train, test = np.empty((len(terms), cut)), np.empty((len(terms), row_count - cut))
     shift, spread = np.zeros(len(terms)), np.ones(len(terms))
+    rounding = np.zeros(len(terms))
 
     def fill(j: int) -> None:
         if not terms[j].factors:
@@ -87,6 +90,7 @@ def build_design(sample: Sample, progress: Progress = quietly) -> Design:
         with np.errstate(over="ignore", invalid="ignore"):
             values = terms[j].of(sample.values)
         ends = _ends_in_range(terms[j], values)
+        rounding[j] = math.ulp(max(map(abs, ends))) / (ends[1] - ends[0] or math.inf)
         learnt = values if model.scale_on == "all" else values[:cut]
         known = ends if len(learnt) == row_count else None
         shift[j], spread[j] = measure(learnt, model.scale, model.intercept, known)
@@ -96,7 +100,7 @@ def build_design(sample: Sample, progress: Progress = quietly) -> Design:
 
     for done, _ in enumerate(shared_map(fill, range(len(terms)), row_count)):
         progress("Preparing the columns", done / len(terms))
-    return Design(sample, terms, train, test, shift, spread, tuple(notes))
+    return Design(sample, terms, train, test, shift, spread, tuple(notes), float(rounding.max()))
 
 
 def _ends_in_range(term: Term, values: Floats) -> tuple[float, float]:

@@ -38,7 +38,7 @@ class Sample:
     """Rows of the chosen classes that were dropped for a missing value."""
     notes: tuple[str, ...]
     guessed: bool
-    """Whether the target was."""
+    """Whether the target, or how to model it, was."""
 
     @property
     def family(self) -> Family:
@@ -104,7 +104,10 @@ def _owning_up(target: Column) -> Iterator[None]:
 def _describe(model: Model, response: Response) -> Iterator[str]:
     named = f"The model is {family_of(model).title} regression of {model.target}"
     if response.positive:
-        yield f"{named}: {response.positive} is the positive class, against {response.negative}."
+        rest = response.negative
+        if len(response.others) > 1:
+            rest = f"{rest} ({listing(response.others)})"
+        yield f"{named}: {response.positive} is the positive class, against {rest}."
         return
     yield f"{named}, as 1 for {response.counted} and else 0." if response.counted else f"{named}."
     if model.positive is not None and not response.counted:

@@ -30,10 +30,19 @@ TARGET_NAME = re.compile(
 )
 TIME_NAME = re.compile(r"year|month|date|timestamp")
 AFFIRMATIVE = ("1", "true", "yes")
+REMARK_NAME = re.compile(r"(comment|note|remark)s?")
+SYNONYMS = (
+    {"y", "yes"},
+    {"n", "no"},
+    {"t", "true"},
+    {"f", "false"},
+    {"m", "male"},
+    {"f", "female"},
+)
 
 
 class Undecided(InputError):
-    """The target could be classes, counts or a measurement. `likeliest` is the model to offer."""
+    """The target can be taken in more than one way. `likeliest` is the model to offer."""
 
     def __init__(self, message: str, likeliest: Model) -> None:
         super().__init__(message)
@@ -49,13 +58,17 @@ class Response:
     negative: str | None = None
     counted: str | None = None
     """For a straight line through classes, the one that counts as 1."""
+    others: tuple[str, ...] = ()
+    """Every class but the positive one."""
 
 
 def guess_target(table: Table) -> Column:
     """A column named like a target; else the last, unless only the first holds classes."""
     named = [column for column in table.columns if TARGET_NAME.fullmatch(folded(column.name))]
     usable = [
-        column for column in table.columns if not unusable(column, column is table.columns[0])
+        column
+        for place, column in enumerate(table.columns)
+        if not unusable(column, place == 0) and not REMARK_NAME.fullmatch(folded(column.name))
     ]
     if not usable:
         raise InputError(f"No column of {table.name} can be predicted: all are constant or IDs.")
@@ -90,7 +103,7 @@ def choose_family(target: Column, rows: Integers, model: Model) -> FamilyName:
     if not whole(column.values):
         return "linear"
     likeliest = replace(model, target=target.name, family="linear")
-    if distinct(column, 5) <= 5:
+    if distinct(column, 5) <= min(5, len(rows) / 10):
         likeliest = replace(likeliest, family="logistic", positive=as_labels(column).levels[0])
     raise Undecided(
         f"{target.name} holds whole numbers, which could be classes, counts or measurements. "
@@ -122,6 +135,29 @@ def code_response(target: Column, rows: Integers, model: Model) -> Response:
     return Response(values / divisor)
 
 
+def _refuse_stray_classes(labels: Labels, rows: Integers, model: Model) -> None:
+    """A third class that is a slip or a synonym would be coded 0, or even be taken for positive."""
+    codes = labels.codes[rows]
+    counts = np.bincount(codes)
+    first, second, *rarer = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist()
+    names = [folded(level) for level in labels.levels]
+    for code in rarer:
+        twins = [k for k in (first, second) if {names[k], names[code]} in SYNONYMS]
+        is_slip = model.positive is None and counts[rarer].sum() <= max(
+            counts[second] / 20, counts[second] >= 8
+        )
+        if twins or is_slip:
+            doubt = (
+                f"may mean “{labels.levels[twins[0]]}”" if twins else "is rare, and may be a slip"
+            )
+            raise Undecided(
+                f"In {labels.name}, “{labels.levels[code]}” (first in data row "
+                f"{rows[(codes == code).argmax()] + 1:,}) {doubt}. Correct it, or list the classes "
+                "to keep (--classes).",
+                replace(model, classes=(labels.levels[first], labels.levels[second])),
+            )
+
+
 def _code_classes(target: Column, rows: Integers, model: Model) -> Response:
     if isinstance(target, Labels) and target.doubt and model.classes is None:
         raise InputError(f"{target.doubt} If these are classes, list those to keep (--classes).")
@@ -138,6 +174,8 @@ def _code_classes(target: Column, rows: Integers, model: Model) -> Response:
             f"{target.name} has only one class, {listing(classes)}, in the rows that can be used. "
             "Two are needed: choose another target, or keep more classes."
         )
+    if len(classes) > 2 and model.classes is None and isinstance(target, Labels):
+        _refuse_stray_classes(labels, rows, model)
     if model.positive is None:
         positive = next((name for name in classes if meaning(name) in AFFIRMATIVE), [*classes][-1])
     else:
@@ -146,4 +184,6 @@ def _code_classes(target: Column, rows: Integers, model: Model) -> Response:
         raise InputError(f"None of the rows that are used has {target.name} = {positive}.")
     others = [name for name in classes if name != positive]
     negative = others[0] if len(others) == 1 else "the rest"
-    return Response((codes == classes[positive]).astype(float), positive, negative)
+    return Response(
+        (codes == classes[positive]).astype(float), positive, negative, others=tuple(others)
+    )

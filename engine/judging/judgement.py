@@ -12,7 +12,7 @@ from engine.judging.likelihood import Likelihood, best_loss, likelihood, null_de
 from engine.judging.link import Link, Spots, lay_out_link
 from engine.judging.ranking import Ranking
 from engine.judging.rows import NOTHING, Errors, Rows
-from engine.pictures.chart import describe_row
+from engine.pictures.pointing import describe_row
 from engine.pipeline import Results
 from engine.problem import Problem
 from engine.running.loops import LOSS, X

@@ -1,5 +1,6 @@
 """The loss of a regression, as an objective."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -28,6 +29,8 @@ class Regression(Objective):
     row_weight: float
     ridge: Floats
     constant: float
+    rounding: float = 0.0
+    """The share of a column's range that may be rounding error."""
     full_rank: bool = False
     """Whether the columns are known to be independent, so that a tiny curvature is real."""
 
@@ -85,13 +88,17 @@ class Regression(Objective):
         values, turn = np.linalg.eigh(again)
         return Curvature(axes @ turn, values)
 
-    def gram(self, weights: Floats, axes: Floats | None = None) -> Floats:
-        """Xᵀ diag(weights) X, or that of X·axes, a few rows at a time so that X isn't copied."""
-        total, roots = np.zeros((self.size, self.size)), np.sqrt(weights)
+    def blocks(self, weights: Floats) -> Iterator[Floats]:
+        """(√weights · X)ᵀ a few rows at a time, so that X is never copied whole."""
         for first in range(0, len(weights), 4096):
-            block = self.columns[:, first : first + 4096] * roots[first : first + 4096]
-            block = block if axes is None else axes.T @ block
-            total += block @ block.T
+            yield self.columns[:, first : first + 4096] * np.sqrt(weights[first : first + 4096])
+
+    def gram(self, weights: Floats, axes: Floats | None = None) -> Floats:
+        """Xᵀ diag(weights) X, or that of X·axes."""
+        total = np.zeros([self.size if axes is None else axes.shape[1]] * 2)
+        for block in self.blocks(weights):
+            turned = block if axes is None else axes.T @ block
+            total += turned @ turned.T
         return total
 
     @cached_property

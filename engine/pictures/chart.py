@@ -12,7 +12,7 @@ from engine.data.design import Design
 from engine.data.table import Column, Labels
 from engine.errors import listing
 from engine.pictures.framing import telling_terms
-from engine.pictures.titles import class_title, column_title
+from engine.pictures.titles import column_title
 from engine.problem import Problem
 from engine.wording import typeset
 
@@ -108,23 +108,6 @@ class Chart:
         before = np.flatnonzero((excess[:-1] > 0) != (excess[1:] > 0))
         shares = excess[before] / (excess[before] - excess[before + 1])
         return list(places[before] + shares * (places[1] - places[0]))
-
-    def describe_place(self, place: tuple[float, ...], parameters: Floats) -> list[str]:
-        """The prediction anywhere on the chart, and where that is."""
-        at, where = dict(self.values), []
-        for feature, axis, x in zip(self.features, self.grid, place, strict=False):
-            if isinstance(feature, Labels):
-                at[feature] = self.values[feature][[np.abs(axis - x).argmin()]]
-                where.append(feature.levels[int(at[feature][0])])
-            else:
-                at[feature] = np.array([x])
-                where.append(typeset(x, 5))
-        terms = _terms_over(self.problem.design, at, count=2)[2]
-        with np.errstate(all="ignore"):
-            return [
-                _prediction(self.problem, float(parameters @ terms)),
-                f"at ({', '.join(where)})",
-            ]
 
     @property
     def footnote(self) -> str:
@@ -247,29 +230,3 @@ def _terms_over(
         np.array([*varying.values()]).reshape(-1, count),
         fixed,
     )
-
-
-def describe_row(problem: Problem, place: int, parameters: Floats, loss: float) -> list[str]:
-    """A row of the sample: which it is, what is predicted for it, and its share of the loss."""
-    design, sample, family = problem.design, problem.sample, problem.sample.family
-    tested = place >= sample.train_count
-    terms = design.test[:, place - sample.train_count] if tested else design.train[:, place]
-    response, y = sample.response, sample.response.values[place : place + 1].copy()
-    with np.errstate(all="ignore"):
-        z = float(parameters @ terms)
-        own = family.row_kernel(np.array([z]), y, np.empty(0), np.empty(0)) + family.constant(y)
-        share = np.float64(problem.objective.row_weight * own) / loss
-        prediction = _prediction(problem, z)
-    name = response.positive if y[0] else response.negative
-    actual = class_title(sample, name) if name else typeset(float(y[0]), 6)
-    return [
-        f"Row {sample.rows[place] + 1:,}: {actual}",
-        prediction,
-        "held out for testing" if tested else f"{typeset(100 * float(share), 2)}% of the loss",
-    ]
-
-
-def _prediction(problem: Problem, z: float) -> str:
-    sample, positive = problem.sample, problem.sample.response.positive
-    mean = typeset(float(sample.family.mean(np.array([z]))[0]))
-    return f"P({class_title(sample, positive)}) = {mean}" if positive else f"predicted {mean}"

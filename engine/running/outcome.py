@@ -38,7 +38,7 @@ def conclude(problem: Problem, solver: Solver, stop: Stop, trace: Trace, verdict
     if verdict == DIVERGED:
         return Outcome("diverged", f"Diverged: {_blow_up(trace)} in {steps}. {solver.if_unstable}")
     if verdict == OUT_OF_STEPS:
-        doing = _doing_at_the_limit(problem, solver, trace)
+        doing = _doing_at_the_limit(problem, solver, stop, trace)
         return Outcome("step_limit", f"Reached the limit of {steps}{doing}")
     if _at_minimum(problem, point):
         many = (
@@ -60,10 +60,11 @@ def _blow_up(trace: Trace) -> str:
     return "the numbers overflowed"
 
 
-def _doing_at_the_limit(problem: Problem, solver: Solver, trace: Trace) -> str:
+def _doing_at_the_limit(problem: Problem, solver: Solver, stop: Stop, trace: Trace) -> str:
     point = trace.end.state.point
     if _at_minimum(problem, point):
-        return ", at the optimum."
+        unmet = "" if stop.rule == "never" else ", but not near enough to meet the stop rule"
+        return f", at the optimum{unmet}."
     shortfall = _shortfall(problem, point)
     if _oscillating(trace):
         return f" while oscillating. {shortfall} {solver.if_unstable}"

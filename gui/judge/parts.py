@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFont
+from PySide6.QtGui import QFont, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QSizePolicy, QWidget
 
 from engine.errors import counted
@@ -61,13 +61,21 @@ class TableCard(SteadyCard):
     def fill(self, headings: Sequence[str], lines: Sequence[Line], note: str) -> None:
         self.grid.strings.show(headings, lines)
         self.note(note)
-        if lines:
-            names = (line[0] if isinstance(line[0], str) else line[0].text for line in lines)
-            widest = max(map(self.grid.fontMetrics().horizontalAdvance, names))
-            figures = (len(headings) - 1) * self.grid.fontMetrics().horizontalAdvance("−0,000.0")
-            room = max(self.width() * 9 // 10 - figures, self.width() // len(headings))
-            self.grid.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Fixed)
-            self.grid.setColumnWidth(0, min(widest + self.grid.row_height * 2 // 3, room))
+        self._fit_names()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_names()
+
+    def _fit_names(self) -> None:
+        if not (lines := self.grid.strings.rows):
+            return
+        metrics, count = self.grid.fontMetrics(), len(lines[0])
+        names = (line[0] if isinstance(line[0], str) else line[0].text for line in lines)
+        wanted = max(map(metrics.horizontalAdvance, names)) + self.grid.row_height * 2 // 3
+        figures = (count - 1) * metrics.horizontalAdvance("−0,000.0")
+        room = max(self.width() * 9 // 10 - figures, self.width() // count)
+        self.grid.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Fixed)
+        self.grid.setColumnWidth(0, min(wanted, room))
 
 
 def number(value: float, digits: int = 6, colour: str | None = None) -> Cell:

@@ -1,14 +1,16 @@
 """The choices that every lecture starts with: the table, the target, the features, the scaling."""
 
 import math
+import textwrap
 from functools import partial
 
 from msgspec.structs import asdict, replace
 
+from engine.errors import counted
 from engine.pictures.choices import class_names
 from engine.pipeline import Results
 from engine.scene import Scale
-from engine.wording import prose, typeset
+from engine.wording import prose, typeset, without_options
 from gui.panels.form import Form
 from gui.panels.opening import Opener
 from gui.widgets.basics import Caption, button, explained, label, row
@@ -34,6 +36,7 @@ class ProblemForm(Form):
         self.box.addWidget(label("PROBLEM", "section"))
         self.box.addWidget(self.table)
         self.rows = self.remark(_rows)
+        self.reading = self.remark(_reading)
         self.follow(self._show_table)
         self.target = self.menu("Predict", _target, self._fill_target, "The target and its classes")
         self.remark(lambda results: "A guess: check it." * results.problem.sample.guessed)
@@ -60,6 +63,7 @@ class ProblemForm(Form):
 
     def _show_table(self, results: Results) -> None:
         self.table.show_text(results.problem.sample.table.name)
+        explained(self.reading, "How it was read", " ".join(results.problem.sample.table.notes))
         explained(self.rows, "Rows", " ".join(results.problem.notes))
 
     def _fill_target(self, menu: Menu, results: Results) -> None:
@@ -125,6 +129,13 @@ def _rows(results: Results) -> str:
     }
     dropped = [f"{count:,} {why}" for why, count in counts.items() if count]
     return "\n".join([" · ".join([f"{len(sample.rows):,} rows used", *dropped[:1]]), *dropped[1:]])
+
+
+def _reading(results: Results) -> str:
+    """The first thing that the reader guessed or set aside. The Data page has them all."""
+    notes = results.problem.sample.table.notes
+    first = textwrap.shorten(without_options(notes[0]), 110, placeholder="…") if notes else ""
+    return f"{first} See Data for {counted(len(notes) - 1, 'more note')}." if notes[1:] else first
 
 
 def _target(results: Results) -> str:

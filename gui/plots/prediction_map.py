@@ -8,7 +8,8 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
 
 from engine.analysis.predictions import accuracy
 from engine.arrays import Floats
-from engine.pictures.chart import Chart, chart_features, describe_row, draw_up
+from engine.pictures.chart import Chart, chart_features, draw_up
+from engine.pictures.pointing import describe_place, describe_row
 from engine.pictures.titles import class_title, column_title
 from engine.pipeline import Results
 from engine.running.loops import LOSS, X
@@ -182,7 +183,7 @@ class PredictionMap(Plot):
         row, pixels = self.workspace.row_of(results.focus), self._pixels(chart)
         parameters = results.problem.parameters(row[X:])
         if (point := nearest(pixels, self.pointer, 0.45 * theme.em)) is None:
-            lines = chart.describe_place(self.frame.place(self.pointer), parameters)
+            lines = describe_place(chart, self.frame.place(self.pointer), parameters)
             draw_tag(painter, theme, lines, self.pointer, self.frame.rect)
             return
         lines = describe_row(results.problem, int(chart.shown[point]), parameters, row[LOSS])

@@ -153,7 +153,23 @@ def test_nelder_mead_does_not_idle_in_rounding_noise(tmp_path):
 
 
 def test_a_run_that_gets_below_the_reference_does_not_claim_its_optimum(tmp_path):
-    report = solve(write_table(tmp_path, a=A, b=A + 1e-7 * B, y=Y), "--solver nelder-mead")
+    table = write_table(tmp_path, a=1e9 + A, b=1e9 + A + 1e-6 * B, y=Y)
+    report = solve(table, "--solver nelder-mead")
     (run,) = report["runs"]
     assert report["reference"]["aliased"] == ["b"]
     assert (run["status"] == "stalled") == (run["loss"] < report["reference"]["loss"] - 1e-6)
+
+
+@pytest.mark.parametrize("degree", [3, 4])
+def test_powers_of_a_calendar_year_are_not_taken_for_collinear(tmp_path, degree):
+    years = np.round(2000 + 10 * A)
+    report = solve(write_table(tmp_path, year=years, y=B), f"--degree {degree}")
+    misses = B - np.polynomial.Polynomial.fit(years, B, degree)(years)
+    assert (report["reference"]["aliased"], report["runs"][0]["status"]) == ([], "converged")
+    assert report["runs"][0]["loss"] == approx(np.mean(misses**2) / 2, rel=1e-7)
+
+
+def test_the_rounding_of_timestamps_is_not_fitted(tmp_path):
+    start, length = 1.7e9 + 30 * A, 5 * B
+    table = write_table(tmp_path, start=start, length=length, end=start + length, y=Y)
+    assert solve(table)["reference"]["aliased"] == ["end"]

@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QInputDialog, QLineEdit
 from scipy.optimize import minimize_scalar
 
+from engine.pictures.pointing import describe_place
 from engine.scene import Bounds
 from gui.plots.axis import round_marks
 from gui.plots.stroke import clipped, corners
@@ -148,7 +149,10 @@ def test_the_map_reads_the_probability_anywhere(launch):
     app = launch(*TUTORIAL, "--solver", "newton")
     chart, problem = app.page.map.chart, app.results.problem
     best = problem.parameters(problem.reference.parameters)
-    assert chart.describe_place((3.442, 5.815), best) == ["P(Adelie) = 0.8492", "at (3.442, 5.815)"]
+    assert describe_place(chart, (3.442, 5.815), best) == [
+        "P(Adelie) = 0.8492",
+        "at (3.442, 5.815)",
+    ]
     before = app.page.map.grab().toImage()
     hover(app, app.page.map, 3.442, 5.815)
     assert app.page.map.grab().toImage() != before

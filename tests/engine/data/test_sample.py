@@ -117,3 +117,22 @@ def test_the_built_in_datasets(name, rows, family):
     report = solve(name)
     assert report["rows_used"] == rows
     assert f"{family} regression of {DATASETS[name].model.target}" in report["notes"][-1]
+
+
+@pytest.mark.parametrize(
+    ("stray", "count", "said"), [("Y", 9, "may mean “yes”"), ("yse", 1, "slip")]
+)
+def test_a_stray_third_class_is_refused_with_its_row(tmp_path, stray, count, said):
+    labels = np.where(Y == 1, "yes", "no")
+    labels[4 : 4 + count] = stray
+    table = write_table(tmp_path, a=A, y=labels)
+    assert f"“{stray}” (first in data row 5)" in refusal(table)
+    assert said in refusal(table)
+    assert solve(table, "--classes yes,no")["rows_used"] == 60 - count
+
+
+def test_the_rest_is_listed_and_a_hold_is_stated():
+    notes = " ".join(solve("penguins --positive Chinstrap --hold body_mass_g=1")["notes"])
+    assert "against the rest (Adelie and Gentoo)" in notes
+    masses = sample_of("penguins").table.column("body_mass_g").values
+    assert f"body_mass_g is held at 1, which is {1 / np.nanstd(masses):.6g}" in notes

@@ -4,7 +4,8 @@ from msgspec.structs import replace
 from scipy.special import expit
 
 from engine.data.datasets import preset_model
-from engine.pictures.chart import chart_features, describe_row, draw_up
+from engine.pictures.chart import chart_features, draw_up
+from engine.pictures.pointing import describe_row
 from engine.pipeline import prepare
 from engine.scene import Scene, Source
 

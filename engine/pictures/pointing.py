@@ -1,0 +1,52 @@
+"""What is said of the row or the place under the pointer."""
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.data.table import Labels
+from engine.pictures.chart import Chart
+from engine.pictures.titles import class_title
+from engine.problem import Problem
+from engine.wording import typeset
+
+
+def describe_place(chart: Chart, place: tuple[float, ...], parameters: Floats) -> list[str]:
+    """The prediction anywhere on a chart, and where that is."""
+    design, at, where = chart.problem.design, dict(chart.values), []
+    for feature, axis, x in zip(chart.features, chart.grid, place, strict=False):
+        if isinstance(feature, Labels):
+            at[feature] = chart.values[feature][[np.abs(axis - x).argmin()]]
+            where.append(feature.levels[int(at[feature][0])])
+        else:
+            at[feature] = np.array([x])
+            where.append(typeset(x, 5))
+    terms = np.concatenate([term.of(at.__getitem__) for term in design.terms])
+    with np.errstate(all="ignore"):
+        z = float(parameters @ ((terms - design.shift) / design.spread))
+        return [_prediction(chart.problem, z), f"at ({', '.join(where)})"]
+
+
+def describe_row(problem: Problem, place: int, parameters: Floats, loss: float) -> list[str]:
+    """A row of the sample: which it is, what is predicted for it, and its share of the loss."""
+    design, sample, family = problem.design, problem.sample, problem.sample.family
+    tested = place >= sample.train_count
+    terms = design.test[:, place - sample.train_count] if tested else design.train[:, place]
+    response, y = sample.response, sample.response.values[place : place + 1].copy()
+    with np.errstate(all="ignore"):
+        z = float(parameters @ terms)
+        own = family.row_kernel(np.array([z]), y, np.empty(0), np.empty(0)) + family.constant(y)
+        share = np.float64(problem.objective.row_weight * own) / loss
+        prediction = _prediction(problem, z)
+    name = response.positive if y[0] else response.negative
+    actual = class_title(sample, name) if name else typeset(float(y[0]), 6)
+    return [
+        f"Row {sample.rows[place] + 1:,}: {actual}",
+        prediction,
+        "held out for testing" if tested else f"{typeset(100 * float(share), 2)}% of the loss",
+    ]
+
+
+def _prediction(problem: Problem, z: float) -> str:
+    sample, positive = problem.sample, problem.sample.response.positive
+    mean = typeset(float(sample.family.mean(np.array([z]))[0]))
+    return f"P({class_title(sample, positive)}) = {mean}" if positive else f"predicted {mean}"
