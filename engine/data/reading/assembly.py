@@ -10,6 +10,7 @@ from engine.arrays import Floats, Mask
 from engine.data.reading.cells import MISSING, cleaned
 from engine.data.reading.columns import Interpretation, Spelt
 from engine.data.reading.layout import Layout
+from engine.data.reading.summaries import drop_summaries
 from engine.data.table import Column, Numbers, Table
 from engine.errors import InputError, counted, listing
 from engine.progress import Progress
@@ -31,10 +32,7 @@ def assemble(
         )
     if blank := len(kept) - int(kept.sum()):
         notes.append(f"Skipped {counted(blank, 'row')} without any value.")
-    if _ends_with_sums(parsed, kept):
-        kept[-1] = False
-        last_row = layout.skipped + len(kept)
-        notes.append(f"Row {last_row:,} holds the sums of the rows above, so it was set aside.")
+    notes += drop_summaries(parsed, kept, layout.skipped + 1)
     names = _distinct(_named([layout.names[index] for index in used], layout, notes), notes)
     forced = _chosen(numeric, names)
     row_numbers = np.flatnonzero(kept) + layout.skipped + 1
@@ -72,19 +70,6 @@ def _present(column: Parsed) -> Mask:
     if isinstance(column, Spelt):
         return np.array([cleaned(each) not in MISSING for each in column.spellings])[column.codes]
     return ~np.isnan(column)
-
-
-def _ends_with_sums(parsed: list[Parsed], kept: Mask) -> bool:
-    """Whether the last row sums the others, whatever it is called. One sum could be chance."""
-    ending = [c for c in parsed if not isinstance(c, Spelt) and not np.isnan(c[-1])]
-    if kept.sum() < 6 or len(ending) < 2:
-        return False
-    with np.errstate(over="ignore", invalid="ignore"):
-        return all(
-            np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-6, atol=0)
-            and np.count_nonzero(np.nan_to_num(values[:-1])) > 1
-            for values in ending
-        )
 
 
 def _named(names: list[str], layout: Layout, notes: list[str]) -> list[str]:

@@ -22,7 +22,8 @@ from engine.arrays import Floats
 from engine.data.reading.cells import MISSING, Mark, cleaned, is_plain, number
 from engine.data.reading.columns import Spelt
 from engine.data.reading.document import Block
-from engine.data.reading.layout import Layout, cut_footer
+from engine.data.reading.footer import cut_footer
+from engine.data.reading.layout import Layout
 from engine.data.reading.rows import evened, split, squeezed
 from engine.errors import InputError
 

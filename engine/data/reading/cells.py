@@ -20,8 +20,15 @@ _GROUPING = " '’"
 _SYMBOL = re.compile("[$€£¥%]")
 _OWED = re.compile(r"\(([$€£¥]?[\d.,' ]+%?)\)|([$€£¥]?[\d.,' ]+)-")
 _TOTAL = re.compile(
-    r"((grand |sub-?)?total[es]{0,2}|sum|summe|somme|gesamt|mean|average|median|std\.? ?dev\.?)"
+    r"(grand |class |overall |column |sub-?)?"
+    r"(total[es]{0,2}|sum|summe|somme|gesamt|mean|average|median"
+    r"|std?\.? ?dev\.?|standard deviation)"
     r"( ?\(.*\))? ?:?",
+    re.IGNORECASE,
+)
+_SUBTOTAL = re.compile(r".+ (sub-?)?total|(sub-?total|total (for|of))\b.*", re.IGNORECASE)
+_STATISTIC = re.compile(
+    r"(n|count|min(imum)?|max(imum)?|lowest|highest|range|mode|avg|s\.?d|std|sem?|var(iance)?)[.:]?",
     re.IGNORECASE,
 )
 
@@ -88,6 +95,15 @@ def is_word(cell: str) -> bool:
 
 def is_total(cell: str) -> bool:
     return bool(_TOTAL.fullmatch(cell))
+
+
+def is_subtotal(cell: str) -> bool:
+    return bool(_SUBTOTAL.fullmatch(cell))
+
+
+def is_statistic(cell: str) -> bool:
+    """Whether a cell could name a statistic. Unlike a total, it could name much else."""
+    return bool(_STATISTIC.fullmatch(cell))
 
 
 def evident_mark(cells: Iterable[str]) -> Mark | None:

@@ -16,6 +16,7 @@ from engine.data.reading.cells import (
     evident_mark,
     is_gap,
     is_number,
+    is_subtotal,
     is_total,
     number,
     quoted,
@@ -145,5 +146,5 @@ class Interpretation:
             self._note(f"{quoted(by_kind[twin])} and {quoted(by_kind[twin + '.'])} were kept apart")
         if "NA" in self.cells and all(re.fullmatch("[A-Z]{2}", each) for each in by_kind.values()):
             self._note("“NA” counted as missing; if it is a code like the others, rename it")
-        if (totals := self._where(is_total)).any():
+        if (totals := self._where(lambda cell: is_total(cell) or is_subtotal(cell))).any():
             self._note(f"{self._first(totals)} was kept; delete such rows if they sum up others")

@@ -1,14 +1,11 @@
-"""Where the table is among the rows: titles, header and units above, totals and notes below."""
+"""Where the table is among the rows: its titles, its header, and the units below that."""
 
-import csv
 import re
-from collections import deque
 from itertools import pairwise
 from typing import NamedTuple
 
 from engine.data.reading.cells import (
     Mark,
-    cleaned,
     evident_mark,
     is_gap,
     is_number,
@@ -16,19 +13,27 @@ from engine.data.reading.cells import (
     is_word,
     quoted,
 )
-from engine.data.reading.rows import Row, first_rows, split, unclosed_quote, usual
+from engine.data.reading.rows import (
+    Row,
+    filled,
+    first_rows,
+    is_labelled,
+    joined,
+    unclosed_quote,
+    usual,
+)
 from engine.errors import InputError, counted
 from engine.scene import Source
 
 MOST_COLUMNS = 10_000
 _MOST_TITLE_ROWS = 60
-_MOST_FOOTER_ROWS = 30
-_FOOTER_SIZE = 100_000
 _SAMPLE_ROWS = 120
 _SAMPLE_CELLS = 20_000
 _UNIT = re.compile(r"[(\[].*[)\]]|[kcmµμn]?[gmls]|%|°.?|\w+/\w+|years?|days?|h|min|USD|EUR|[$€£]")
+_FULL_MARKS = re.compile(
+    r"(points possible|out of|(max\.?|maximum|full) (points|marks?|score)):?", re.I
+)
 _THOUSANDS_OR_DECIMALS = re.compile(r"[-+−–]?[1-9]\d{0,2}[.,]\d{3}")
-_REMARK = re.compile(r"[#*†]|.*:( |$)|(source|note)s?\b|\S+ \S+ \S", re.I)
 
 
 class Layout(NamedTuple):
@@ -59,8 +64,8 @@ class _Shape(NamedTuple):
 
     def is_full(self, row: Row) -> bool:
         # R leaves the first name empty, or leaves it out.
-        filled = _filled(row) + (any(row) and not row[0])
-        return 2 * filled > self.filled and len(row) >= self.filled - 1
+        count = filled(row) + (any(row) and not row[0])
+        return 2 * count > self.filled and len(row) >= self.filled - 1
 
     def words(self, row: Row) -> list[str]:
         """The words that a row has where the others have numbers."""
@@ -75,15 +80,11 @@ class _Shape(NamedTuple):
         return self.is_full(row) and wordy and not any(map(is_number, row))
 
 
-def _filled(row: Row) -> int:
-    return sum(map(bool, row))
-
-
 def _shape(rows: list[Row]) -> _Shape:
     lower = [row for row in rows if any(row)]
     width = usual(len(row) for row in lower if len(row) > 1) or 1
     lower = [row for row in lower if len(row) == width]
-    lower = [row for row in lower if _filled(row) > 1] or lower
+    lower = [row for row in lower if filled(row) > 1] or lower
     # The top third may hold headings.
     lower = lower[(len(lower) + 1) // 3 :][: _SAMPLE_CELLS // width + 1]
     numbers = [
@@ -91,7 +92,7 @@ def _shape(rows: list[Row]) -> _Shape:
         for index, cells in enumerate(zip(*lower, strict=True))
         if 2 * sum(map(is_number, cells)) >= max(sum(not is_gap(cell) for cell in cells), 1)
     ]
-    return _Shape(width, usual(map(_filled, lower)), numbers)
+    return _Shape(width, usual(map(filled, lower)), numbers)
 
 
 def find_layout(text: str, separator: str, source: Source) -> Layout:
@@ -136,7 +137,7 @@ def _find_header(rows: list[Row], shape: _Shape) -> int:
         # Among labels alone, names are known by not coming again.
         below = {cell for row in rows[first + 1 :] for cell in enumerate(row)}
         repeats = sum(cell in below for cell in enumerate(rows[first]) if cell[1])
-        return 0 if 2 * repeats > _filled(rows[first]) else first + 1
+        return 0 if 2 * repeats > filled(rows[first]) else first + 1
     if headings := _headings(rows[:_MOST_TITLE_ROWS], shape):
         # Group names above the header and units below it have gaps or repeats.
         def misfit(index: int) -> tuple[int, bool]:
@@ -156,7 +157,7 @@ def _headings(rows: list[Row], shape: _Shape) -> list[int]:
         if shape.is_heading(row) and row not in rows[:index]:
             run = [*run, index] if run[-1:] == [index - 1] else [index]
         # Details of an export, such as "Rows,344", are no observations: they are short or set off.
-        elif shape.is_observation(row) and (_filled(row) > 2 or _runs_on(rows, index, shape)):
+        elif shape.is_observation(row) and (filled(row) > 2 or _runs_on(rows, index, shape)):
             break
     return run
 
@@ -177,7 +178,7 @@ def _is_numbering(row: Row, shape: _Shape) -> bool:
     if all(1900 <= one < other <= min(one + 10, 2100) for one, other in pairwise(values)):
         return True
     rising = len(values) > 2 and all(one < other for one, other in pairwise(values))
-    return rising and (bool(shape.words(row)) or values == list(range(_filled(row))))
+    return rising and (bool(shape.words(row)) or values == list(range(filled(row))))
 
 
 def _subheading(rows: list[Row], index: int, shape: _Shape) -> str | None:
@@ -185,19 +186,16 @@ def _subheading(rows: list[Row], index: int, shape: _Shape) -> str | None:
     row = rows[index]
     if not any(row):
         return "blank"
-    if _is_totals(row, rows[index + 1 :]):
+    if is_labelled(row, is_total, rows[index + 1 :]):
         return "totals"
+    if _FULL_MARKS.fullmatch(next(filter(None, row))):
+        return "full marks"
     if all(re.fullmatch(r"[-=:]{3,}|", cell) for cell in row):
         return "a rule"
     words = shape.words(row)
     if words and not any(map(is_number, row)) and (len(words) > 1 or _UNIT.fullmatch(words[0])):
         return "units"
     return None
-
-
-def _is_totals(row: Row, others: list[Row]) -> bool:
-    label = next(filter(None, row), "")
-    return is_total(label) and not any(label in other for other in others if other != row)
 
 
 def _names(header: Row, sample: list[Row], width: int) -> Row:
@@ -217,7 +215,7 @@ def _names(header: Row, sample: list[Row], width: int) -> Row:
 
 
 def _title_notes(rows: list[Row]) -> list[str]:
-    titles = [text for row in rows if (text := _joined(row)) and not text.startswith("sep=")]
+    titles = [text for row in rows if (text := joined(row)) and not text.startswith("sep=")]
     if not titles:
         return []
     return [f"Skipped {counted(len(titles), 'row')} above the table, from {quoted(titles[0])}."]
@@ -231,38 +229,5 @@ def _header_notes(header_row: int, names: Row) -> list[str]:
     return []
 
 
-def _joined(row: Row) -> str:
-    return " ".join(filter(None, row))
-
-
 def _set_aside(number: int, row: Row, kind: str) -> str:
-    return f"Row {number:,} ({quoted(_joined(row))}) was set aside as {kind}."
-
-
-def cut_footer(text: str, layout: Layout) -> tuple[str, list[str]]:
-    """The end of a file without the totals, notes and blank rows below the table."""
-    start = text.rfind("\n", 0, -_FOOTER_SIZE) + 1
-    if text.count('"', start) % 2:  # That line begins inside a cell.
-        start = 0
-    rows: deque[tuple[Row, int]] = deque([([], 0)], _MOST_FOOTER_ROWS)
-    try:
-        rows.extend(row for row in split(text[start:], layout.separator) if "".join(row[0]).strip())
-    except csv.Error:
-        return text, []  # The body's reader names the row.
-    notes: list[str] = []
-    while len(rows) > 1 and (kind := _footer(row := list(map(cleaned, rows[-1][0])), layout)):
-        notes.insert(0, f"{quoted(_joined(row))}, below the table, was set aside as {kind}.")
-        rows.pop()
-    return text[: start + rows[-1][1]], notes
-
-
-def _footer(row: Row, layout: Layout) -> str | None:
-    """What a row at the end of the file is, unless it is an observation."""
-    if _is_totals(row, layout.sample):
-        return "totals"
-    first = next(filter(None, row), "")
-    if len(layout.names) == 1 or not is_word(first) or any("\n" in cell for cell in row):
-        return None
-    opening = _joined(row) if layout.separator == " " and not any(map(is_number, row)) else first
-    uneven = len(row) != len(layout.names)
-    return "a note" if _filled(row) == 1 or (uneven and _REMARK.match(opening)) else None
+    return f"Row {number:,} ({quoted(joined(row))}) was set aside as {kind}."

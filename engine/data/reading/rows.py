@@ -47,6 +47,20 @@ def first_rows(text: str, separator: str, count: int) -> list[Row]:
     return rows
 
 
+def filled(row: Row) -> int:
+    return sum(map(bool, row))
+
+
+def joined(row: Row) -> str:
+    return " ".join(filter(None, row))
+
+
+def is_labelled(row: Row, test: Callable[[str], bool], others: list[Row]) -> bool:
+    """Whether a row's first cell passes a test, and is no category that other rows share."""
+    label = next(filter(None, row), "")
+    return test(label) and not any(label in other for other in others if other != row)
+
+
 def squeezed(text: str) -> str:
     """Text that is aligned with spaces, with just one between cells."""
     text = text.replace("\t", " ")

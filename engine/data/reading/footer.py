@@ -1,0 +1,61 @@
+"""The rows below the table that their words give away: totals, statistics and notes."""
+
+import csv
+import re
+from collections import deque
+
+from engine.data.reading.cells import cleaned, is_number, is_statistic, is_total, is_word, quoted
+from engine.data.reading.layout import Layout
+from engine.data.reading.rows import Row, filled, is_labelled, joined, split
+
+_MOST_ROWS = 30
+_SIZE = 100_000
+_REMARK = re.compile(r"[#*†]|.*:( |$)|(source|note)s?\b|\S+ \S+ \S", re.I)
+_STATISTIC = "a statistic"
+
+
+def cut_footer(text: str, layout: Layout) -> tuple[str, list[str]]:
+    """The end of a file without the summaries, notes and blank rows below the table."""
+    start = text.rfind("\n", 0, -_SIZE) + 1
+    if text.count('"', start) % 2:  # That line begins inside a cell.
+        start = 0
+    rows: deque[tuple[Row, int]] = deque([([], 0)], _MOST_ROWS)
+    try:
+        rows.extend(row for row in split(text[start:], layout.separator) if "".join(row[0]).strip())
+    except csv.Error:
+        return text, []  # The body's reader names the row.
+    last = [list(map(cleaned, row)) for row, _ in rows]
+    kinds: dict[int, str] = {}
+    top = len(last)
+    while top > 1 and (kind := _kind(last[top - 1], last, layout)):
+        top -= 1
+        kinds[top] = kind
+    notes = []
+    # Max may be a student and SD a state, unless a blank row or another summary comes before.
+    while kinds.get(top) == _STATISTIC:
+        if not text[start + rows[top - 1][1] :].partition("\n")[0].strip(layout.separator + " "):
+            break
+        if len(kinds) > 1:
+            notes.append(f"{quoted(joined(last[top]))} was kept; delete it if it sums up others.")
+        top += 1
+    notes += [
+        f"{quoted(joined(last[index]))}, below the table, was set aside as {kinds[index]}."
+        for index in range(top, len(last))
+    ]
+    return text[: start + rows[top - 1][1]], notes
+
+
+def _kind(row: Row, neighbours: list[Row], layout: Layout) -> str | None:
+    """What a row at the end of the file is, unless it is an observation."""
+    if is_labelled(row, is_total, layout.sample):
+        return "totals"
+    if len(layout.names) == 1:
+        return None
+    if filled(row) > 1 and is_labelled(row, is_statistic, layout.sample + neighbours):
+        return _STATISTIC
+    first = next(filter(None, row), "")
+    if not is_word(first) or any("\n" in cell for cell in row):
+        return None
+    opening = joined(row) if layout.separator == " " and not any(map(is_number, row)) else first
+    uneven = len(row) != len(layout.names)
+    return "a note" if filled(row) == 1 or (uneven and _REMARK.match(opening)) else None
