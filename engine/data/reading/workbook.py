@@ -10,11 +10,13 @@ from pathlib import Path
 from msgspec.structs import replace
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
 
-from engine.data.reading.cells import Mark, cleaned, evident_mark
+from engine.data.reading.cells import Mark, cleaned, evident_mark, is_number
 from engine.data.table import folded
 from engine.errors import InputError, unknown
 from engine.progress import Progress
 from engine.scene import Source
+
+_TOP_ROWS = 200
 
 
 def sheet_as_text(
@@ -24,7 +26,7 @@ def sheet_as_text(
     progress(f"Opening {path.name}", None)
     sheet, names = _load(path, source.sheet)
     # Numbers that were typed as text may have decimal commas. True numbers can be written to suit.
-    typed = (cell for row in islice(sheet.iter_rows(), 200) for cell in row)
+    typed = (cell for row in islice(sheet.iter_rows(), _TOP_ROWS) for cell in row)
     mark = source.decimal or evident_mark(cleaned(c) for c in typed if isinstance(c, str)) or "."
     content = io.BytesIO()
     writer = csv.writer(codecs.getwriter("utf-8")(content), delimiter="\t")
@@ -37,7 +39,7 @@ def sheet_as_text(
 
 
 def _load(path: Path, wanted: str | None) -> tuple[CalamineSheet, tuple[str, ...]]:
-    """The sheet of that name, or else the first that is more than a cover."""
+    """The sheet of that name, or else the first with a fair table, or else the fullest."""
     try:
         with CalamineWorkbook.from_path(path) as workbook:
             parts = workbook.sheets_metadata
@@ -46,10 +48,12 @@ def _load(path: Path, wanted: str | None) -> tuple[CalamineSheet, tuple[str, ...
             if not choices:
                 raise unknown("sheet", wanted or "", names)
             load = partial(workbook.get_sheet_by_name, load_merged_cells=False)
+            weights = {}
             for sheet in map(load, choices):
-                if min(sheet.height, sheet.width) > 1:
+                if len(choices) == 1 or _is_fair_table(sheet):
                     return sheet, names
-            return load(choices[0]), names
+                weights[sheet.name] = _weight(sheet)
+            return load(max(weights, key=weights.__getitem__)), names
     except CalamineError as error:
         raise InputError(
             f"{path.name} can't be opened as a workbook ({error}). Save it again without a "
@@ -57,7 +61,29 @@ def _load(path: Path, wanted: str | None) -> tuple[CalamineSheet, tuple[str, ...
         ) from None
 
 
+def _top(sheet: CalamineSheet) -> list[list[str]]:
+    """The filled cells of the first rows that have any."""
+    rows = islice(sheet.iter_rows(), _TOP_ROWS) if sheet.height else ()
+    spelt = ([text for cell in row if (text := cleaned(str(cell)))] for row in rows)
+    return list(filter(None, spelt))
+
+
+def _is_fair_table(sheet: CalamineSheet) -> bool:
+    """Whether a sheet is mostly rows with numbers, or too long for a cover or a list of terms."""
+    rows = [row for row in _top(sheet) if len(row) > 1]
+    with_numbers = sum(any(map(is_number, row)) for row in rows)
+    return with_numbers >= max(5, len(rows) / 2) or 2 * len(rows) >= _TOP_ROWS
+
+
+def _weight(sheet: CalamineSheet) -> tuple[bool, int]:
+    """How much a sheet looks like a table. A number counts for several words."""
+    cells = sum(4 if is_number(cell) else 1 for row in _top(sheet) for cell in row)
+    return min(sheet.height, sheet.width) > 1, cells
+
+
 def _spelling(cell: object, mark: Mark) -> str:
     if isinstance(cell, float):
-        return repr(cell).removesuffix(".0").replace(".", mark)
+        # Spreadsheets show 15 digits, which hides the rounding errors of their formulas.
+        shown = cell if cell.is_integer() else float(f"{cell:.15g}")
+        return repr(shown).removesuffix(".0").replace(".", mark)
     return str(cell).upper() if isinstance(cell, bool) else str(cell)

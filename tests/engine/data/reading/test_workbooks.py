@@ -18,9 +18,9 @@ def workbook(tmp_path):
     return write_ods(tmp_path / "book.ods", sheets)
 
 
-def test_the_first_sheet_with_a_table_is_read_exactly(workbook):
+def test_the_first_sheet_with_a_table_is_read_as_it_is_shown(workbook):
     table = read_table(workbook, Source(""))
-    assert contents(table) == {"x": [0.1 + 0.2, 1.234], "y": ["a", "b\tc"]}
+    assert contents(table) == {"x": [0.3, 1.234], "y": ["a", "b\tc"]}
     assert "“Data”" in table.notes[0]
     assert preview(workbook, Source("")).sheets == ("Cover", "Data", "More", "Blank")
 
@@ -54,3 +54,21 @@ def test_a_damaged_workbook(workbook):
     workbook.write_bytes(workbook.read_bytes()[:200])
     with pytest.raises(InputError, match="can't be opened as a workbook"):
         read_table(workbook, Source(""))
+
+
+def test_a_list_of_terms_gives_way_to_the_table_but_a_small_table_does_not(tmp_path):
+    terms = [["Variable", "Meaning"], ["x", "hours"], ["y", "mark"], ["Version", 2]]
+    small, large = ([["x", "y"], *([n, n % 3] for n in range(size))] for size in (6, 60))
+    for sheets, chosen in [
+        ({"Read me": terms, "Small": small, "Large": large}, "Small"),
+        ({"Blank": [], "Read me": terms, "Tiny": small[:4]}, "Tiny"),
+        ({"Labels": [["a", "b"]] + [["p", "q"]] * 120, "Large": large}, "Labels"),
+    ]:
+        table = read_table(write_ods(tmp_path / "book.ods", sheets), Source(""))
+        assert f"The sheet “{chosen}” was read" in table.notes[0]
+
+
+def test_numbers_have_the_digits_that_a_spreadsheet_shows(tmp_path):
+    rows = [["x", "id"], [0.5820000000000001, 2.0**52 + 1], [1 / 3, 2]]
+    table = read_table(write_ods(tmp_path / "book.ods", {"Data": rows}), Source(""))
+    assert contents(table) == {"x": [0.582, 0.333333333333333], "id": [2**52 + 1, 2]}
