@@ -31,6 +31,11 @@ _STATISTIC = re.compile(
     r"(n|count|min(imum)?|max(imum)?|lowest|highest|range|mode|avg|s\.?d|std|sem?|var(iance)?)[.:]?",
     re.IGNORECASE,
 )
+# Without a space, only sure units count: 4th, 2B and 1990s are labels.
+_MEASURE = re.compile(
+    r"(.*\d)(?: +((?:°|[^\W\d_])[\w/°.]{0,11})|([kmµμn]?g|[kcmµμn]m|m[lLs]?|min|h|°[CF]?))"
+)
+_LIMIT = re.compile(r"[<>≤≥]=? *(.+)")
 
 
 def _grammar(mark: str, other: str) -> re.Pattern[str]:
@@ -69,6 +74,18 @@ def split_symbol(cell: str) -> tuple[str, str]:
     """A cell without its currency or percent sign, and that sign."""
     found = _SYMBOL.search(cell)
     return (cell.replace(found[0], "", 1).strip(), found[0]) if found else (cell, "")
+
+
+def split_unit(cell: str) -> tuple[str, str]:
+    """A cell such as "19 kg" as its number and its unit. Any other has the unit ""."""
+    found = _MEASURE.fullmatch(cell)
+    return (found[1], found[2] or found[3]) if found and is_number(found[1]) else (cell, "")
+
+
+def is_censored(cell: str) -> bool:
+    """Whether a cell gives a limit, such as <10, in place of a number."""
+    found = _LIMIT.fullmatch(cell)
+    return bool(found and is_number(found[1]))
 
 
 def is_number(cell: str) -> bool:

@@ -14,6 +14,7 @@ from engine.data.reading.cells import (
     MISSING,
     cleaned,
     evident_mark,
+    is_censored,
     is_gap,
     is_number,
     is_subtotal,
@@ -22,6 +23,7 @@ from engine.data.reading.cells import (
     quoted,
     signed,
     split_symbol,
+    split_unit,
 )
 from engine.data.reading.layout import Layout
 from engine.data.table import Column, Labels, Numbers, folded
@@ -29,6 +31,8 @@ from engine.errors import counted, listing
 
 _BATCH = 10_000
 """Spellings handled between reports of progress. A column of identifiers has millions."""
+_MOST_GRADES = 4
+"""Up to this many different numbers beside a limit are a scale, such as 0, 1, 2, >2."""
 
 T = TypeVar("T")
 
@@ -55,10 +59,11 @@ class Interpretation:
 
     def column(self, layout: Layout, numeric: bool) -> Column:
         written, present = ~self._where(MISSING.__contains__), ~self._where(is_gap)
-        figures = list(map(signed, self._paced(self.cells)))
-        numbers = self.counts[self._where(is_number, figures)].sum()
-        if not numeric and written.any() and 2 * numbers <= self.counts[present].sum():
-            return self._labels()
+        bare, unit = self._without_unit()
+        figures = list(map(signed, self._paced(bare)))
+        numbers, half = self._where(is_number, figures), self.counts[present].sum() / 2
+        if not numeric and written.any() and self.counts[numbers].sum() <= half:
+            return self._labels(self._censoring(numbers, half))
         digits, symbol = self._without_symbol(figures)
         mark = layout.decimal or evident_mark(self._paced(digits))
         if mark is None and (either := self._where(layout.is_ambiguous, digits)).any():
@@ -71,7 +76,9 @@ class Interpretation:
         if (present & unread).any() and not numeric:
             return self._labels(self._doubt(present & unread))
         self._note_numbers(written, unread, "." if mark == "," else ",", symbol)
-        if figures != self.cells:
+        if unit:
+            self._note(f"the unit {quoted(unit)} was left off the numbers")
+        if figures != bare:
             owed = self._where(lambda cell: signed(cell) != cell)
             self._note(f"cells such as {self._first(owed)} were read as negative")
         return Numbers(self.name, values[self.codes], digits[:_BATCH] if mark != "," else ())
@@ -83,6 +90,28 @@ class Interpretation:
 
     def _where(self, test: Callable[[str], bool], cells: list[str] | None = None) -> Mask:
         return np.fromiter(map(test, self._paced(cells or self.cells)), np.bool_)
+
+    def _without_unit(self) -> tuple[list[str], str]:
+        """The cells without their unit, if all have the same one."""
+        units = (split_unit(cell)[1] for cell in self._paced(self.cells) if not is_gap(cell))
+        unit = next(units, "")
+        if not unit or any(other != unit for other in units):
+            return self.cells, ""
+        return [split_unit(cell)[0] for cell in self._paced(self.cells)], unit
+
+    def _censoring(self, numbers: Mask, half: float) -> str | None:
+        """The doubt about a column that is mostly numbers if limits count as numbers."""
+        if numbers.sum() <= _MOST_GRADES:
+            return None
+        limits = self._where(is_censored)
+        if self.counts[numbers | limits].sum() <= half:
+            return None
+        return (
+            f"The column “{self.name}” has numbers, but only a limit in "
+            f"{counted(int(self.counts[limits].sum()), 'cell')}, starting with "
+            f"{self._first(limits)}. Replace the limits with numbers, or treat them as missing "
+            f'with --numeric "{self.name}", which may bias the fit.'
+        )
 
     def _without_symbol(self, cells: list[str]) -> tuple[list[str], str]:
         """The cells without their currency or percent sign, if that leaves them in one unit."""
@@ -146,5 +175,10 @@ class Interpretation:
             self._note(f"{quoted(by_kind[twin])} and {quoted(by_kind[twin + '.'])} were kept apart")
         if "NA" in self.cells and all(re.fullmatch("[A-Z]{2}", each) for each in by_kind.values()):
             self._note("“NA” counted as missing; if it is a code like the others, rename it")
-        if (totals := self._where(lambda cell: is_total(cell) or is_subtotal(cell))).any():
+        totals = self._where(lambda cell: is_total(cell) or is_subtotal(cell))
+        if totals.any() and not self._is_side_table():
             self._note(f"{self._first(totals)} was kept; delete such rows if they sum up others")
+
+    def _is_side_table(self) -> bool:
+        """Whether the column ends in the upper half, like a few statistics beside the table."""
+        return not self._where(bool)[self.codes[len(self.codes) // 2 :]].any()

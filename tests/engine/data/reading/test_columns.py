@@ -95,3 +95,24 @@ def test_quotes_hold_separators_and_line_breaks(tmp_path):
 def test_a_first_row_of_accountants_negatives_is_no_row_of_units(tmp_path):
     table = read(tmp_path, "a,b\n(0.65),(0.98)\n1.5,2.5\n3.5,(4.5)\n5.5,6.5\n")
     assert contents(table) == {"a": [-0.65, 1.5, 3.5, 5.5], "b": [-0.98, 2.5, -4.5, 6.5]}
+
+
+@pytest.mark.parametrize("unit", [" kg", "kg", " mg/dL", "°C"])
+def test_one_unit_on_every_number_is_left_off(tmp_path, unit):
+    _, values, notes = column_of(tmp_path, [f"19{unit}", "NA", f"-7,5{unit}"])
+    assert values == [19, None, -7.5]
+    assert f"the unit “{unit.strip()}” was left off" in notes
+
+
+@pytest.mark.parametrize(
+    "cells", [["1 kg", "900 g"], ["4th", "5th"], ["1B", "2B"], ["0", "1", ">1", ">1", ">1"]]
+)
+def test_mixed_units_codes_and_scales_stay_labels(tmp_path, cells):
+    column, values, _ = column_of(tmp_path, cells)
+    assert (values, column.doubt) == (cells, None)
+
+
+def test_many_censored_values_cast_doubt(tmp_path):
+    cells = ["11", *["<10"] * 9, "12", "13", "15", "20"]
+    assert "9 cells, starting with “<10” in row 3" in column_of(tmp_path, cells)[0].doubt
+    assert column_of(tmp_path, cells, numeric=("x",))[1][:2] == [11, None]

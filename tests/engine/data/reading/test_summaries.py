@@ -53,3 +53,8 @@ def test_subtotals_are_set_aside_if_they_add_up(tmp_path):
     table = read(tmp_path, text.replace("4,6", "4,7"))
     assert table.row_count == 5
     assert "“A Total” in row 4 was kept" in table.notes[-1]
+
+
+def test_statistics_beside_the_table_need_no_warning(tmp_path):
+    table = read(tmp_path, "x,y,stat,value\n1,2,mean,3\n3,5,sd,1\n" + "4,7,,\n2,1,,\n" * 4)
+    assert (table.row_count, table.notes) == (10, ())
