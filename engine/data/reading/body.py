@@ -167,7 +167,7 @@ def _parse_quickly(text: str, request: _Request) -> _Parsed | None:
 def _parse_with_care(
     text: str, request: _Request, first_row: int, tick: Callable[[], None]
 ) -> _Parsed:
-    text = evened(text, request.layout.separator, len(request.layout.names), first_row, tick)
+    text = evened(text, request.layout.separator, request.layout.width, first_row, tick)
     length, pieces = _parse(text, request._replace(plain=dict.fromkeys(request.plain, False)))
     for index, piece in pieces.items():
         if request.plain[index] and isinstance(piece, Spelt):

@@ -57,5 +57,5 @@ def _kind(row: Row, neighbours: list[Row], layout: Layout) -> str | None:
     if not is_word(first) or any("\n" in cell for cell in row):
         return None
     opening = joined(row) if layout.separator == " " and not any(map(is_number, row)) else first
-    uneven = len(row) != len(layout.names)
+    uneven = not layout.width.fewest <= len(row) <= layout.width.most
     return "a note" if filled(row) == 1 or (uneven and _REMARK.match(opening)) else None

@@ -15,6 +15,7 @@ from engine.data.reading.cells import (
 )
 from engine.data.reading.rows import (
     Row,
+    Width,
     filled,
     first_rows,
     is_labelled,
@@ -22,7 +23,7 @@ from engine.data.reading.rows import (
     unclosed_quote,
     usual,
 )
-from engine.errors import InputError, counted
+from engine.errors import InputError, counted, listing
 from engine.scene import Source
 
 MOST_COLUMNS = 10_000
@@ -43,6 +44,7 @@ class Layout(NamedTuple):
     header_row: int
     names: Row
     """One for each column, and empty where the file gives none."""
+    width: Width
     skipped: int
     """How many rows come before the first observation."""
     sample: list[Row]
@@ -116,9 +118,13 @@ def find_layout(text: str, separator: str, source: Source) -> Layout:
     names = _names(rows[top], sample, shape.width) if header_row else [""] * shape.width
     if source.header_row is None:
         notes += _header_notes(header_row, names)
-    sample = [row for row in sample if len(row) >= len(names)][: _SAMPLE_CELLS // len(names) + 1]
+    width = _width(len(names), sample, shape)
+    if remarks := names[width.fewest :]:
+        notes.append(f"Rows that end before {listing(map(quoted, remarks))} were padded with gaps.")
+    sample = [row for row in sample if len(row) >= width.fewest][: _SAMPLE_CELLS // len(names) + 1]
+    sample = [row + [""] * (width.most - len(row)) for row in sample]
     decimal = source.decimal or evident_mark(cell for row in sample for cell in row)
-    return Layout(separator, decimal, header_row, names, skipped, sample, notes)
+    return Layout(separator, decimal, header_row, names, width, skipped, sample, notes)
 
 
 def _first_observation(rows: list[Row], shape: _Shape) -> int:
@@ -212,6 +218,14 @@ def _names(header: Row, sample: list[Row], width: int) -> Row:
     if not names[0].startswith("# of "):
         names[0] = names[0].removeprefix("# ")
     return [" ".join(name.split()) for name in names]
+
+
+def _width(columns: int, sample: list[Row], shape: _Shape) -> Width:
+    """Rows may leave out the last columns if most do, and the others have only words there."""
+    extra = [cell for row in sample for cell in row[shape.width : columns]]
+    if any(map(is_word, extra)) and not any(map(is_number, extra)):
+        return Width(shape.width, columns, shape.width - 1 in shape.number_columns)
+    return Width(columns, columns)
 
 
 def _title_notes(rows: list[Row]) -> list[str]:

@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice
+from typing import NamedTuple
 
-from engine.data.reading.cells import cleaned, is_number
+from engine.data.reading.cells import cleaned, is_number, is_word
 from engine.errors import InputError, counted
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}
@@ -17,6 +18,28 @@ SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": 
 
 Row = list[str]
 _EXCEL_HINT = re.compile(r'"?sep=([^\w\n"])"?[,;\t]*\n', re.I)
+
+
+class Width(NamedTuple):
+    """How many cells a row has. Any beyond the fewest are remarks, which it may leave out."""
+
+    fewest: int
+    most: int
+    ends_in_number: bool = False
+    """Whether the column before the remarks holds numbers."""
+
+    def missed_by(self, row: Row) -> int | None:
+        """The number of cells that a row should have, if it can't be trusted as it is."""
+        if "".join(row[self.most :]).strip():
+            return self.most
+        if len(row) < self.fewest:
+            return self.fewest if "".join(row).strip() else None
+        # A number among the remarks, or a remark in place of a number, means that cells moved.
+        if any(is_number(cleaned(cell)) for cell in row[self.fewest : self.most]):
+            return self.fewest
+        if self.ends_in_number and len(row) < self.most and is_word(cleaned(row[self.fewest - 1])):
+            return self.most
+        return None
 
 
 def split(text: str, separator: str) -> Iterator[tuple[Row, int]]:
@@ -109,17 +132,18 @@ def _hides_number(cell: str, others: re.Pattern[str]) -> bool:
     return len(parts) > 1 and not is_number(cell) and any(map(is_number, parts))
 
 
-def evened(text: str, separator: str, width: int, first_row: int, tick: Callable[[], None]) -> str:
-    """Text with the same rows, each of exactly `width` cells, or an error that names the row."""
+def evened(
+    text: str, separator: str, width: Width, first_row: int, tick: Callable[[], None]
+) -> str:
+    """Text with the same rows, each of the full width, or an error that names the row."""
     written = io.StringIO()
     writer = csv.writer(written, delimiter=separator, lineterminator="\n")
     number = first_row
     try:
         for cells, end in split(text, separator):
-            # Blank rows may be short, and blank cells may trail.
-            if "".join(cells if len(cells) < width else cells[width:]).strip():
-                raise _ragged(number, len(cells), width, is_last=end == len(text))
-            writer.writerow((cells + [""] * width)[:width])
+            if expected := width.missed_by(cells):
+                raise _ragged(number, len(cells), expected, is_last=end == len(text))
+            writer.writerow((cells + [""] * width.most)[: width.most])
             number += 1
             if number % 10_000 == 0:
                 tick()

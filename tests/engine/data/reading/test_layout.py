@@ -129,3 +129,10 @@ def test_overrides_win(tmp_path):
     overrides = {"separator": "Semicolon", "decimal": ",", "encoding": "mac-roman"}
     assert contents(read(tmp_path, text, header_row=2, **overrides)) == {"x": [1234], "y": [2]}
     assert contents(read(tmp_path, text, header_row=0, **overrides))["column_1"][0] == "é"
+
+
+def test_rows_may_leave_out_a_last_column_of_remarks(tmp_path):
+    table = read(tmp_path, "who,x,remark\nAl,1\nBo,2,late\nCy,3\nDi,4\nEd van Dam,5\n")
+    assert contents(table)["x"] == [1, 2, 3, 4, 5]
+    assert contents(table)["remark"] == [None, "late", None, None, None]
+    assert table.notes == ("Rows that end before “remark” were padded with gaps.",)

@@ -8,6 +8,7 @@ from engine.scene import Source
 from tests.engine.data.reading.tables import read
 
 GOOD = "x,y,z\n1,2,a\n3,4,b\n5,6,c\n"
+REMARKS = "x,y,remark\n1,2\n3,4,late\n5,6\n2,1\n4,3\n"
 
 
 @pytest.mark.parametrize(
@@ -20,6 +21,10 @@ GOOD = "x,y,z\n1,2,a\n3,4,b\n5,6,c\n"
         (GOOD + "7,8\n" + "9,0,d\n", "Row 5 has 2 cells, but the table has 3 columns"),
         (GOOD + "7,8,d,e\n", "Row 5 has 4 cells.*quotes"),
         (GOOD + "7,", "Row 5 .* cut off.* column 3"),
+        (REMARKS + "7\n8,9\n", "Row 7 has 1 cell,"),
+        (REMARKS + "7,ill\n8,9\n", "Row 7 has 2 cells"),
+        (REMARKS + "7,8,5\n", "Row 2 has 2 cells"),
+        pytest.param(REMARKS + "1,2\n" * 200 + "7,8,5\n", "Row 207 has 3 cells", id="shifted"),
         ("x,y\n1,2,5\n1,3,5\n", "Row 2 has 3 cells"),
         (GOOD + '7,8,"d\n9,0,e\n', "Row 5 opens a quote"),
         (GOOD + '7,8,"d\n9,0,"e\n', "Row 5 opens a quote"),
