@@ -47,6 +47,7 @@ class LossLine(Plot):
         self.curve = self.curve if plane is before else None
         self.x_axis.mark_with(titles.parameter_title(results.problem, 0))
         self.y_axis.mark_with("loss")
+        self.card.note(titles.caveat(plane, results.problem))
         bounds = framing.usual_bounds(results, plane)
         places = np.linspace(bounds.left, bounds.right, 300)[:, None]
         self._worker.compute(lambda: np.c_[places, plane.heights(places)[0]], self._receive)

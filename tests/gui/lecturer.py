@@ -34,10 +34,15 @@ class Lecturer:
 
     def settle(self):
         """Wait until no thread has work."""
-        workers = [self.workspace.solving, *self.workspace.workers]
-        QApplication.processEvents()
-        self.qtbot.waitUntil(lambda: not any(each.task for each in workers), timeout=60_000)
-        QApplication.processEvents()
+
+        def is_quiet():
+            for _ in range(4):  # a result causes a layout, which may cause more work
+                QApplication.processEvents()
+                if any(each.task for each in (self.workspace.solving, *self.workspace.workers)):
+                    return False
+            return True
+
+        self.qtbot.waitUntil(is_quiet, timeout=60_000)
 
     def control(self, name):
         """The visible control that a screen reader would call by this name."""
