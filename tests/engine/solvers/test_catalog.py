@@ -20,8 +20,10 @@ MODELS = {
     "poisson": lambda y, x: sm.GLM(y, x, sm.families.Poisson()).fit(tol=1e-13),
     "linear": lambda y, x: sm.OLS(y, x).fit(),
 }
+# scikit-learn 1.10 replaces C by its inverse.
+STRENGTH = {"alpha": 20.0} if "alpha" in LogisticRegression().get_params() else {"C": 1 / 20}
 PENALIZED = {
-    "logistic": LogisticRegression(C=1 / (0.1 * 200), solver="newton-cholesky", tol=1e-12),
+    "logistic": LogisticRegression(**STRENGTH, solver="newton-cholesky", tol=1e-12),
     "poisson": PoissonRegressor(alpha=0.1, solver="newton-cholesky", tol=1e-12),
     "linear": Ridge(alpha=0.1 * 200),
 }
