@@ -1,8 +1,6 @@
 """The Results page, worked with clicks and keys."""
 
-import os
 import threading
-from pathlib import Path
 
 import pytest
 from PySide6.QtCore import Qt
@@ -10,6 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QSlider
 
 from engine.judging.judgement import Examiner
+from tests.engine.fits import PUBLIC, needs_public_cases
 from tests.gui.lecturer import LEFT, spot
 
 Key = Qt.Key
@@ -69,10 +68,9 @@ def test_the_penguins_have_the_figures_that_r_gives(results):
         assert is_part or (control.accessibleName() and control.toolTip())
 
 
+@needs_public_cases
 def test_the_heart_example_can_be_followed(results):
-    path = Path(os.environ.get("TALWEG_CASES", ""), "public", "heart.csv")
-    if not path.exists():
-        pytest.skip("TALWEG_CASES names no folder of cases")
+    path = PUBLIC / "heart.csv"
     lecturer, page = results(path, *HEART)
     assert page.calls.title.text == "85.25% correct"
     assert page.calls.line.text == "52 of 61 test rows at step 100"
