@@ -11,8 +11,7 @@ from engine.data.table import Table
 from engine.problem import Problem, build_problem
 from engine.progress import Progress, quietly
 from engine.running.driver import Run
-from engine.scene import Entry, Model, Scene
-from engine.solvers.settings import Settings
+from engine.scene import Model, Scene
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,16 +21,18 @@ class Results:
     scene: Scene
     problem: Problem
     runs: tuple[Run, ...]
-    defaults: tuple[Settings, ...]
-    """For each run, the settings that it would have if the user had chosen none."""
+
+    @property
+    def focus_place(self) -> int:
+        return min(self.scene.views.focus, len(self.runs) - 1)
 
     @property
     def focus(self) -> Run:
-        return self.runs[min(self.scene.views.focus, len(self.runs) - 1)]
+        return self.runs[self.focus_place]
 
     @property
     def focus_label(self) -> str:
-        return self.labels[self.runs.index(self.focus)]
+        return self.labels[self.focus_place]
 
     @property
     def labels(self) -> list[str]:
@@ -79,7 +80,4 @@ def start_runs(scene: Scene, problem: Problem, earlier: Sequence[Run] = ()) -> R
         if same := [run for run in spare if run.is_for(problem, entry, start, scene.stop)]:
             spare.remove(same[0])
         runs.append(same[0] if same else Run(problem, entry, start, scene.stop))
-    defaults = tuple(
-        run.solver.configured(Entry(run.solver.name), problem.objective) for run in runs
-    )
-    return Results(replace(scene, model=problem.sample.model), problem, tuple(runs), defaults)
+    return Results(replace(scene, model=problem.sample.model), problem, tuple(runs))

@@ -123,11 +123,7 @@ class Problem:
         """Summed over the training rows, with its constants and with no penalty."""
         design, rows = self.design, self.sample.train_count
         summed = regression(design, design.train, self.objective.response, 1.0, 0.0)
-        loss = summed.value(self.parameters(x))
-        if self.sample.family.predicts != "numbers":
-            return loss
-        with np.errstate(all="ignore"):  # a Gaussian with variance RSS/n
-            return float(rows / 2 * (np.log(2 * np.pi * 2 * loss / rows) + 1))
+        return self.sample.family.neg_log_likelihood(summed.value(self.parameters(x)), rows)
 
     @cached_property
     def diagnosis(self) -> str | None:
@@ -185,7 +181,7 @@ def regression(
 ) -> Regression:
     """The loss on the design's training or test rows, as a function of every parameter."""
     family = design.sample.family
-    ridge = np.array([l2 if term.factors else 0.0 for term in design.terms])
+    ridge = design.ridge(l2)
     constant = row_weight * family.constant(response)
     return Regression(
         family,

@@ -37,6 +37,10 @@ class Design:
     def names(self) -> tuple[str, ...]:
         return tuple(term.name for term in self.terms)
 
+    def ridge(self, l2: float) -> Floats:
+        """The penalty's weight on each parameter. The intercept has none."""
+        return np.array([l2 if term.factors else 0.0 for term in self.terms])
+
     @cached_property
     def unscaling(self) -> Floats:
         """The matrix that takes the solver's parameters to coefficients in the table's units."""

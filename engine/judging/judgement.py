@@ -11,7 +11,7 @@ from engine.judging.inference import Inference, infer
 from engine.judging.likelihood import Likelihood, best_loss, likelihood, null_deviance
 from engine.judging.link import Link, Spots, lay_out_link
 from engine.judging.ranking import Ranking
-from engine.judging.rows import NOTHING, Errors, Rows
+from engine.judging.rows import Errors, Rows
 from engine.pictures.pointing import describe_row
 from engine.pipeline import Results
 from engine.problem import Problem
@@ -55,7 +55,7 @@ class Judgement:
 
     @property
     def focus(self) -> int:
-        return self.results.runs.index(self.results.focus)
+        return self.results.focus_place
 
     @property
     def step(self) -> int:
@@ -74,7 +74,7 @@ class Judgement:
             y = rows.response[place : place + 1]
             with np.errstate(all="ignore"):
                 z = self.parameters @ rows.problem.design.test[:, place : place + 1]
-                own = rows.family.row_kernel(z, y, NOTHING, NOTHING) + rows.family.constant(y)
+                own = rows.family.loss(z, y) + rows.family.constant(y)
                 share = float(np.float64(own) / self.scores[-1].loss)
             lines[-1] = f"{typeset(100 * share, 2)}% of the test loss"
         return lines
@@ -94,7 +94,7 @@ class Examiner:
     def judge(self, results: Results, steps: tuple[int, ...]) -> Judgement:
         problem, link = self.problem, self._links[judges_test_rows(results)]
         states = [run.trace.row(step) for run, step in zip(results.runs, steps, strict=True)]
-        state = states[results.runs.index(results.focus)]
+        state = states[results.focus_place]
         parameters = problem.parameters(state[X:])
         predictors = {each.rows: each.rows.predictors(parameters) for each in self._links}
         scores = tuple(_score(rows, z) for rows, z in predictors.items())

@@ -32,7 +32,7 @@ def learning_curves(run: Run, progress: Progress = quietly) -> Learning:
     """Neither curve has the penalty in it, so that the two can be compared."""
     problem, (steps, rows) = run.problem, run.trace.outline.steps
     objective, test = problem.objective, Rows(problem, test=True)
-    ridge = problem.sample.model.l2 * np.array([bool(t.factors) for t in problem.design.terms])
+    ridge = problem.design.ridge(problem.sample.model.l2)
     with np.errstate(all="ignore"):
         penalties = problem.parameters(rows[:, X:]) ** 2 @ ridge / 2 if ridge.any() else 0.0
         summed = (rows[:, LOSS] - penalties) / objective.row_weight

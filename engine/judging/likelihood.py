@@ -23,11 +23,9 @@ def null_deviance(train: Rows) -> float:
 def likelihood(train: Rows, loss: float, null: float) -> Likelihood:
     """`loss` is summed, and has no penalty in it."""
     problem, deviance = train.problem, train.deviance(loss)
-    log_likelihood, count = -loss, len(problem.free) - len(problem.reference.aliased)
-    if train.family.predicts == "numbers":  # a Gaussian, whose variance RSS/n is one more parameter
-        variance, count = deviance / len(train), count + 1
-        spread = math.log(2 * math.pi * variance) if variance else -math.inf
-        log_likelihood = -len(train) / 2 * (spread + 1)
+    log_likelihood = -train.family.neg_log_likelihood(loss, len(train))
+    count = len(problem.free) - len(problem.reference.aliased)
+    count += train.family.predicts == "numbers"  # the variance is one more parameter
     aic = math.nan if problem.objective.ridge.any() else 2 * (count - log_likelihood)
     return Likelihood(log_likelihood, deviance, null, aic)
 

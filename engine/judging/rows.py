@@ -12,7 +12,6 @@ from engine.objectives.family import Family
 from engine.problem import Problem
 
 MOST_DRAWN = 1_000
-NOTHING = np.empty(0)
 
 
 class Errors(NamedTuple):
@@ -58,7 +57,7 @@ class Rows:
 
     def loss(self, z: Floats) -> float:
         """Summed over the rows, with no penalty."""
-        return self.family.row_kernel(z.copy(), self.response, NOTHING, NOTHING) + self._constant
+        return self.family.loss(z, self.response) + self._constant
 
     def deviance(self, loss: float) -> float:
         """Twice a summed loss's height above a perfect fit's. For least squares it is the RSS."""

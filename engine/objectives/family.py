@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+import numpy as np
+
 from engine.arrays import Floats
 from engine.compiling import ANY_ORDER, VECTOR, Kernel, inlined
 from engine.intrinsics import SCRATCH, scratch
 from engine.objectives.blocks import add_gradient, add_hessian, predict
-from engine.objectives.objective import EVALUATE, Data
+from engine.objectives.objective import EVALUATE, NO_VECTOR, Data
 
 BLOCK = SCRATCH // 3
 """Rows that are worked on together, few enough to stay in the processor's cache."""
@@ -45,6 +47,17 @@ class Family:
     @property
     def name(self) -> str:
         return self.title.lower()
+
+    def loss(self, z: Floats, y: Floats) -> float:
+        """The summed loss of some rows, without its `constant`."""
+        return self.row_kernel(z.copy(), y, NO_VECTOR, NO_VECTOR)
+
+    def neg_log_likelihood(self, loss: float, row_count: int) -> float:
+        """From a summed loss. Least squares stands for a Gaussian whose variance is RSS/n."""
+        if self.predicts != "numbers":
+            return loss
+        with np.errstate(all="ignore"):
+            return float(row_count / 2 * (np.log(2 * np.pi * 2 * loss / row_count) + 1))
 
     @cached_property
     def row_kernel(self) -> Kernel[[Floats, Floats, Floats, Floats], float]:

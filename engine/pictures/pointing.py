@@ -31,10 +31,10 @@ def describe_row(problem: Problem, place: int, parameters: Floats, loss: float) 
     design, sample, family = problem.design, problem.sample, problem.sample.family
     tested = place >= sample.train_count
     terms = design.test[:, place - sample.train_count] if tested else design.train[:, place]
-    response, y = sample.response, sample.response.values[place : place + 1].copy()
+    response, y = sample.response, sample.response.values[place : place + 1]
     with np.errstate(all="ignore"):
         z = float(parameters @ terms)
-        own = family.row_kernel(np.array([z]), y, np.empty(0), np.empty(0)) + family.constant(y)
+        own = family.loss(np.array([z]), y) + family.constant(y)
         share = np.float64(problem.objective.row_weight * own) / loss
         prediction = _prediction(problem, z)
     name = response.positive if y[0] else response.negative

@@ -15,6 +15,7 @@ from engine.running.stopping import GOING, OUT_OF_STEPS, limits_for, most_steps
 from engine.running.trace import Trace
 from engine.scene import Entry, Stop
 from engine.solvers.catalog import solver_named
+from engine.solvers.settings import Settings
 
 CHUNK_SECONDS = 0.004
 """The time between checkpoints, which is also the most that looking at a step can cost."""
@@ -26,7 +27,8 @@ class Run:
     def __init__(self, problem: Problem, entry: Entry, start: Floats, stop: Stop) -> None:
         self.problem, self.entry, self.start, self.stop = problem, entry, start, stop
         self.solver = solver = solver_named(entry.name)
-        self.settings = solver.configured(entry, problem.objective)
+        self.defaults = solver.defaults(problem.objective)
+        self.settings: Settings = self.defaults | solver.chosen(entry)
         self.most_steps = most_steps(stop, problem)
         self.outcome: Outcome | None = None
 

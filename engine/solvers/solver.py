@@ -80,17 +80,11 @@ class Solver:
                 raise unknown(f"{self.name} setting", name, declared)
         return {name: declared[name].checked(value) for name, value in entry.settings}
 
-    def configured(self, entry: Entry, objective: Objective) -> Settings:
-        """Every setting in order: as the user gave it, or else as suits the objective."""
+    def defaults(self, objective: Objective) -> dict[str, float | str]:
+        """Every setting in order, as suits the objective."""
         if self.most_parameters and objective.size > self.most_parameters:
             raise InputError(
                 f"{self.title} takes at most {self.most_parameters} parameters, and this model has "
                 f"{objective.size}. Use fewer features, or another solver."
             )
-        chosen = self.chosen(entry)
-        return {
-            setting.name: chosen[setting.name]
-            if setting.name in chosen
-            else setting.default(objective)
-            for setting in self.settings
-        }
+        return {setting.name: setting.default(objective) for setting in self.settings}

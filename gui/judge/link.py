@@ -57,7 +57,7 @@ class LinkView(Plot):
 
     def _fill_solvers(self, menu: Menu) -> None:
         if results := self.workspace.results:
-            names, focus = dict(enumerate(results.labels)), results.runs.index(results.focus)
+            names, focus = dict(enumerate(results.labels)), results.focus_place
             menu.one_of(names, focus, lambda place: self.workspace.change_views(focus=place))
 
     def _fill_rows(self, menu: Menu) -> None:

@@ -121,7 +121,7 @@ class SolverCard(Form):
 
     def _default(self, setting: Number) -> float:
         assert self.workspace.results
-        return float(self.workspace.results.defaults[self._place][setting.name])
+        return float(self.workspace.results.runs[self._place].defaults[setting.name])
 
     def _value(self, setting: Number | Choice, results: Results) -> Any:
         return results.runs[self._place].settings[setting.name]

@@ -36,7 +36,7 @@ class PredictionMap(Plot):
         self._wanted: object = None
         self._worker = workspace.worker("map")
         self._z = np.empty(0)
-        self._shades = self.layer(self._draw_shades)
+        self.layer(self._draw_shades)
         self._data = self.layer(self._draw_data, cached=True)
         self._line = self.layer(self._draw_line)
         self._names = self.layer(self._draw_names, cached=True)
@@ -133,7 +133,7 @@ class PredictionMap(Plot):
         results, change = self.workspace.results, self.workspace.change_views
         if not (results and self.chart):
             return
-        focus = results.runs.index(results.focus)
+        focus = results.focus_place
         menu.one_of(dict(enumerate(results.labels)), focus, lambda place: change(focus=place))
         if not self._is_curve:
             menu.addSeparator()
@@ -166,7 +166,7 @@ class PredictionMap(Plot):
         results, chart, frame, theme = self.workspace.results, self.chart, self.frame, self.theme
         if not (results and chart):
             return
-        badge = theme.badges(results.scene.solvers)[results.runs.index(results.focus)]
+        badge = theme.badges(results.scene.solvers)[results.focus_place]
         cutoff = results.scene.views.cutoff
         if self._is_curve:
             painter.setPen(QPen(QColor(theme.quiet), 1, Qt.PenStyle.DashLine))
