@@ -37,6 +37,7 @@ class Kernel(Generic[P, R]):
         self.function = function
         self.signature = signature
         self.freedom = freedom
+        self._takes_kernels = "FunctionType" in signature
 
     @cached_property
     def compiled(self) -> Callable[..., R]:
@@ -51,7 +52,14 @@ class Kernel(Generic[P, R]):
         return dispatcher
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
-        return self.compiled(*[each.compiled if type(each) is Kernel else each for each in args])
+        if self._takes_kernels:
+            return self.compiled(*[a.compiled if type(a) is Kernel else a for a in args])
+        return self.compiled(*args)
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether it can be called with no compiling."""
+        return "compiled" in vars(self) or self.receipt.exists()
 
     @property
     def receipt(self) -> Path:

@@ -17,6 +17,7 @@ from engine.data.terms import INTERCEPT
 from engine.errors import InputError, counted, listing, unknown
 from engine.objectives.regression import Regression
 from engine.progress import Progress, quietly
+from engine.solvers.theory import Bowl
 from engine.wording import figure
 
 
@@ -109,6 +110,8 @@ class Problem:
         reference = self.reference
         if not reference.exists:
             return None
+        if not self.objective.is_smooth:
+            return self.bowl.condition_number if self.bowl.most else None
         if reference.flat.size:
             return math.inf
         # The inverse is known far more exactly than the Hessian's own least eigenvalue.
@@ -119,10 +122,28 @@ class Problem:
             return math.inf
         return float(np.linalg.eigvalsh(hessian)[-1]) * float(np.linalg.eigvalsh(inverse)[-1])
 
+    @cached_property
+    def bowl(self) -> Bowl:
+        objective, best = self.objective, self.reference.parameters
+        most = objective.most_curvature if objective.family.is_bounded else None
+        if not self.reference.exists:
+            return Bowl(objective.size, most, None, None)
+        moving = np.flatnonzero((best != 0) | (objective.lasso == 0))
+        hessian = objective.hessian(best)[np.ix_(moving, moving)]
+        differs = objective.family.expected_weights is not None and objective.is_smooth
+        return Bowl(
+            objective.size, most, hessian, objective.information(best) if differs else hessian
+        )
+
+    @cached_property
+    def symbols(self) -> tuple[str, ...]:
+        """Of the free parameters."""
+        return tuple(self.design.symbol(j) for j in self.free.tolist())
+
     def neg_log_likelihood(self, x: Floats) -> float:
         """Summed over the training rows, with its constants and with no penalty."""
         design, rows = self.design, self.sample.train_count
-        summed = regression(design, design.train, self.objective.response, 1.0, 0.0)
+        summed = regression(design, design.train, self.objective.response, 1.0)
         return self.sample.family.neg_log_likelihood(summed.value(self.parameters(x)), rows)
 
     @cached_property
@@ -160,13 +181,14 @@ class Problem:
             effect = "many coefficient vectors reach the least loss; the reference leaves those out"
             if not self.reference.flat.size:
                 effect = "only the penalty decides between them"
+                effect += "" if self.sample.model.l2 else ", and an L1 penalty may leave a tie"
             cause = f"{listing(self.aliased)} {verb} of other terms"
             notes.append(f"Columns are collinear: {cause}, so {effect}.")
         if len(self.free) > self.sample.train_count:
             notes.append(
                 f"There are more terms ({len(self.free):,}) than rows to train on "
                 f"({self.sample.train_count:,})."
-                + ("" if self.sample.model.l2 else " Use fewer features, or an L2 penalty.")
+                + ("" if self.objective.is_penalized else " Use fewer features, or an L2 penalty.")
             )
         return tuple(notes)
 
@@ -177,11 +199,15 @@ class Problem:
 
 
 def regression(
-    design: Design, columns: Floats, response: Floats, row_weight: float, l2: float
+    design: Design,
+    columns: Floats,
+    response: Floats,
+    row_weight: float,
+    l2: float = 0.0,
+    l1: float = 0.0,
 ) -> Regression:
     """The loss on the design's training or test rows, as a function of every parameter."""
     family = design.sample.family
-    ridge = design.ridge(l2)
     constant = row_weight * family.constant(response)
     return Regression(
         family,
@@ -189,7 +215,8 @@ def regression(
         response,
         np.zeros(len(response)),
         row_weight,
-        ridge,
+        design.penalty(l2),
+        design.penalty(l1),
         constant,
         design.rounding,
     )
@@ -197,12 +224,14 @@ def regression(
 
 def build_problem(sample: Sample, progress: Progress = quietly) -> Problem:
     design, model, rows = build_design(sample, progress), sample.model, sample.train_count
-    if 0 < model.l2 < 1 / LARGEST:
-        raise InputError(
-            f"An L2 penalty below {1 / LARGEST:g} is lost in rounding. Use 0, or more."
-        )
+    for name, strength in model.penalties.items():
+        if 0 < strength < 1 / LARGEST:
+            raise InputError(
+                f"An {name} penalty below {1 / LARGEST:g} is lost in rounding. Use 0, or more."
+            )
     row_weight = 1 / rows if model.loss == "mean" else 1.0
-    whole = regression(design, design.train, sample.response.values[:rows], row_weight, model.l2)
+    response = sample.response.values[:rows]
+    whole = regression(design, design.train, response, row_weight, model.l2, model.l1)
     held = {term_index(design.names, name): value for name, value in model.hold}
     free = np.array([j for j in range(whole.size) if j not in held], dtype=np.int64)
     if len(free) == 0:

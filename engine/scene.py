@@ -5,7 +5,7 @@ Talweg, which states what it chose.
 """
 
 import math
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -17,6 +17,11 @@ Scale = Literal["standard", "minmax", "center", "none"]
 Reduction = Literal["mean", "sum"]
 StopRule = Literal["auto", "gradient", "step", "loss", "never"]
 PlaneKind = Literal["profile", "slice"]
+PlaneName = Literal["profile", "slice", "iterate"]
+"""The last is the slice through the iterate at the cursor."""
+PanelName = Literal["step", "race", "coefficients", "code"]
+Quantity = Literal["gap", "loss", "gradient", "parameter"]
+Cost = Literal["steps", "evaluations", "seconds"]
 Named = tuple[tuple[str, float], ...]
 """Numbers by name, in a form that can be hashed."""
 
@@ -24,6 +29,8 @@ MOST_STEPS = 1_000_000_000
 MOST_SOLVERS = 8
 MOST_DEGREE = 20
 LARGEST = 1e100
+SAME_PARAMETERS = {"loss", "l2", "l1", "hold", "test_size", "seed", "positive", "scale_on"}
+"""Changes of the model after which a start and held values still mean what they did."""
 
 
 def _require(condition: bool, sentence: str) -> None:
@@ -69,17 +76,25 @@ class Model(Value, frozen=True):
     seed: int = 0
     loss: Reduction = "mean"
     l2: float = 0.0
+    l1: float = 0.0
     hold: Named = ()
 
     def __post_init__(self) -> None:
         _require(1 <= self.degree <= MOST_DEGREE, f"The degree must be from 1 to {MOST_DEGREE}.")
         _require(0 <= self.test_size < 1, "The test size must be at least 0 and less than 1.")
         _require(0 <= self.seed < 2**32, f"The seed must be from 0 to {2**32 - 1:,}.")
-        _require(0 <= self.l2 < math.inf, "The L2 penalty must be a finite number, 0 or more.")
+        for name, strength in self.penalties.items():
+            _require(
+                0 <= strength < math.inf, f"The {name} penalty must be a finite number, 0 or more."
+            )
         for name, divisor in self.divide:
             _require(0 < divisor < math.inf, f"{name} can only be divided by a positive number.")
         for name, value in self.hold:
             _require(abs(value) <= LARGEST, f"{name} can only be held within ±{LARGEST:g}.")
+
+    @property
+    def penalties(self) -> dict[str, float]:
+        return {"L2": self.l2, "L1": self.l1}
 
     def predicting(self, target: str) -> "Model":
         """This model with another target, and without the choices that belonged to the old one."""
@@ -123,12 +138,21 @@ class Views(Value, frozen=True):
     """How the results are looked at. Changing this reruns no solver."""
 
     focus: int = 0
-    """The solver that the map and the read-out follow."""
-    loss_gap: bool = True
+    """The solver whose steps are explained, and that the map follows."""
+    panel: PanelName = "step"
+    fine: bool = False
+    """Whether the arrow keys go through the phases inside a step."""
+    predict: bool = False
+    """Whether each step is hidden until it is revealed."""
+    curve: Quantity = "gap"
+    curve_parameter: str | None = None
+    against: Cost = "steps"
     log_steps: bool | None = None
     first_steps: int | None = None
     """How many steps the loss curve shows, if not all."""
-    plane: PlaneKind | None = None
+    plane: PlaneName | None = None
+    follow: bool = False
+    """Whether the landscape zooms to the step at the cursor."""
     axes: tuple[str, str] | None = None
     bounds: Bounds | None = None
     map_features: tuple[str, ...] | None = None
@@ -160,3 +184,13 @@ class Scene(Value, frozen=True):
         within = all(abs(value) <= LARGEST for value in self.start or ())
         _require(within, f"The start must be finite numbers, within ±{LARGEST:g}.")
         _require(1 <= len(self.solvers) <= MOST_SOLVERS, f"Choose 1 to {MOST_SOLVERS} solvers.")
+
+    def remodelled(self, **fields: Any) -> "Scene":
+        """With these fields of the model changed, and without what they leave meaningless."""
+        model, start = self.model, self.start
+        if replace(model, **fields) == model:
+            return self
+        if not fields.keys() <= SAME_PARAMETERS:
+            model, start = replace(model, hold=()), None
+        views = replace(self.views, bounds=None)
+        return replace(self, model=replace(model, **fields), start=start, views=views)

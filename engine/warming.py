@@ -4,42 +4,41 @@ import contextlib
 import multiprocessing
 import os
 import time
+from collections.abc import Sequence
 from typing import Any
 
 from engine.compiling import Kernel
 from engine.objectives.catalog import FAMILIES
 from engine.objectives.objective import evaluate_each
 from engine.progress import Progress
-from engine.running.loops import apply_rule
-from engine.solvers.catalog import SOLVERS
-from engine.solvers.solver import Rule
-
-CHILDREN = 2
+from engine.running.loops import apply_rule, record_row
+from engine.solvers.catalog import solver_named
 
 
-def kernels_for(family_name: str) -> list[Kernel[Any, Any]]:
-    """Every kernel that a fit of this family can need, the slowest to compile first."""
-    family, methods = FAMILIES[family_name], (solver.method for solver in SOLVERS.values())
-    updates = [method.update for method in methods if isinstance(method, Rule)]
-    needed = [family.kernel, apply_rule, evaluate_each, family.row_kernel, *updates]
-    return [each for each in needed if isinstance(each, Kernel)]
+def kernels_for(family_name: str, solver_names: Sequence[str]) -> list[Kernel[Any, Any]]:
+    """Every kernel that these solvers can need on this family, the slowest to compile first."""
+    family = FAMILIES[family_name]
+    methods = [method for name in solver_names for method in solver_named(name).methods]
+    own = [each for method in methods for each in (*method.code, *method.kernels)]
+    needed = [family.kernel, apply_rule, evaluate_each, family.row_kernel, record_row, *own]
+    return [each for each in dict.fromkeys(needed) if isinstance(each, Kernel)]
 
 
-def warm(family_name: str, progress: Progress) -> None:
-    """Return once the family's kernels are in the cache. Cancelling ends the children."""
-    kernels = kernels_for(family_name)
-    missing = [index for index, each in enumerate(kernels) if not each.receipt.exists()]
+def warm(family_name: str, solver_names: Sequence[str], progress: Progress, cores: int = 2) -> None:
+    """Return once the kernels are in the cache. Cancelling ends the children."""
+    kernels = kernels_for(family_name, solver_names)
+    missing = [index for index, each in enumerate(kernels) if not each.is_ready]
     context = multiprocessing.get_context("spawn")
     children = [
-        context.Process(target=_compile, args=(family_name, share), daemon=True)
-        for share in (missing[first::CHILDREN] for first in range(CHILDREN))
+        context.Process(target=_compile, args=(family_name, solver_names, share), daemon=True)
+        for share in (missing[first::cores] for first in range(cores))
         if share
     ]
     try:
         for child in children:
             child.start()
         while any(child.is_alive() for child in children):
-            done = sum(kernels[index].receipt.exists() for index in missing)
+            done = sum(kernels[index].is_ready for index in missing)
             progress("Compiling for this computer, once only", done / len(missing))
             time.sleep(0.02)
     finally:
@@ -49,9 +48,9 @@ def warm(family_name: str, progress: Progress) -> None:
                 child.join()
 
 
-def _compile(family_name: str, indices: list[int]) -> None:
+def _compile(family_name: str, solver_names: Sequence[str], indices: list[int]) -> None:
     with contextlib.suppress(AttributeError, OSError):  # Windows has no `nice`
         os.nice(5)
-    kernels = kernels_for(family_name)
+    kernels = kernels_for(family_name, solver_names)
     for index in indices:
         _ = kernels[index].compiled

@@ -17,6 +17,7 @@ from engine.data.target import Undecided
 from engine.errors import InputError
 from engine.pipeline import Results, prepare
 from engine.progress import Progress
+from engine.running.advice import penalty
 from engine.running.driver import Run, drive
 from engine.scene import Entry, Model, Scene, Source, Views
 from engine.warming import warm
@@ -28,9 +29,6 @@ from gui.worker import Task, Worker
 POLL_MS = 80
 HEAD_START_SECONDS = 0.008
 """Runs get this long before they are shown, so that a path doesn't flicker as it is steered."""
-
-SAME_PARAMETERS = {"loss", "l2", "hold", "test_size", "seed", "positive", "scale_on"}
-"""Changes of the model after which a start and held values still mean what they did."""
 
 
 class Workspace(QObject):
@@ -126,19 +124,15 @@ class Workspace(QObject):
         self.change(stop=replace(self.scene.stop, **fields))
 
     def change_model(self, **fields: Any) -> None:
-        model, start = self.scene.model, self.scene.start
-        if replace(model, **fields) == model:
-            return
-        if not fields.keys() <= SAME_PARAMETERS:
-            model, start = replace(model, hold=()), None
-        views = replace(self.scene.views, bounds=None)
-        self.change(model=replace(model, **fields), start=start, views=views)
+        self.adopt(self.scene.remodelled(**fields))
 
     def change(self, **fields: Any) -> None:
-        """Go on to the Scene that has these fields. A change of views alone reruns nothing."""
+        self.adopt(replace(self.scene, **fields))
+
+    def adopt(self, scene: Scene) -> None:
+        """Go on to another Scene of this table. A change of views alone reruns nothing."""
         if self.opening or self.results is None:
             return  # the controls still speak of the table before
-        scene = replace(self.scene, **fields)
         if replace(scene, views=self.scene.views) != self.scene:
             self.accepted.emit()
             self._solve(scene, self.results)
@@ -154,16 +148,17 @@ class Workspace(QObject):
         self.changed.emit()
 
     def penalize(self) -> None:
-        """The remedy for having no optimum, as strong as scikit-learn's: 1 on the summed loss."""
         if self.results:
-            self.change_model(l2=float(f"{self.results.problem.objective.row_weight:.1g}"))
+            self.change_model(**penalty(self.results.problem).model)
 
     def resume(self) -> None:
         self._solve(self.scene, self.results)
 
     def _solve(self, scene: Scene, before: Results | None) -> None:
         def job(task: Task) -> None:
-            results = prepare(scene, before, task.progress, partial(_choose, task.progress))
+            if before and before.scene.solvers != scene.solvers:
+                warm(before.problem.sample.family.name, _solver_names(scene), task.progress)
+            results = prepare(scene, before, task.progress, partial(_choose, scene, task.progress))
             _ = results.problem.condition_number, results.problem.notes  # too slow for the window
             deadline = time.perf_counter() + HEAD_START_SECONDS
             while not results.finished and time.perf_counter() < deadline:
@@ -211,11 +206,15 @@ class Workspace(QObject):
         self.worked.emit()
 
 
-def _choose(progress: Progress, table: Table, model: Model) -> Sample:
+def _solver_names(scene: Scene) -> list[str]:
+    return [entry.name for entry in scene.solvers]
+
+
+def _choose(scene: Scene, progress: Progress, table: Table, model: Model) -> Sample:
     """Where the command line would ask what is meant, the window shows the likeliest."""
     try:
         sample = choose_sample(table, model)
     except Undecided as undecided:
         sample = replace_field(choose_sample(table, undecided.likeliest), guessed=True)
-    warm(sample.family.name, progress)
+    warm(sample.family.name, _solver_names(scene), progress)
     return sample

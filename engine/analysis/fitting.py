@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.analysis.dependence import find_dependence, independence
+from engine.analysis.lasso import minimize_with_lasso
 from engine.analysis.reference import Reference
 from engine.analysis.separation import separated_rows
 from engine.arrays import Floats, Integers
@@ -60,13 +61,14 @@ def _fit_scaled(
             shift[j], spread[j] = scaling(column)
     columns = objective.columns - shift[:, None]
     columns /= spread[:, None]
-    standard = replace(objective, columns=columns, ridge=objective.ridge / spread**2)
+    ridge, lasso = objective.ridge / spread**2, objective.lasso / spread
+    standard = replace(objective, columns=columns, ridge=ridge, lasso=lasso)
     reference, basis = _fit(standard, has_intercept, progress), unscaling(shift, spread)
     return replace(reference, parameters=basis @ reference.parameters, basis=basis)
 
 
 def _fit(objective: Regression, has_intercept: bool, progress: Progress) -> Reference:
-    axes, penalized = np.eye(objective.size), bool(objective.ridge.any())
+    axes, penalized = np.eye(objective.size), objective.is_penalized
     pilot = _pilot(objective, has_intercept, progress)
     # More rows can neither make columns collinear nor separate classes that overlap.
     sound = pilot is not None and pilot.exists and len(pilot.aliased) == 0
@@ -133,6 +135,8 @@ def _minimize(objective: Regression, point: Point, progress: Progress) -> tuple[
     idle = 0
     if objective.size == 0:
         return point, objective.curvature(point.x)
+    if not objective.is_smooth:
+        return minimize_with_lasso(objective, point, progress)
     unit = objective.row_weight * len(objective.response) * _unit(objective) ** 2
     for _ in range(2_000):
         progress("Finding the optimum", None)
@@ -146,7 +150,10 @@ def _minimize(objective: Regression, point: Point, progress: Progress) -> tuple[
             last = objective.at(point.x + direction)
             better = np.linalg.norm(last.gradient) <= np.linalg.norm(point.gradient)
             return last if better else point, curvature
-        before, point = point, backtrack(objective.at_before_curvature, point, direction)
+        before, point = (
+            point,
+            backtrack(objective.at_before_curvature, point, direction).taken.point,
+        )
         idle = idle + 1 if before.loss - point.loss <= 1e-15 * abs(point.loss) else 0
     raise InputError(
         "No optimum could be found to within rounding. Use a lower degree, milder held values or "

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.arrays import Floats, Integers
-from engine.objectives.objective import Objective
+from engine.objectives.objective import Objective, slopes_with_lasso
 from engine.progress import Progress, quietly
 from engine.scene import PlaneKind
 
@@ -92,19 +92,22 @@ class Plane:
         going = np.flatnonzero(np.isfinite(losses))
         for _ in range(300):
             progress("Drawing the landscape", share)
-            slopes = gradients[going][:, hidden]
-            curves = hessians[np.ix_(going, hidden, hidden)]
-            curves += (
-                1e-13 * curves * np.eye(len(hidden)) + damping[going, None, None] * self._metric
+            steps, promise = self._damped_steps(
+                points[going][:, hidden],
+                gradients[going][:, hidden],
+                hessians[np.ix_(going, hidden, hidden)],
+                damping[going, None, None],
             )
-            steps = -np.linalg.solve(curves, slopes[..., None])[..., 0]
-            promise = -(slopes * steps).sum(axis=1)
             worthwhile = promise > 1e-12 * np.abs(losses[going]) + 1e-14 * self._unit
             going, steps, promise = going[worthwhile], steps[worthwhile], promise[worthwhile]
             if len(going) == 0:
                 break
             trials = points[going]
             trials[:, hidden] += steps
+            if not self.objective.is_smooth:
+                crossed = (trials * points[going] < 0) & (self.objective.lasso > 0)
+                trials[crossed] = 0.0
+                promise[crossed.any(axis=1)] = 0.0  # reaching a corner is progress enough
             found = self.objective.at_each(trials, derivatives=True)
             better = found[0] < losses[going] - 0.05 * promise
             for kept, new in zip(
@@ -113,6 +116,23 @@ class Plane:
                 kept[going[better]] = new[better]
             damping[going] = np.maximum(damping[going] * np.where(better, 0.1, 8.0), 1e-10)
         return losses
+
+    def _damped_steps(
+        self, values: Floats, slopes: Floats, curves: Floats, damping: Floats
+    ) -> tuple[Floats, Floats]:
+        """For the hidden parameters, with what each step promises.
+
+        One at an L1 penalty's corner leaves it only down its own slope.
+        """
+        lasso, unit = self.objective.lasso[self.hidden], np.eye(len(self.hidden))
+        curves += 1e-13 * curves * unit + damping * self._metric
+        if lasso.any():
+            slopes = slopes_with_lasso(values, slopes, lasso)
+            moving = (values != 0) | (slopes != 0)
+            curves = np.where(moving[:, :, None] & moving[:, None, :], curves, unit)
+        steps = -np.linalg.solve(curves, slopes[..., None])[..., 0]
+        steps[(values == 0) & (lasso > 0) & (steps * slopes > 0)] = 0.0
+        return np.asarray(steps, float), -(slopes * steps).sum(axis=1)
 
     @cached_property
     def _unit(self) -> float:

@@ -85,7 +85,7 @@ def list_names(arguments: list[str]) -> None:
     if kind not in lists:
         raise unknown("list of", kind, lists)
     for name, summary in lists[kind].items():
-        print(f"{name:<18}{summary}")
+        print(f"{name:<20}{summary}")
 
 
 COMMANDS = {"solve": solve, "list": list_names}

@@ -22,6 +22,7 @@ from engine.scene import (
     Views,
 )
 from engine.solvers.catalog import SOLVERS, solver_named
+from engine.solvers.settings import Choice
 from engine.wording import parse_number, parse_numbers
 
 TOLERANT_RULES = ("gradient", "step", "loss")
@@ -86,6 +87,7 @@ def _add_model(add: Any) -> None:
     add("--seed", type=int, metavar="N", help="which rows those are (default: 0)")
     add("--loss", **_one_of("loss", get_args(Reduction)), help="over the rows (default: mean)")
     add("--l2", type=float, metavar="X", help="add X/2 times the squared norm, bar the intercept")
+    add("--l1", type=float, metavar="X", help="add X times the sum of those sizes: the lasso")
     add("--hold", type=_named, action="append", metavar="TERM=VALUE", help="fix a parameter")
     add("--cutoff", type=float, metavar="P", help="call a row positive above this (default: 0.5)")
 
@@ -106,6 +108,7 @@ def scene_from(options: dict[str, Any], default_solver: str) -> Scene:
 
     name = options.get("source", "penguins")
     stop = options.get("stop", Stop())
+    default_solver = "proximal-gradient" if options.get("l1") else default_solver
     return Scene(
         source=Source(name, **among(Source)),
         model=_overridden(preset_model(name), among(Model)),
@@ -128,10 +131,12 @@ def _overridden(preset: Model, given: dict[str, Any]) -> Model:
 
 
 def _solver_help() -> str:
-    lines = ["solvers:"]
+    lines = ["solvers (with --l1, the default is proximal-gradient):"]
     for solver in SOLVERS.values():
         lines.append(f"  {solver.name:<20}{solver.summary}")
-        lines += [f"    {setting.name:<18}{setting.help}" for setting in solver.settings]
+        for setting in solver.settings:
+            options = f"{'|'.join(setting.options)}: " if isinstance(setting, Choice) else ""
+            lines.append(f"    {setting.name:<18}{options}{setting.help}")
     return "\n".join(lines)
 
 

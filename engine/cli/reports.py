@@ -16,7 +16,7 @@ from engine.pipeline import Results
 from engine.problem import Problem
 from engine.progress import Progress
 from engine.running.driver import Run
-from engine.running.loops import X
+from engine.running.loops import GRADIENT_NORM, LOSS, X
 from engine.wording import as_text_cell, figure, status_words
 
 Report = dict[str, object]
@@ -141,6 +141,10 @@ def write_trace(results: Results, file: TextIO, progress: Progress) -> None:
         for rows in run.trace.all_rows():
             progress("Writing the trace", step / (run.trace.last + 1))
             columns = [pa.repeat(run.solver.name, len(rows)), np.arange(step, step + len(rows))]
-            columns += [*rows[:, :X].T, *run.problem.parameters(rows[:, X:]).T]
+            columns += [
+                rows[:, LOSS],
+                rows[:, GRADIENT_NORM],
+                *run.problem.parameters(rows[:, X:]).T,
+            ]
             write_csv(pa.table(columns, names=header), file.buffer, bare)
             step += len(rows)

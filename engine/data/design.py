@@ -13,6 +13,7 @@ from engine.errors import InputError
 from engine.progress import Progress, quietly
 from engine.scene import Scale
 from engine.threads import shared_map
+from engine.wording import SUBSCRIPTS
 
 MOST_CELLS = 500_000_000
 LARGEST = 1e100
@@ -37,9 +38,13 @@ class Design:
     def names(self) -> tuple[str, ...]:
         return tuple(term.name for term in self.terms)
 
-    def ridge(self, l2: float) -> Floats:
-        """The penalty's weight on each parameter. The intercept has none."""
-        return np.array([l2 if term.factors else 0.0 for term in self.terms])
+    def symbol(self, term: int) -> str:
+        """β₀ for the intercept, then β₁ and on."""
+        return "β" + str(term + (not self.sample.model.intercept)).translate(SUBSCRIPTS)
+
+    def penalty(self, strength: float) -> Floats:
+        """A penalty's weight on each parameter. The intercept has none."""
+        return np.array([strength if term.factors else 0.0 for term in self.terms])
 
     @cached_property
     def unscaling(self) -> Floats:

@@ -60,7 +60,7 @@ def _freedom(problem: Problem) -> int:
 
 
 def _caveats(problem: Problem) -> Iterator[str]:
-    if problem.objective.ridge.any():
+    if problem.objective.is_penalized:
         yield "The penalty shrinks the estimates, so standard errors, tests and AIC don't apply."
         return
     if problem.diagnosis:

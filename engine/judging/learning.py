@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.arrays import Floats, Integers
 from engine.judging.rows import Rows
+from engine.objectives.regression import penalties
 from engine.progress import Progress, quietly
 from engine.running.driver import Run
 from engine.running.loops import LOSS, X
@@ -32,14 +33,17 @@ def learning_curves(run: Run, progress: Progress = quietly) -> Learning:
     """Neither curve has the penalty in it, so that the two can be compared."""
     problem, (steps, rows) = run.problem, run.trace.outline.steps
     objective, test = problem.objective, Rows(problem, test=True)
-    ridge = problem.design.ridge(problem.sample.model.l2)
+    design, model = problem.design, problem.sample.model
     with np.errstate(all="ignore"):
-        penalties = problem.parameters(rows[:, X:]) ** 2 @ ridge / 2 if ridge.any() else 0.0
-        summed = (rows[:, LOSS] - penalties) / objective.row_weight
+        weights = design.penalty(model.l2), design.penalty(model.l1)
+        penalty = (
+            penalties(problem.parameters(rows[:, X:]), *weights) if model.l1 or model.l2 else 0
+        )
+        summed = (rows[:, LOSS] - penalty) / objective.row_weight
     train = Curve(steps, summed / problem.sample.train_count)
     if not test:
         return Learning(run, (train,))
-    affordable = BUDGET / (len(test) * (len(ridge) + 8))
+    affordable = BUDGET / (len(test) * (len(design.terms) + 8))
     picks, losses = _spread_over(steps, int(np.clip(affordable, FEWEST_STEPS, MOST_STEPS))), []
     for pick in picks:
         progress("Predicting the test rows", None)

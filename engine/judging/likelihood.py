@@ -26,7 +26,7 @@ def likelihood(train: Rows, loss: float, null: float) -> Likelihood:
     log_likelihood = -train.family.neg_log_likelihood(loss, len(train))
     count = len(problem.free) - len(problem.reference.aliased)
     count += train.family.predicts == "numbers"  # the variance is one more parameter
-    aic = math.nan if problem.objective.ridge.any() else 2 * (count - log_likelihood)
+    aic = math.nan if problem.objective.is_penalized else 2 * (count - log_likelihood)
     return Likelihood(log_likelihood, deviance, null, aic)
 
 

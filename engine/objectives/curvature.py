@@ -25,6 +25,10 @@ class Curvature(NamedTuple):
         return np.abs(self.values) < self.least
 
     @property
+    def is_indefinite(self) -> bool:
+        return bool(self.values.min(initial=0.0) < -1e4 * self.least)
+
+    @property
     def positive(self) -> Floats:
         """The values, with a negative one counted as positive and none as flat."""
         return np.maximum(np.abs(self.values), self.least)
@@ -32,6 +36,11 @@ class Curvature(NamedTuple):
     @property
     def inverse(self) -> Floats:
         return (self.axes / self.positive) @ self.axes.T
+
+    @property
+    def pseudo_inverse(self) -> Floats:
+        """With no reach along the flat directions."""
+        return (self.axes * ~self.flat / self.positive) @ self.axes.T
 
 
 def curvature_of(hessian: Floats) -> Curvature:

@@ -41,6 +41,8 @@ class Family:
     """The part of the summed loss that `row_losses` leaves out, since it doesn't depend on z."""
     least_loss: Callable[[Floats], float] = lambda y: 0.0
     """The summed loss if every row were predicted perfectly, from which deviance is measured."""
+    is_bounded: bool = True
+    """Whether `most_weight` holds for every z."""
     expected_weights: Callable[[Floats], Floats] | None = None
     """The mean second derivative at each z, for a family where it depends on y."""
 
@@ -102,11 +104,11 @@ class Family:
 
 
 @inlined()
-def _penalize(beta: Floats, ridge: Floats, gradient: Floats, hessian: Floats) -> float:
-    """Return ½ Σ ridge·β², and start the derivatives from the penalty's."""
-    penalty = 0.0
+def _penalize(beta: Floats, weights: Floats, gradient: Floats, hessian: Floats) -> float:
+    """Return ½ Σ ridge·β² + Σ lasso·|β|, and start the derivatives from the smooth part's."""
+    penalty, ridge, lasso = 0.0, weights, weights[len(beta) :]
     for j in range(len(beta)):
-        penalty += 0.5 * ridge[j] * beta[j] * beta[j]
+        penalty += 0.5 * ridge[j] * beta[j] * beta[j] + lasso[j] * abs(beta[j])
     for j in range(len(gradient)):
         gradient[j] = ridge[j] * beta[j]
     for j in range(len(hessian)):

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -32,11 +33,21 @@ class Point(NamedTuple):
 
 
 class Objective(ABC):
-    """A smooth function of `size` parameters."""
+    """A smooth function of `size` parameters, plus Σ lasso·|x|.
+
+    Values include that L1 penalty. Derivatives are those of the smooth part.
+    """
 
     evaluate: Evaluate
     data: Data
     size: int
+    lasso: Floats
+    row_count: int
+    """Of the terms that it is a sum of, which a stochastic method samples."""
+
+    @cached_property
+    def is_smooth(self) -> bool:
+        return not self.lasso.any()
 
     def value(self, x: Floats) -> float:
         return self._fill(x, NO_VECTOR, NO_MATRIX)
@@ -44,6 +55,16 @@ class Objective(ABC):
     def at(self, x: Floats) -> Point:
         gradient = np.empty(self.size)
         return Point(x, self._fill(x, gradient, NO_MATRIX), gradient)
+
+    def observe(self, x: Floats) -> Point:
+        """`at`, for the record alone: it doesn't count as an evaluation by the solver."""
+        return self.at(x)
+
+    def steepest(self, point: Point) -> Point:
+        """With the L1 penalty's slope added to its gradient."""
+        if self.is_smooth:
+            return point
+        return point._replace(gradient=slopes_with_lasso(point.x, point.gradient, self.lasso))
 
     def at_before_curvature(self, x: Floats) -> Point:
         """`at`, for a caller that will next want the curvature there, which may come with it."""
@@ -57,6 +78,10 @@ class Objective(ABC):
     def information(self, x: Floats) -> Floats:
         """The Hessian that a statistical model expects at x; otherwise the Hessian itself."""
         return self.hessian(x)
+
+    def row_weights(self, x: Floats, expected: bool) -> Floats | None:
+        """Each row's share in the Hessian, or in the information, if there are rows."""
+        return None
 
     def curvature(self, x: Floats, expected: bool = False) -> Curvature:
         """Of the Hessian, or of the information if that is what is `expected`."""
@@ -81,10 +106,28 @@ class Objective(ABC):
     def stiffest(self) -> Floats:
         """A matrix that is at least the Hessian wherever a descent goes."""
 
+    @cached_property
+    def most_curvature(self) -> float:
+        """L, the largest eigenvalue of `stiffest`."""
+        return float(np.linalg.eigvalsh(self.stiffest)[-1])
+
     @property
     @abstractmethod
     def work(self) -> int:
         """Roughly the multiplications in one evaluation, for sharing out time."""
+
+
+@inlined()
+def slope_with_lasso(x: float, slope: float, lasso: float) -> float:
+    """Of a smooth function plus lasso·|x|. At the corner it is the least subgradient."""
+    if x == 0:
+        return slope - min(max(slope, -lasso), lasso)
+    return slope + lasso if x > 0 else slope - lasso
+
+
+def slopes_with_lasso(x: Floats, slopes: Floats, lasso: Floats) -> Floats:
+    """`slope_with_lasso`, for whole arrays."""
+    return slopes + np.where(x == 0, np.clip(-slopes, -lasso, lasso), np.copysign(lasso, x))
 
 
 @inlined()

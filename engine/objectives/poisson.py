@@ -43,6 +43,7 @@ POISSON = Family(
     link=math.log,
     escape=lambda y: np.where(y == 0, -1.0, 0.0),
     most_weight=lambda y: float(y.max(initial=1.0)),
+    is_bounded=False,
     constant=_log_factorials,
     least_loss=_least_loss,
 )

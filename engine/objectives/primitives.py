@@ -38,3 +38,11 @@ def dot(a: Floats, b: Floats) -> float:
     for i in range(len(a)):
         total += a[i] * b[i]
     return total
+
+
+@inlined()
+def distance(a: Floats, b: Floats) -> float:
+    total = 0.0
+    for j in range(len(a)):
+        total += (a[j] - b[j]) * (a[j] - b[j])
+    return math.sqrt(total)

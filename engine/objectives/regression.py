@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from engine.arrays import Floats, Integers, Mask
+from engine.compiling import inlined
 from engine.objectives.curvature import Curvature
 from engine.objectives.family import Family
 from engine.objectives.objective import Data, Objective, Point
@@ -19,7 +20,7 @@ WIDE = 64
 
 @dataclass(eq=False)
 class Regression(Objective):
-    """row_weight · Σ loss(offset + x·β, y) + ½ Σ ridge·β² + constant."""
+    """row_weight · Σ loss(offset + x·β, y) + ½ Σ ridge·β² + Σ lasso·|β| + constant."""
 
     family: Family
     columns: Floats
@@ -28,6 +29,7 @@ class Regression(Objective):
     offset: Floats
     row_weight: float
     ridge: Floats
+    lasso: Floats
     constant: float
     rounding: float = 0.0
     """The share of a column's range that may be rounding error."""
@@ -37,8 +39,12 @@ class Regression(Objective):
     def __post_init__(self) -> None:
         self.evaluate = self.family.kernel
         self.data = self._part(0, len(self.response))
-        self.size = len(self.columns)
+        self.size, self.row_count = len(self.columns), len(self.response)
         self._latest_hessian: dict[bytes, Floats] = {}
+
+    @property
+    def is_penalized(self) -> bool:
+        return bool(self.ridge.any() or self.lasso.any())
 
     def predictors(self, beta: Floats) -> Floats:
         return self.offset + beta @ self.columns
@@ -63,18 +69,18 @@ class Regression(Objective):
             return known.copy()
         if self.size < WIDE:
             return super().hessian(x)
-        return self._weighted(self._weights(x, expected=False))
+        return self._weighted(self.row_weights(x, expected=False))
 
     def information(self, x: Floats) -> Floats:
         if self.family.expected_weights is None:
             return self.hessian(x)
-        return self._weighted(self._weights(x, expected=True))
+        return self._weighted(self.row_weights(x, expected=True))
 
     def curvature(self, x: Floats, expected: bool = False) -> Curvature:
         rough = super().curvature(x, expected)
         if not self.full_rank or rough.values.min(initial=1.0) > 1e-8:
             return rough
-        return self.sharpened(rough, self.row_weight * self._weights(x, expected))
+        return self.sharpened(rough, self.row_weight * self.row_weights(x, expected))
 
     def sharpened(self, rough: Curvature, weights: Floats) -> Curvature:
         """Forming XᵀWX squares the condition number. A second pass wins back the digits.
@@ -121,13 +127,14 @@ class Regression(Objective):
         fixed = origin.copy()
         fixed[free] = 0
         with np.errstate(all="ignore"):  # an overflow shows as a loss that isn't finite
-            offset, penalty = self.predictors(fixed), 0.5 * float((self.ridge * fixed) @ fixed)
+            offset, penalty = self.predictors(fixed), penalties(fixed, self.ridge, self.lasso)
         return replace(
             self,
             columns=self.columns[free],
             offset=offset,
             ridge=self.ridge[free],
-            constant=self.constant + penalty,
+            lasso=self.lasso[free],
+            constant=self.constant + float(penalty),
         )
 
     def on_rows(self, rows: Mask | slice) -> Self:
@@ -141,7 +148,8 @@ class Regression(Objective):
     def _part(self, first: int, end: int) -> Data:
         """The kernel's data for some rows. The penalty and the constant go with the first."""
         once = first == 0
-        constants = np.r_[self.row_weight, once * self.constant, first, once * self.ridge]
+        weights = once * np.r_[self.ridge, self.lasso]
+        constants = np.r_[self.row_weight, once * self.constant, first, weights]
         return self.columns, self.response[first:end], self.offset[first:end], constants
 
     def _fill(self, x: Floats, gradient: Floats, hessian: Floats) -> float:
@@ -158,10 +166,32 @@ class Regression(Objective):
             loss, gradient[:], hessian[:] = map(sum, zip(*parts, strict=True))
         return loss
 
-    def _weights(self, x: Floats, expected: bool) -> Floats:
+    def row_weights(self, x: Floats, expected: bool) -> Floats:
         if expected and self.family.expected_weights:
             return self.family.expected_weights(self.predictors(x))
         return self.row_derivatives(x)[1]
 
     def _weighted(self, weights: Floats) -> Floats:
         return self.row_weight * self.gram(weights) + np.diag(self.ridge)
+
+
+def penalties(beta: Floats, ridge: Floats, lasso: Floats) -> Floats:
+    """For one β, or for each row of many."""
+    return np.asarray((0.5 * ridge * beta * beta + lasso * np.abs(beta)).sum(axis=-1))
+
+
+@inlined()
+def room_for_batch(data: Data, size: int) -> Data:
+    return np.empty((len(data[0]), size)), np.empty(size), np.empty(size), data[3].copy()
+
+
+@inlined()
+def gather_batch(data: Data, rows: Integers, room: Data) -> Data:
+    """The kernel's data for a few rows, weighted to stand for all of them."""
+    columns, response, offset, constants = room
+    for i in range(len(rows)):
+        response[i], offset[i] = data[1][rows[i]], data[2][rows[i]]
+        for j in range(len(columns)):
+            columns[j, i] = data[0][j, rows[i]]
+    constants[0] = data[3][0] * (len(data[1]) / len(rows))
+    return columns, response[: len(rows)], offset, constants

@@ -35,7 +35,7 @@ def choose_plane(results: Results, shown: Plane | None = None) -> Plane:
     usual: PlaneKind = (
         "profile" if telling and profile_is_affordable(problem.objective) else "slice"
     )
-    kind = views.plane or usual
+    kind: PlaneKind = "slice" if views.plane == "iterate" else views.plane or usual
     if shown and (shown.axes, shown.kind) == (axes, kind) and np.array_equal(shown.anchor, anchor):
         return shown
     return Plane(problem.objective, axes, anchor, kind)

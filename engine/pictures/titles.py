@@ -3,11 +3,10 @@
 import numpy as np
 
 from engine.analysis.plane import Plane
-from engine.data.design import Design
 from engine.data.sample import Sample
 from engine.errors import listing
 from engine.problem import Problem
-from engine.wording import SUBSCRIPTS, prose, typeset
+from engine.wording import prose, typeset
 
 SCALED = {"standard": "standardized", "minmax": "0 to 1", "center": "centred", "none": ""}
 
@@ -56,27 +55,19 @@ def read_out(problem: Problem, plane: Plane, place: tuple[float, ...]) -> list[s
     values = [*zip(plane.axes, place, strict=True)]
     if len(plane.hidden) == 1:
         values.append((int(plane.hidden[0]), float(hidden[0, 0])))
-    where = (
-        f"{symbol(problem.design, int(problem.free[j]))} = {typeset(value)}" for j, value in values
-    )
+    where = (f"{problem.symbols[j]} = {typeset(value)}" for j, value in values)
     return [f"loss {typeset(float(losses[0]), 6)}", "   ".join(where)]
-
-
-def symbol(design: Design, term: int) -> str:
-    """β₀ for the intercept, then β₁ and on."""
-    return "β" + str(term + (not design.sample.model.intercept)).translate(SUBSCRIPTS)
 
 
 def parameter_title(problem: Problem, parameter: int) -> str:
     design, j = problem.design, int(problem.free[parameter])
     term, scaled = design.terms[j], SCALED[design.sample.model.scale]
+    symbol = problem.symbols[parameter]
     if not term.factors:
-        return f"{symbol(design, j)}  intercept"
+        return f"{symbol}  intercept"
     if design.sample.model.scale in ("standard", "minmax"):
-        return f"{symbol(design, j)}  {prose(term.name, unit=False)} ({scaled})"
-    return (
-        f"{symbol(design, j)}  {column_title(design.sample, term.name)}{', centred' * bool(scaled)}"
-    )
+        return f"{symbol}  {prose(term.name, unit=False)} ({scaled})"
+    return f"{symbol}  {column_title(design.sample, term.name)}{', centred' * bool(scaled)}"
 
 
 def class_title(sample: Sample, name: str) -> str:

@@ -1,24 +1,33 @@
 """The driver: it owns step 0, the pace of a run, its cancellation and its outcome."""
 
+import sys
 import time
 from collections.abc import Sequence
 
 import numpy as np
 
 from engine.arrays import Floats
+from engine.compiling import Kernel
 from engine.errors import InputError
 from engine.problem import Problem
 from engine.progress import Progress, quietly
-from engine.running.loops import Checkpoint, Stepper, X
+from engine.running.advice import Ending
+from engine.running.loops import Stepper, X, apply_rule
 from engine.running.outcome import Outcome, conclude
 from engine.running.stopping import GOING, OUT_OF_STEPS, limits_for, most_steps
 from engine.running.trace import Trace
 from engine.scene import Entry, Stop
+from engine.solvers.anatomy import Anatomy
 from engine.solvers.catalog import solver_named
 from engine.solvers.settings import Settings
+from engine.solvers.solver import Rule, Step
+from engine.threads import LONG
 
 CHUNK_SECONDS = 0.004
 """The time between checkpoints, which is also the most that looking at a step can cost."""
+FIRST_CHUNK_WORK = 100_000
+CHECKPOINT_BYTES = 25e6
+"""The most that checkpoints may take in a second. A method with a large memory has fewer."""
 
 
 class Run:
@@ -27,22 +36,29 @@ class Run:
     def __init__(self, problem: Problem, entry: Entry, start: Floats, stop: Stop) -> None:
         self.problem, self.entry, self.start, self.stop = problem, entry, start, stop
         self.solver = solver = solver_named(entry.name)
-        self.defaults = solver.defaults(problem.objective)
-        self.settings: Settings = self.defaults | solver.chosen(entry)
+        objective, chosen = problem.objective, solver.chosen(entry)
+        steps = None if stop == Stop() else stop.max_steps
+        self.defaults = solver.defaults(objective, chosen, steps, problem.sample.model.seed)
+        self.settings: Settings = self.defaults | chosen
+        self.method = solver.method_for(self.settings)
         self.most_steps = most_steps(stop, problem)
+        if solver.most_steps:
+            self.most_steps = min(self.most_steps, solver.most_steps(objective, self.settings))
         self.outcome: Outcome | None = None
 
-        point = problem.objective.at(start)
-        if not np.isfinite([point.loss, *point.gradient]).all():
+        point = objective.at(start)
+        if not (np.isfinite(point.gradient).all() and abs(point.loss) < np.inf):
             raise InputError("The loss at this start is too large to compute. Start nearer to 0.")
         limits = limits_for(stop, problem, point.loss)
-        self._stepper = Stepper(solver.method, problem.objective, self.settings, limits)
-        self._chunk_size = 1
+        self._stepper = Stepper(self.method, objective, self.settings, limits)
+        self._chunk_size = max(FIRST_CHUNK_WORK // objective.work, 1)
+        # A thread's own clock leaves out its waits for the window, but Windows's is too coarse.
+        is_alone = objective.row_count <= LONG and objective.size < 64 and sys.platform != "win32"
+        self._clock = time.thread_time if is_alone else time.perf_counter
+        self._load_kernels()
         row = np.empty(X + len(start))
-        with np.errstate(all="ignore"):
-            state = solver.method.begin(problem.objective, point, self.settings)
-            verdict = self._stepper.record(state, row)
-        self.trace = Trace(self._stepper, Checkpoint(0, state), row)
+        first, verdict = self._stepper.begin(point, row)
+        self.trace = Trace(self._stepper, first, row)
         self._settle(verdict)
 
     def is_for(self, problem: Problem, entry: Entry, start: Floats, stop: Stop) -> bool:
@@ -54,19 +70,34 @@ class Run:
         before = self.trace.end
         count = min(self._chunk_size, self.most_steps - before.step)
         rows = np.empty((count, X + len(self.start)))
-        began = time.perf_counter()
+        began = self._clock()
         after, verdict = self._stepper.advance(before, rows)
-        fitting = count * CHUNK_SECONDS / max(time.perf_counter() - began, 1e-9)
-        self._chunk_size = max(1, min(int(fitting), 8 * count))
+        seconds = max(self._clock() - began, 1e-9)
+        wanted = max(CHUNK_SECONDS, getattr(after.state.memory, "nbytes", 0) / CHECKPOINT_BYTES)
+        self._chunk_size = max(1, min(int(count * wanted / seconds), 32 * count))
         if taken := after.step - before.step:
-            self.trace.append(after, rows[:taken])
+            self.trace.append(after, rows[:taken], seconds)
         self._settle(verdict)
+
+    def explain(self, k: int) -> Anatomy:
+        """Step k, which leads from iterate k to iterate k + 1. It is taken again to be told."""
+        objective, symbols = self.problem.objective, self.problem.symbols
+        step = Step(objective, self.settings, symbols, k, *self.trace.states(k))
+        with np.errstate(all="ignore"):
+            return self.method.explain(step)
+
+    def _load_kernels(self) -> None:
+        """Now, so that loading them isn't timed as computing."""
+        for each in (*self.method.code, *[apply_rule] * isinstance(self.method, Rule)):
+            if isinstance(each, Kernel):
+                _ = each.compiled
 
     def _settle(self, verdict: int) -> None:
         if verdict == GOING and self.trace.last == self.most_steps:
             verdict = OUT_OF_STEPS
         if verdict != GOING:
-            self.outcome = conclude(self.problem, self.solver, self.stop, self.trace, verdict)
+            ending = Ending(self.problem, self.solver, self.settings, self.stop, self.trace)
+            self.outcome = conclude(ending, verdict)
 
 
 def drive(runs: Sequence[Run], progress: Progress = quietly) -> None:

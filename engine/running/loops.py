@@ -1,18 +1,30 @@
 """The two loops that take steps: a compiled one for update rules, a Python one for procedures.
 
-Each fills `rows` with one row for each step it takes: the loss, the gradient's norm, then x.
+Each fills `rows` with one row for each step it takes: the loss, the gradient's norm, the
+evaluations so far, then x.
 """
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Integers
 from engine.compiling import MATRIX, VECTOR, inlined, kernel
 from engine.intrinsics import borrowed
-from engine.objectives.objective import DATA, EVALUATE, Data, Evaluate, Objective, Point, lent
-from engine.objectives.primitives import dot
+from engine.objectives.objective import (
+    DATA,
+    EVALUATE,
+    Data,
+    Evaluate,
+    Objective,
+    Point,
+    lent,
+    slope_with_lasso,
+)
+from engine.objectives.primitives import distance, dot
+from engine.objectives.regression import gather_batch, room_for_batch
+from engine.running.meter import Meter
 from engine.running.stopping import (
     AT_REST,
     GOING,
@@ -24,10 +36,12 @@ from engine.running.stopping import (
     judge_step,
 )
 from engine.solvers.settings import Settings
-from engine.solvers.solver import UPDATE, Procedure, Rule, State, Update
+from engine.solvers.solver import UPDATE, Batches, Fed, Method, Procedure, Rule, State, Update
 
-LOSS, GRADIENT_NORM, X = 0, 1, 2
+LOSS, GRADIENT_NORM, EVALUATIONS, X = range(4)
 """The columns of a row. The parameters run from X to the end."""
+
+NO_BATCHES = Batches(np.empty(0, dtype=np.int64), np.zeros(1, dtype=np.int64))
 
 
 class Checkpoint(NamedTuple):
@@ -35,24 +49,26 @@ class Checkpoint(NamedTuple):
 
     step: int
     state: State
+    evaluations: float
+    """Those that the method has needed, but for the start's. A minibatch is a share of one."""
     headway: Headway = Headway()
 
 
 class Stepper(NamedTuple):
     """A method, bound to all that stays the same during a run."""
 
-    method: Rule | Procedure
+    method: Method
     objective: Objective
     settings: Settings
     limits: Limits
 
-    def record(self, state: State, row: Floats) -> int:
-        """Write an iterate into a row, and return the verdict on it."""
-        x, loss, gradient = state.point
-        row[LOSS], row[GRADIENT_NORM], row[X:] = loss, math.sqrt(gradient @ gradient), x
-        gauged = self.limits.gauge @ gradient if len(self.limits.gauge) else gradient
-        size = math.sqrt(gauged @ gauged)
-        return judge_point(self.limits, loss, row[GRADIENT_NORM], size, state.change)
+    def begin(self, point: Point, row: Floats) -> tuple[Checkpoint, int]:
+        """Write step 0 into the row, and return it with the verdict on it."""
+        meter = Meter(self.objective, 0.0)
+        with np.errstate(all="ignore"):
+            state = self.method.begin(cast(Objective, meter), point, self.settings)
+        verdict = record_row(row, *point, meter.count, math.inf, self.limits[:])
+        return Checkpoint(0, state, meter.count), verdict
 
     def advance(self, start: Checkpoint, rows: Floats) -> tuple[Checkpoint, int]:
         """Take a step for each row, or fewer if the verdict that is returned says to stop."""
@@ -62,72 +78,127 @@ class Stepper(NamedTuple):
             return self._follow(self.method, start, rows)
 
     def _follow(self, method: Procedure, at: Checkpoint, rows: Floats) -> tuple[Checkpoint, int]:
+        (step, state, evaluations, headway), verdict = at, GOING
+        meter, limits = Meter(self.objective, evaluations), self.limits[:]
+        objective, patience = cast(Objective, meter), method.patience(self.objective.size)
         for row in rows:
-            state = method.step(self.objective, at.state, self.settings)
-            if verdict := judge_step(self.limits, state.length):
-                return at, verdict
-            at = Checkpoint(at.step + 1, state, at.headway.after(state, self.limits))
-            if verdict := self.record(state, row):
-                return at, verdict
-            if self.limits.rest and at.headway.is_spent(method.patience(self.objective.size)):
-                return at, AT_REST
-        return at, GOING
+            after = method.step(objective, state, self.settings)
+            if verdict := judge_step(limits, after.length):
+                break
+            step, state, evaluations = step + 1, after, meter.count
+            headway = headway.after(state, self.limits)
+            if verdict := record_row(row, *state.point, evaluations, state.change, limits):
+                break
+            if self.limits.rest and headway.is_spent(patience):
+                verdict = AT_REST
+                break
+        return Checkpoint(step, state, evaluations, headway), verdict
 
     def _apply(self, rule: Rule, at: Checkpoint, rows: Floats) -> tuple[Checkpoint, int]:
+        objective, settings = self.objective, self.settings
         (x, loss, gradient), memory = at.state.point, at.state.memory.copy()
-        x, gradient = x.copy(), gradient.copy()
-        settings = np.array([*self.settings.values()], dtype=float)
+        x, gradient, fed = x.copy(), gradient.copy(), gradient.copy()
+        constants = np.array(rule.constants(objective, settings), dtype=float)
+        batches = rule.batches(objective, settings, at.step, len(rows)) if rule.batches else None
         count, verdict, loss = apply_rule(
-            self.objective.evaluate,
+            objective.evaluate,
             rule.update,
-            self.objective.data,
-            settings,
+            rule.ahead or rule.update,
+            objective.data,
+            (constants, rule.ahead is not None, *(batches or NO_BATCHES)),
             self.limits[:],
-            (at.step, x, loss, gradient, memory),
+            (at.step, x, loss, gradient, memory, fed, at.evaluations),
             rows,
         )
-        return Checkpoint(at.step + count, State(Point(x, loss, gradient), memory)), verdict
+        if count == 0:
+            return at, verdict
+        seen = batches.rows[slice(*batches.edges[count - 1 : count + 1])] if batches else ()
+        parts = Fed(fed, constants, np.array(seen, dtype=np.int64))
+        state = State(Point(x, loss, gradient), memory, parts=parts)
+        return Checkpoint(at.step + count, state, float(rows[count - 1, EVALUATIONS])), verdict
 
 
 @kernel(
-    f"Tuple((int64, int64, float64))(FunctionType({EVALUATE}), FunctionType({UPDATE}), {DATA}, "
-    f"{VECTOR}, {LIMITS}, Tuple((int64, {VECTOR}, float64, {VECTOR}, {MATRIX})), {MATRIX})"
+    f"Tuple((int64, int64, float64))(FunctionType({EVALUATE}), FunctionType({UPDATE}), "
+    f"FunctionType({UPDATE}), {DATA}, Tuple(({VECTOR}, boolean, int64[::1], int64[::1])), "
+    f"{LIMITS}, Tuple((int64, {VECTOR}, float64, {VECTOR}, {MATRIX}, {VECTOR}, float64)), {MATRIX})"
 )
 def apply_rule(
     evaluate: Evaluate,
     update: Update,
+    ahead: Update,
     data: Data,
-    settings: Floats,
+    rule: tuple[Floats, bool, Integers, Integers],
     limits: PlainLimits,
-    state: tuple[int, Floats, float, Floats, Floats],
+    state: tuple[int, Floats, float, Floats, Floats, Floats, float],
     rows: Floats,
 ) -> tuple[int, int, float]:
     """Returns the steps taken, the verdict and the loss. The state's arrays change in place."""
-    first, x, loss, gradient, memory = state
-    x, gradient, memory = borrowed(x), borrowed(gradient), borrowed(memory)
-    data, settings, rows = lent(data), borrowed(settings), borrowed(rows)
-    gauge, no_hessian = borrowed(limits[0]), rows[:0]
+    first, x, loss, gradient, memory, fed, evaluations = state
+    x, gradient, memory, fed = borrowed(x), borrowed(gradient), borrowed(memory), borrowed(fed)
+    settings, looks_ahead, batch_rows, edges = borrowed(rule[0]), rule[1], rule[2], rule[3]
+    data, rows = lent(data), borrowed(rows)
+    limits, no_hessian = (borrowed(limits[0]), *limits[1:7], borrowed(limits[7])), rows[:0]
+    room = room_for_batch(data, _largest_batch(edges))
     for i in range(len(rows)):
-        proposed = update(x, gradient, memory, settings, first + i)
-        verdict = judge_step(limits, _distance(proposed, x))
+        k, cost = first + i, 1.0
+        if looks_ahead:
+            evaluate(ahead(x, gradient, memory, settings, k), fed, no_hessian, data)
+        elif len(batch_rows):
+            batch = gather_batch(data, batch_rows[edges[i] : edges[i + 1]], room)
+            evaluate(x, fed, no_hessian, batch)
+            cost = len(batch[1]) / len(data[1])
+        else:
+            for j in range(len(x)):
+                fed[j] = gradient[j]
+        proposed = update(x, fed, memory, settings, k)
+        verdict = judge_step(limits, distance(proposed, x))
+        # Chance or momentum can make one step 0, though the gradient here would move it on.
+        if verdict == AT_REST and distance(update(x, gradient, memory.copy(), settings, k), x):
+            verdict = GOING
         if verdict != GOING:
             return i, verdict, loss
         for j in range(len(x)):
-            x[j] = rows[i, X + j] = proposed[j]
+            x[j] = proposed[j]
         before, loss = loss, evaluate(x, gradient, no_hessian, data)
-        norm, gauged = math.sqrt(dot(gradient, gradient)), 0.0
-        for j in range(len(gauge)):
-            gauged += dot(gauge[j], gradient) ** 2
-        rows[i, LOSS], rows[i, GRADIENT_NORM] = loss, norm
-        verdict = judge_point(limits, loss, norm, math.sqrt(gauged), abs(loss - before))
+        evaluations += cost
+        verdict = _record(rows[i], x, loss, gradient, evaluations, abs(loss - before), limits)
         if verdict != GOING:
             return i + 1, verdict, loss
     return len(rows), GOING, loss
 
 
 @inlined()
-def _distance(a: Floats, b: Floats) -> float:
-    total = 0.0
-    for j in range(len(a)):
-        total += (a[j] - b[j]) * (a[j] - b[j])
-    return math.sqrt(total)
+def _largest_batch(edges: Integers) -> int:
+    largest = 0
+    for i in range(1, len(edges)):
+        largest = max(largest, edges[i] - edges[i - 1])
+    return largest
+
+
+@inlined()
+def _record(
+    row: Floats,
+    x: Floats,
+    loss: float,
+    gradient: Floats,
+    evaluations: float,
+    change: float,
+    limits: PlainLimits,
+) -> int:
+    """Write an iterate into a row, and return the verdict on it."""
+    gauge, lasso, squares, gauged = limits[0], limits[7], 0.0, 0.0
+    for j in range(len(x)):  # the row holds the slopes, until x takes their place
+        row[X + j] = slope_with_lasso(x[j], gradient[j], lasso[j])
+        squares += row[X + j] * row[X + j]
+    for i in range(len(gauge)):
+        gauged += dot(gauge[i], row[X:]) ** 2
+    for j in range(len(x)):
+        row[X + j] = x[j]
+    row[LOSS], row[GRADIENT_NORM], row[EVALUATIONS] = loss, math.sqrt(squares), evaluations
+    return judge_point(limits, loss, math.sqrt(squares), math.sqrt(gauged), change)
+
+
+record_row = kernel(f"int64({VECTOR}, {VECTOR}, float64, {VECTOR}, float64, float64, {LIMITS})")(
+    _record
+)

@@ -4,53 +4,61 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from engine.analysis.lasso import lasso_newton_point
 from engine.arrays import Floats
 from engine.errors import counted
 from engine.objectives.objective import Point
 from engine.problem import Problem
+from engine.running.advice import Advice, Ending, Remedy, if_slow, if_unstable, penalty
 from engine.running.loops import LOSS, X
 from engine.running.stopping import AT_REST, DIVERGED, OUT_OF_STEPS
 from engine.running.trace import Trace
-from engine.scene import Stop
-from engine.solvers.solver import Solver
 from engine.wording import figure
 
 Status = Literal["converged", "stopped_short", "step_limit", "diverged", "stalled", "no_minimum"]
 
 NEAR = 1e-4
 """A point is at the minimum if the Newton step that remains is this share of 1 + ‖β‖."""
+MANY_STEPS = 20_000
 
 
 class Outcome(NamedTuple):
     status: Status
-    message: str
+    account: str
+    advice: Advice = Advice()
+
+    @property
+    def message(self) -> str:
+        return f"{self.account} {self.advice.text}".strip()
 
 
 @np.errstate(all="ignore")  # a run may end anywhere, and is judged, not warned of
-def conclude(problem: Problem, solver: Solver, stop: Stop, trace: Trace, verdict: int) -> Outcome:
+def conclude(ending: Ending, verdict: int) -> Outcome:
+    problem, trace = ending.problem, ending.trace
     point, steps = trace.end.state.point, counted(trace.last, "step")
     if problem.diagnosis:
-        ending = "blew up" if verdict == DIVERGED else "was stopped"
-        remedy = "Add an L2 penalty, or use fewer features."
-        return Outcome(
-            "no_minimum", f"{problem.diagnosis} The run {ending} after {steps}. {remedy}"
-        )
+        how = "blew up" if verdict == DIVERGED else "was stopped"
+        account = f"{problem.diagnosis} The run {how} after {steps}."
+        return Outcome("no_minimum", account, Advice("", (penalty(problem),)))
     if verdict == DIVERGED:
-        return Outcome("diverged", f"Diverged: {_blow_up(trace)} in {steps}. {solver.if_unstable}")
+        return Outcome("diverged", f"Diverged: {_blow_up(trace)} in {steps}.", if_unstable(ending))
     if verdict == OUT_OF_STEPS:
-        doing = _doing_at_the_limit(problem, solver, stop, trace)
-        return Outcome("step_limit", f"Reached the limit of {steps}{doing}")
+        return _at_the_limit(ending)
     if _at_minimum(problem, point):
-        many = (
-            " It is one of many, as columns are collinear." if problem.reference.flat.size else ""
-        )
-        return Outcome("converged", f"Converged to the optimum in {steps}.{many}")
+        many = " It is one of many, as columns are collinear." * bool(problem.reference.flat.size)
+        slow = if_slow(ending) if trace.last > MANY_STEPS and not many else Advice()
+        account = f"Converged to the optimum in {steps}.{many}"
+        return Outcome("converged", account, slow if slow.cause else Advice())
     shortfall = _shortfall(problem, point)
-    if verdict == AT_REST or stop.rule == "auto":
-        remedy = _remedy_for_stalling(problem, solver, trace)
-        return Outcome("stalled", f"Stalled after {steps}, making no headway. {shortfall} {remedy}")
-    said = f"Met the stop rule after {steps}, short of the optimum."
-    return Outcome("stopped_short", f"{said} {shortfall} Tighten the stop rule.")
+    if verdict == AT_REST or ending.stop.rule == "auto":
+        advice = if_unstable(ending) if _oscillating(trace) else if_slow(ending)
+        return Outcome("stalled", f"Stalled after {steps}, making no headway. {shortfall}", advice)
+    slow, tighten = if_slow(ending), Remedy("Tighten the stop rule", stop={"rule": "auto"})
+    return Outcome(
+        "stopped_short",
+        f"Met the stop rule after {steps}, short of the optimum. {shortfall}",
+        Advice(slow.cause, (*slow.remedies[: bool(slow.cause)], tighten)),
+    )
 
 
 def _blow_up(trace: Trace) -> str:
@@ -60,36 +68,32 @@ def _blow_up(trace: Trace) -> str:
     return "the numbers overflowed"
 
 
-def _doing_at_the_limit(problem: Problem, solver: Solver, stop: Stop, trace: Trace) -> str:
-    point = trace.end.state.point
+def _at_the_limit(ending: Ending) -> Outcome:
+    problem, _, settings, stop, trace = ending
+    point, limit = trace.end.state.point, f"Reached the limit of {counted(trace.last, 'step')}"
+    if "epochs" in settings and trace.last < stop.max_steps:
+        limit = f"Finished its {counted(settings['epochs'], 'epoch')} ({trace.last:,} steps)"
     if _at_minimum(problem, point):
         unmet = "" if stop.rule == "never" else ", but not near enough to meet the stop rule"
-        return f", at the optimum{unmet}."
-    shortfall = _shortfall(problem, point)
+        return Outcome("step_limit", f"{limit}, at the optimum{unmet}.")
     if _oscillating(trace):
-        return f" while oscillating. {shortfall} {solver.if_unstable}"
-    doing = " while still descending" if trace.last else ""
-    return f"{doing}. {shortfall} {_try(problem, 'more steps or a faster solver')}"
-
-
-def _remedy_for_stalling(problem: Problem, solver: Solver, trace: Trace) -> str:
-    if problem.reference.flat.size:
-        return _try(problem, "an L2 penalty or fewer terms")
-    return solver.if_unstable if _oscillating(trace) else _try(problem, "another start or solver")
-
-
-def _try(problem: Problem, remedy: str) -> str:
-    """Scaling comes first, where it is left to try: it is the commonest cause of slowness."""
-    scaled = problem.sample.model.scale == "standard"
-    return f"Try {remedy}." if scaled else f"Standardize the features, or try {remedy}."
+        doing, advice = " while oscillating", if_unstable(ending)
+    else:
+        doing, advice = " while still descending" * (trace.last > 0), if_slow(ending, True)
+    return Outcome("step_limit", f"{limit}{doing}. {_shortfall(problem, point)}", advice)
 
 
 def _at_minimum(problem: Problem, point: Point) -> bool:
     """In standardized units too: in the solver's, a tiny coefficient could be all wrong."""
-    reference = problem.reference
+    reference, objective = problem.reference, problem.objective
     if reference.flat.size and abs(point.loss - reference.loss) <= 1e-14 * abs(reference.loss):
         return True  # with collinear columns, only the loss is sure to be well defined
-    remaining = reference.gauge @ point.gradient
+    if objective.is_smooth:
+        remaining = reference.gauge @ point.gradient
+    else:
+        hessian = objective.hessian(reference.parameters)
+        move = lasso_newton_point(point, hessian, objective.lasso) - point.x
+        remaining = np.linalg.solve(reference.basis, move) / reference.size
     own = np.linalg.norm(reference.basis @ remaining) * reference.size
     near = np.linalg.norm(remaining) < NEAR and own < NEAR * (1 + np.linalg.norm(point.x))
     return bool(near) and not _undercuts(problem, point)

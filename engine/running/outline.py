@@ -44,10 +44,12 @@ class Outline:
 
     def append(self, first: int, rows: Floats) -> None:
         """The choice doesn't depend on how the run is cut up, as the last stretch stays open."""
-        fresh = _representatives(Steps(np.arange(first, first + len(rows)), rows))
-        numbers, rows = _representatives(_joined(self._open, fresh))
-        last_start = STRETCH_STARTS[STRETCH_STARTS.searchsorted(numbers[-1], "right") - 1]
-        cut = int(numbers.searchsorted(last_start))
+        numbers, cut = np.arange(first, first + len(rows)), len(rows)
+        if first + cut > EVERY_STEP:
+            fresh = _representatives(Steps(numbers, rows))
+            numbers, rows = _representatives(_joined(self._open, fresh))
+            last_start = STRETCH_STARTS[STRETCH_STARTS.searchsorted(numbers[-1], "right") - 1]
+            cut = int(numbers.searchsorted(last_start))
         end = self._settled + cut
         if end > len(self._store.numbers):
             self._store = Steps(

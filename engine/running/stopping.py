@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Floats
-from engine.compiling import inlined
+from engine.compiling import MATRIX, VECTOR, inlined
 from engine.problem import Problem
 from engine.scene import Stop
 from engine.solvers.solver import State
@@ -30,10 +30,11 @@ class Limits(NamedTuple):
     floor: float
     """The least loss there is."""
     ceiling: float
+    lasso: Floats
 
 
-LIMITS = "Tuple((float64[:, ::1], float64, float64, float64, float64, float64, float64))"
-PlainLimits = tuple[Floats, float, float, float, float, float, float]
+LIMITS = f"Tuple(({MATRIX}, float64, float64, float64, float64, float64, float64, {VECTOR}))"
+PlainLimits = tuple[Floats, float, float, float, float, float, float, Floats]
 
 
 class Headway(NamedTuple):
@@ -48,6 +49,8 @@ class Headway(NamedTuple):
     """The steps in a row whose change of loss was lost in rounding."""
 
     def after(self, state: State, limits: Limits) -> "Headway":
+        if state.length == math.inf:
+            return Headway(self.loss, self.length, self.waited + 1, self.idle)
         loss = state.point.loss
         rounding = 4 * math.ulp(loss)
         idle = self.idle + 1 if state.change <= rounding else 0
@@ -57,7 +60,7 @@ class Headway(NamedTuple):
             return Headway(self.loss, state.length, 0, idle)
         return Headway(self.loss, self.length, self.waited + 1, idle)
 
-    def is_spent(self, patience: int) -> bool:
+    def is_spent(self, patience: float) -> bool:
         return self.idle >= 5 or self.waited >= patience
 
 
@@ -81,6 +84,7 @@ def limits_for(stop: Stop, problem: Problem, first_loss: float) -> Limits:
         rest=0.0 if stop.rule == "never" else math.ulp(0.0),
         floor=problem.reference.loss,
         ceiling=first_loss + 1e4 * max(1.0, abs(first_loss)),
+        lasso=problem.objective.lasso,
     )
 
 
@@ -98,7 +102,7 @@ def judge_point(
     limits: PlainLimits, loss: float, gradient_norm: float, gauged: float, change: float
 ) -> int:
     """Whether to stop at an iterate that has just been recorded."""
-    gauge, least_gradient, _, least_change, _, _, ceiling = limits
+    gauge, least_gradient, _, least_change, _, _, ceiling, _ = limits
     if not (-math.inf < loss <= ceiling and gradient_norm < math.inf):
         return DIVERGED
     if (gauged if len(gauge) else gradient_norm) < least_gradient or change < least_change:
@@ -109,5 +113,5 @@ def judge_point(
 @inlined()
 def judge_step(limits: PlainLimits, length: float) -> int:
     """Whether to stop before an update of this length."""
-    _, _, least_length, _, rest, _, _ = limits
+    _, _, least_length, _, rest, _, _, _ = limits
     return RULE_MET if length < least_length else AT_REST if length < rest else GOING

@@ -1,15 +1,30 @@
-"""Every solver, by name."""
+"""Every solver, by name, in the order in which a course meets them."""
 
 from engine.errors import unknown
+from engine.solvers.adagrad import ADAGRAD
+from engine.solvers.adam import ADAM
+from engine.solvers.bfgs import BFGS
+from engine.solvers.conjugate_gradient import CONJUGATE_GRADIENT
+from engine.solvers.coordinate_descent import COORDINATE_DESCENT
 from engine.solvers.fisher_scoring import FISHER_SCORING
 from engine.solvers.gradient_descent import GRADIENT_DESCENT
+from engine.solvers.l_bfgs import L_BFGS
+from engine.solvers.momentum import MOMENTUM
 from engine.solvers.nelder_mead import NELDER_MEAD
+from engine.solvers.nesterov import NESTEROV
 from engine.solvers.newton import NEWTON
+from engine.solvers.proximal_gradient import PROXIMAL_GRADIENT
+from engine.solvers.rmsprop import RMSPROP
+from engine.solvers.sgd import SGD
 from engine.solvers.solver import Solver
+from engine.solvers.trust_region import TRUST_REGION
 
-SOLVERS = {
-    solver.name: solver for solver in (GRADIENT_DESCENT, NELDER_MEAD, FISHER_SCORING, NEWTON)
+GROUPS = {
+    "First order": (GRADIENT_DESCENT, MOMENTUM, NESTEROV, ADAGRAD, RMSPROP, ADAM, SGD),
+    "With curvature": (NEWTON, FISHER_SCORING, TRUST_REGION, BFGS, L_BFGS, CONJUGATE_GRADIENT),
+    "Needing no smooth loss": (NELDER_MEAD, COORDINATE_DESCENT, PROXIMAL_GRADIENT),
 }
+SOLVERS = {solver.name: solver for group in GROUPS.values() for solver in group}
 
 
 def solver_named(name: str) -> Solver:

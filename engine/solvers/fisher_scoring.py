@@ -4,18 +4,32 @@ It is also known as iteratively reweighted least squares. With a canonical link 
 linear) the two matrices are the same, and so are the steps. For probit they differ.
 """
 
+import numpy as np
+
 from engine.objectives.objective import Objective
-from engine.solvers.line_search import LINE_SEARCHES
-from engine.solvers.newton import LINE_SEARCH, NEWTON, newton_direction
+from engine.solvers.explaining.models import explain_newton
+from engine.solvers.line_search import backtrack
+from engine.solvers.newton import LINE_SEARCH, LINE_SEARCHES, PATIENCE, newton_direction
 from engine.solvers.settings import Settings
 from engine.solvers.solver import Procedure, Solver, State, moved
+from engine.solvers.theory import Bowl, Rate, linear_rate
 
 
 def step(objective: Objective, state: State, settings: Settings) -> State:
     """β ← β − t·I(β)⁻¹∇f(β), where I = XᵀWX is the Fisher information."""
-    point, search = state.point, LINE_SEARCHES[settings["line_search"]]
+    point, line_search = state.point, LINE_SEARCHES[settings["line_search"]]
     direction = newton_direction(objective.curvature(point.x, expected=True), point)
-    return moved(point, search(objective.at_before_curvature, point, direction))
+    search = line_search(objective.at_before_curvature, point, direction)
+    return moved(point, search.taken.point, parts=search)
+
+
+def rate(bowl: Bowl, settings: Settings) -> Rate | None:
+    """Near the optimum, a step multiplies the error by 1 − I⁻¹H."""
+    assert bowl.hessian is not None and bowl.information is not None
+    if np.array_equal(bowl.information, bowl.hessian):
+        return Rate("quadratic")
+    shortfall = np.linalg.lstsq(bowl.information, bowl.information - bowl.hessian)[0]
+    return linear_rate(np.abs(np.linalg.eigvals(shortfall)).max())
 
 
 FISHER_SCORING = Solver(
@@ -23,6 +37,11 @@ FISHER_SCORING = Solver(
     title="Fisher scoring",
     summary="Newton's method with the expected information, as statistics packages fit a GLM",
     settings=(LINE_SEARCH,),
-    method=Procedure(step),
-    if_unstable=NEWTON.if_unstable,
+    method=Procedure(
+        step,
+        explain_newton(expected=True),
+        patience=lambda size: PATIENCE,
+        helpers=(newton_direction, backtrack),
+    ),
+    rate=rate,
 )

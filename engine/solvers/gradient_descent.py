@@ -1,12 +1,20 @@
-"""Gradient descent: step against the gradient, by a fixed multiple of it."""
+"""Gradient descent: step against the gradient, by a fixed multiple of it or as a search finds."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from engine.arrays import Floats
 from engine.compiling import kernel
 from engine.objectives.objective import Objective
-from engine.solvers.settings import Number
-from engine.solvers.solver import UPDATE, Rule, Solver
+from engine.solvers.anatomy import Anatomy, Phase, Term
+from engine.solvers.explaining.searches import along_the_step, search_phases
+from engine.solvers.explaining.words import GRADIENT, downhill, length, share_of_the_best
+from engine.solvers.line_search import EXACT, backtrack, wolfe
+from engine.solvers.settings import Choice, Settings, Situation, rounded
+from engine.solvers.solver import UPDATE, Procedure, Rule, Solver, State, Step, moved
+from engine.solvers.step_sizes import SAFE_STEP_SIZE, safe_step_size
+from engine.solvers.theory import Bowl, Rate, StepLimits, linear_rate, step_limits
 
 
 @kernel(UPDATE)
@@ -16,24 +24,80 @@ def descend(x: Floats, gradient: Floats, memory: Floats, settings: Floats, k: in
     return x - step_size * gradient
 
 
-def safe_step_size(objective: Objective) -> float:
-    """1/L to two digits, where L bounds the curvature. Below 2/L, every step lowers the loss."""
-    largest_curvature = np.linalg.eigvalsh(objective.stiffest)[-1]
-    return float(f"{1 / largest_curvature:.2g}") if largest_curvature > 0 else 1.0
+def step_by_armijo(objective: Objective, state: State, settings: Settings) -> State:
+    """x ← x − t ∇f(x), with the first t of α, α/2, α/4 … that lowers the loss enough."""
+    point = state.point
+    search = backtrack(objective.at, point, -point.gradient, settings["step_size"])
+    return moved(point, search.taken.point, parts=search)
+
+
+def step_exactly(objective: Objective, state: State, settings: Settings) -> State:
+    """x ← x − t ∇f(x), with the t at which the loss along that line is least."""
+    point = state.point
+    search = wolfe(objective.at, point, -point.gradient, settings["step_size"], EXACT)
+    return moved(point, search.taken.point, parts=search)
+
+
+def explain(step: Step) -> Anatomy:
+    (x, _, gradient), move = step.before.point, step.after.point.x - step.before.point.x
+    part = Term(rf"-\alpha\,{GRADIENT}", move, "own", "step")
+    formula = step.formula(part, **{"α": step.settings["step_size"], "‖∇f‖": length(gradient)})
+    uphill, first = downhill(x, gradient, length(move))
+    whole = Phase(share_of_the_best(step), (uphill, *formula.arrows), along_the_step(step))
+    return Anatomy(formula, (first, whole))
+
+
+def explain_search(step: Step) -> Anatomy:
+    (x, _, gradient), search = step.before.point, step.after.parts
+    part = Term(rf"-t\,{GRADIENT}", search.taken.t * search.direction, "own", "step")
+    formula = step.formula(part, **{"t": search.taken.t, "‖∇f‖": length(gradient)})
+    uphill, first = downhill(x, gradient, length(part.value))
+    return Anatomy(formula, (first, *search_phases(step, search, formula, (uphill,))))
+
+
+def first_step_size(situation: Situation) -> float:
+    """Backtracking can only shorten a step, so it begins with a bold one."""
+    boldness = 32 if situation.settings["line_search"] == "armijo" else 1
+    return rounded(boldness * safe_step_size(situation))
+
+
+def limits(bowl: Bowl, settings: Settings) -> StepLimits:
+    return step_limits(bowl, 2, 2) if settings["line_search"] == "none" else StepLimits()
+
+
+def fixed_step_rate(bowl: Bowl, settings: Settings) -> Rate | None:
+    """Along an axis of curvature λ, each step multiplies the error by 1 − αλ."""
+    return linear_rate(np.abs(1 - settings["step_size"] * bowl.curvatures).max())
+
+
+def rate(bowl: Bowl, settings: Settings) -> Rate | None:
+    if settings["line_search"] == "exact":  # Kantorovich's bound
+        kappa = bowl.condition_number
+        return linear_rate((kappa - 1) / (kappa + 1), is_bound=True)
+    return fixed_step_rate(bowl, settings) if settings["line_search"] == "none" else Rate("linear")
 
 
 GRADIENT_DESCENT = Solver(
     name="gradient-descent",
     title="Gradient descent",
-    summary="steps downhill by a fixed multiple of the gradient",
+    summary="steps downhill by a multiple of the gradient",
     settings=(
-        Number(
-            "step_size",
-            "α",
-            "the multiple of the gradient; by default 1/L, where L bounds the curvature",
-            default=safe_step_size,
+        replace(
+            SAFE_STEP_SIZE,
+            help="the multiple of the gradient, or a search's first trial; by default about 1/L",
+            default=first_step_size,
+        ),
+        Choice(
+            "line_search",
+            ("none", "armijo", "exact"),
+            "keep the step size, halve it until the loss falls enough, or find the best",
         ),
     ),
-    method=Rule(descend),
-    if_unstable="Try a smaller step size.",
+    method={
+        "none": Rule(descend, explain, constants=lambda _, settings: [settings["step_size"]]),
+        "armijo": Procedure(step_by_armijo, explain_search, helpers=(backtrack,)),
+        "exact": Procedure(step_exactly, explain_search, helpers=(wolfe,)),
+    },
+    limits=limits,
+    rate=rate,
 )

@@ -3,86 +3,100 @@
 The moves and their tie-breaks are those of Lagarias, Reeds, Wright and Wright, as in SciPy.
 """
 
-import math
+from bisect import bisect_right
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.arrays import Floats
+from engine.compiling import MATRIX, VECTOR, kernel
 from engine.objectives.objective import Objective, Point
+from engine.objectives.primitives import distance
+from engine.solvers.anatomy import Polygon
+from engine.solvers.explaining.simplices import REACHES, Move, Probe, explain
 from engine.solvers.settings import Number, Settings
-from engine.solvers.solver import Polygon, Procedure, Solver, State
-
-# Trial points lie on the line from the worst vertex through the centroid of the others, this many
-# times that distance beyond the centroid.
-REFLECT, EXPAND, CONTRACT_OUTSIDE, CONTRACT_INSIDE = 1.0, 2.0, 0.5, -0.5
-SHRINK = 0.5
+from engine.solvers.solver import Procedure, Solver, State
 
 
 class Simplex(NamedTuple):
     """Vertices in rows, from the best to the worst."""
 
     vertices: Floats
-    losses: Floats
+    losses: list[float]
 
 
 def begin(objective: Objective, point: Point, settings: Settings) -> State:
     """The start, and one more vertex along each axis. Step 0 is the start, even if one is lower."""
-    edges = settings["simplex_size"] * np.eye(objective.size + 1, objective.size, k=-1)
-    return State(point, _evaluated(objective, point.x + edges))
+    others = point.x + settings["simplex_size"] * np.eye(objective.size)
+    return State(point, _around(objective, point.x, point.loss, others))
 
 
 def step(objective: Objective, state: State, settings: Settings) -> State:
     """Make one move. The iterate is the best vertex, and progress is the simplex's size."""
-    vertices, losses = simplex = _move(objective, state.memory)
-    unmoved = losses[0] == state.point.loss
-    point = state.point if unmoved else objective.at(vertices[0])
-    return State(point, simplex, _diameter(vertices), float(losses[-1] - losses[0]))
+    vertices, losses = state.memory
+    move = choose_move(objective, vertices, losses)
+    if move.taken:
+        vertices, losses = simplex = _replace_worst(state.memory, move.taken)
+    else:
+        others = vertices[0] + REACHES["shrink"] * (vertices[1:] - vertices[0])
+        vertices, losses = simplex = _around(objective, vertices[0], losses[0], others)
+    point = state.point if losses[0] == state.point.loss else objective.observe(vertices[0])
+    return State(point, simplex, diameter(vertices), losses[-1] - losses[0], move)
 
 
-def _diameter(vertices: Floats) -> float:
-    """The longest edge, from ‖a − b‖² = a·a + b·b − 2a·b with the origin at a vertex."""
-    spokes = vertices - vertices[0]
-    products = spokes @ spokes.T
-    squares = products.diagonal()
-    return math.sqrt((squares[:, None] + squares - 2 * products).max())
+def choose_move(objective: Objective, vertices: Floats, losses: list[float]) -> Move:
+    """Look along the line from the worst vertex through the centroid of the others."""
+    probes: list[Probe] = []
+
+    def probe(name: str) -> Probe:
+        x = beyond_centroid(vertices, REACHES[name])
+        probes.append(Probe(name, x, objective.value(x)))
+        return probes[-1]
+
+    reflected = probe("reflect")
+    if reflected.loss < losses[0] and (expanded := probe("expand")).loss < reflected.loss:
+        return Move(probes, expanded)
+    if reflected.loss < losses[-2]:
+        return Move(probes, reflected)
+    if reflected.loss < losses[-1]:
+        contracted = probe("contract outside")
+        return Move(probes, contracted if contracted.loss <= reflected.loss else None)
+    contracted = probe("contract inside")
+    return Move(probes, contracted if contracted.loss < losses[-1] else None)
 
 
-def _move(objective: Objective, simplex: Simplex) -> Simplex:
-    vertices, losses = simplex
-    centroid = vertices[:-1].sum(axis=0) / objective.size
-
-    def trial(reach: float) -> tuple[Floats, float]:
-        x = (1 + reach) * centroid - reach * vertices[-1]
-        return x, objective.value(x)
-
-    reflected, reflected_loss = trial(REFLECT)
-    if reflected_loss < losses[0]:
-        expanded, expanded_loss = trial(EXPAND)
-        if expanded_loss < reflected_loss:
-            return _replace_worst(simplex, expanded, expanded_loss)
-    if reflected_loss < losses[-2]:
-        return _replace_worst(simplex, reflected, reflected_loss)
-    outside = reflected_loss < losses[-1]
-    contracted, contracted_loss = trial(CONTRACT_OUTSIDE if outside else CONTRACT_INSIDE)
-    if contracted_loss <= reflected_loss if outside else contracted_loss < losses[-1]:
-        return _replace_worst(simplex, contracted, contracted_loss)
-    return _evaluated(objective, vertices[0] + SHRINK * (vertices - vertices[0]))
+@kernel(f"{VECTOR}({MATRIX}, float64)", frozenset())
+def beyond_centroid(vertices: Floats, reach: float) -> Floats:
+    """c + reach·(c − worst), where c is the centroid of the other vertices."""
+    x, count = np.zeros(vertices.shape[1]), len(vertices) - 1
+    for j in range(len(x)):
+        for i in range(count):
+            x[j] += vertices[i, j]
+        x[j] = (1 + reach) * (x[j] / count) - reach * vertices[count, j]
+    return x
 
 
-def _replace_worst(simplex: Simplex, vertex: Floats, loss: float) -> Simplex:
-    vertices, losses = simplex.vertices.copy(), simplex.losses.copy()
-    vertices[-1], losses[-1] = vertex, loss
-    return _sorted(vertices, losses)
+@kernel(f"float64({MATRIX})")
+def diameter(vertices: Floats) -> float:
+    longest = 0.0
+    for a in range(len(vertices)):
+        for b in range(a):
+            longest = max(longest, distance(vertices[a], vertices[b]))
+    return longest
 
 
-def _evaluated(objective: Objective, vertices: Floats) -> Simplex:
-    return _sorted(vertices, np.array([objective.value(vertex) for vertex in vertices]))
+def _replace_worst(simplex: Simplex, new: Probe) -> Simplex:
+    vertices, losses = simplex.vertices.copy(), simplex.losses[:-1]
+    place = bisect_right(losses, new.loss)
+    vertices[place + 1 :], vertices[place] = simplex.vertices[place:-1], new.x
+    losses.insert(place, new.loss)
+    return Simplex(vertices, losses)
 
 
-def _sorted(vertices: Floats, losses: Floats) -> Simplex:
+def _around(objective: Objective, first: Floats, first_loss: float, others: Floats) -> Simplex:
+    losses = np.array([first_loss, *map(objective.value, others)])
     order = losses.argsort(kind="stable")
-    return Simplex(vertices[order], losses[order])
+    return Simplex(np.vstack([first, others])[order], losses[order].tolist())
 
 
 NELDER_MEAD = Solver(
@@ -94,12 +108,19 @@ NELDER_MEAD = Solver(
             "simplex_size",
             "h",
             "how far the first simplex reaches from the start along each axis",
-            default=lambda objective: 1.0,
+            default=lambda _: 1.0,
             decades=(-2, 2),
         ),
     ),
-    method=Procedure(step, begin, patience=lambda size: 200 * size),
-    if_unstable="Try a smaller simplex.",
+    method=Procedure(
+        step,
+        explain,
+        begin,
+        patience=lambda size: 200 * size,
+        helpers=(choose_move, beyond_centroid),
+        kernels=(diameter,),
+    ),
     shapes=lambda state: (Polygon(state.memory.vertices),),
     most_parameters=60,
+    takes_corners=True,
 )

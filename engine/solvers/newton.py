@@ -5,27 +5,32 @@ import numpy as np
 from engine.arrays import Floats
 from engine.objectives.curvature import Curvature
 from engine.objectives.objective import Objective, Point
-from engine.solvers.line_search import LINE_SEARCHES
+from engine.solvers.explaining.models import explain_newton
+from engine.solvers.line_search import backtrack, full_step
 from engine.solvers.settings import Choice, Settings
 from engine.solvers.solver import Procedure, Solver, State, moved
+from engine.solvers.theory import Rate
 
+LINE_SEARCHES = {"armijo": backtrack, "none": full_step}
 LINE_SEARCH = Choice(
-    "line_search", ("armijo", "none"), "whether a step is halved until it lowers the loss enough"
+    "line_search", (*LINE_SEARCHES,), "whether a step is halved until it lowers the loss enough"
 )
+PATIENCE = 50
 
 
 def step(objective: Objective, state: State, settings: Settings) -> State:
     """x ← x − t·H⁻¹∇f(x)"""
-    point, search = state.point, LINE_SEARCHES[settings["line_search"]]
+    point, line_search = state.point, LINE_SEARCHES[settings["line_search"]]
     direction = newton_direction(objective.curvature(point.x), point)
-    return moved(point, search(objective.at_before_curvature, point, direction))
+    search = line_search(objective.at_before_curvature, point, direction)
+    return moved(point, search.taken.point, parts=search)
 
 
 def newton_direction(curvature: Curvature, point: Point) -> Floats:
     """Solve H d = −∇f along H's axes, so that d leads downhill whatever H is.
 
-    Along an axis with no curvature the step is very long if there is a slope, and nothing if there
-    is none, as when columns are collinear.
+    A negative curvature counts as positive. Along an axis with none, the step is very long if
+    there is a slope, and nothing if there is none, as when columns are collinear.
     """
     slopes = curvature.axes.T @ point.gradient
     noise = 1e-7 * max(np.abs(slopes).max(), np.sqrt(abs(point.loss)))
@@ -38,6 +43,11 @@ NEWTON = Solver(
     title="Newton",
     summary="steps to the minimum of the quadratic given by the gradient and the Hessian",
     settings=(LINE_SEARCH,),
-    method=Procedure(step),
-    if_unstable="Turn the line search on, or start nearer the optimum.",
+    method=Procedure(
+        step,
+        explain_newton(expected=False),
+        patience=lambda size: PATIENCE,
+        helpers=(newton_direction, backtrack),
+    ),
+    rate=lambda bowl, settings: Rate("quadratic"),
 )

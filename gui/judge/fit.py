@@ -23,5 +23,5 @@ class Fit(TableCard):
         ]
         train = judgement.scores[0].rows
         goal = "Optimum" if train.problem.reference.exists else "Limit"
-        penalty = ", without the penalty" if train.problem.sample.model.l2 else ""
+        penalty = ", without the penalty" if train.problem.objective.is_penalized else ""
         self.fill(("", f"step {judgement.step:,}", goal), lines, f"Of {rows_words(train)}{penalty}")

@@ -1,42 +1,15 @@
 """Keeps a judgement of the step at the cursor, for the views of the Results page to observe."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
 from engine.judging.judgement import Examiner, Judgement, judges_test_rows
 from engine.judging.learning import Learning, learning_curves
-from gui.worker import Task, Worker
+from gui.pursuit import Pursuit
 from gui.workspace import Workspace
 
 CUTOFFS = tuple(hundredths / 100 for hundredths in range(1, 100))
-
-
-class Pursuit:
-    """Finishes the job in hand, then takes the newest. If each new job cancelled the one before,
-    as it does in a plain worker, none would finish during playback of a long table."""
-
-    def __init__(self, worker: Worker) -> None:
-        self._worker = worker
-        self._wanted: object = None
-        self._next: Callable[[Task], object] | None = None
-        worker.idle.connect(self._go_on)
-
-    def want(self, key: object, job: Callable[[Task], object]) -> None:
-        """`key` is all that the job's result depends on."""
-        if key != self._wanted:
-            self._wanted, self._next = key, job
-            self._go_on()
-
-    def give_up(self) -> None:
-        self._wanted = self._next = None
-        self._worker.cancel()
-
-    def _go_on(self) -> None:
-        if self._next and not self._worker.task:
-            job, self._next = self._next, None
-            self._worker.submit(job)
 
 
 class Judge(QObject):

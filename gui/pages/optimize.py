@@ -1,7 +1,6 @@
-"""The main page: the landscape and the read-out, beside the loss curve and the map."""
+"""The main page: the landscape beside the loss curve and the map, over the read-outs."""
 
-from PySide6.QtWidgets import QSizePolicy
-
+from gui.panels.inspector import Inspector
 from gui.panels.readout import Readout
 from gui.plots.landscape import Landscape
 from gui.plots.loss_curve import LossCurve
@@ -15,14 +14,25 @@ class OptimizePage(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__("plain", margins=(0, 0), gap=0.7)
         self._workspace = workspace
-        self.landscape, self.readout = Landscape(workspace), Readout(workspace)
+        self.landscape = Landscape(workspace)
         self.loss_curve, self.map = LossCurve(workspace), PredictionMap(workspace)
         self.loss_line: LossLine | None = None
-        self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self._left = column((self.landscape.card, 1), self.readout)
+        self.inspector = Inspector(
+            workspace,
+            {
+                "step": self._build_coefficients,
+                "race": self._build_coefficients,
+                "coefficients": self._build_coefficients,
+                "code": self._build_coefficients,
+            },
+        )
+        self._left = column((self.landscape.card, 1))
         right = column((self.loss_curve.card, 9), (self.map.card, 11))
-        self.setLayout(row((self._left, 27), (right, 23)))
+        self.setLayout(column((row((self._left, 27), (right, 23)), 1), self.inspector))
         workspace.changed.connect(self._choose_landscape)
+
+    def _build_coefficients(self) -> Panel:
+        return Readout(self._workspace)
 
     def _choose_landscape(self) -> None:
         results = self._workspace.results

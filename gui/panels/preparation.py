@@ -29,6 +29,7 @@ class ModelForm(Form):
         )
         self._option("Loss", "loss", {"mean": "Mean", "sum": "Sum"}, "Over the training rows")
         self._number("L2 penalty", "l2", "Adds half this times the squared norm of the slopes")
+        self._number("L1 penalty", "l1", "Adds this times the sum of the slopes' sizes: the lasso")
         self._number(
             "Degree", "degree", "Adds powers and products, for curved boundaries", whole=True
         )

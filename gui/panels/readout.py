@@ -1,40 +1,35 @@
-"""Each solver's coefficients at the cursor, beside the optimum, and how the run ended."""
+"""Each solver's coefficients at the cursor, beside the optimum."""
 
 import numpy as np
 from PySide6.QtWidgets import QScrollArea
 
 from engine.pictures.titles import column_title
 from engine.running.loops import LOSS, X
-from gui.widgets.basics import Caption, Panel, button, column, label, row
+from gui.widgets.basics import Panel, column
 from gui.widgets.sheet import Line, Sheet
 from gui.workspace import Workspace
 
 MOST_TERMS = 40
-MOST_LINES = 5
+MOST_LINES = 9
 
 
 class Readout(Panel):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(gap=0.25)
+        super().__init__("plain", margins=(0, 0))
         self._workspace = workspace
         self._best: Line | None = None
-        self.title = Caption("Coefficients", "title")
-        self.sheet, self.verdict = Sheet(), label(style="small", wrap=True)
+        self.sheet = Sheet()
         self.sheet.setAccessibleName("Coefficients in the table's units")
-        self.remedy = button(
-            "Add a penalty", workspace.penalize, tip="An L2 penalty gives the loss a minimum"
-        )
         self._area = QScrollArea(widgetResizable=True)
         self._area.setWidget(self.sheet)
         self._area.viewport().setObjectName("plain")
         self._area.horizontalScrollBar().valueChanged.connect(lambda: self.sheet.update())
         self.sheet.setAutoFillBackground(False)
-        self.setLayout(column(row((self.title, 1), self.remedy), self._area, self.verdict))
-        self.remedy.hide()
+        self.setLayout(column(self._area))
         workspace.changed.connect(self._lay_out)
         workspace.restyled.connect(self._lay_out)
-        workspace.grew.connect(self._show_verdict)
         workspace.playback.moved.connect(self._show_step)
+        self._lay_out()
 
     def _lay_out(self) -> None:
         results, theme = self._workspace.results, self._workspace.theme
@@ -52,9 +47,6 @@ class Readout(Panel):
         self._area.setFixedHeight(
             self.sheet.heading_height + lines * theme.px(1.4) + theme.px(0.45)
         )
-        self.verdict.setMinimumHeight(theme.px(2.3))
-        self.remedy.setVisible(not problem.reference.exists)
-        self._show_verdict()
         self._show_step()
 
     def _show_step(self) -> None:
@@ -69,15 +61,3 @@ class Readout(Panel):
             values = [row[LOSS], *results.problem.coefficients(row[X:])[:MOST_TERMS]]
             lines.append(Line(name, badge.colour, list(map(float, values))))
         self.sheet.show_lines([self._best, *lines])
-        self.title.show_text(f"Coefficients at step {workspace.playback.step:,}", steady=True)
-
-    def _show_verdict(self) -> None:
-        if not (results := self._workspace.results):
-            return
-        run, name = results.focus, results.focus_label
-        status = self._workspace.status_of(run)
-        so_far = (
-            f"{status.capitalize()} at step {run.trace.last:,}. {results.problem.diagnosis or ''}"
-        )
-        lead = f"{name}’s outcome" if len(results.runs) > 1 else "Outcome"
-        self.verdict.setText(f"{lead}: {run.outcome.message}" if run.outcome else so_far)

@@ -1,6 +1,5 @@
 """A card for each solver, with controls made from the settings that it declares."""
 
-import math
 from functools import partial
 from typing import Any
 
@@ -100,16 +99,14 @@ class SolverCard(Form):
             column(row(Caption(title, "quiet"), None, reset, field, gap=0), slider, gap=0)
         )
         self._sliders.append(slider)
-        low, high = setting.decades
 
         def show(results: Results) -> None:
-            decades = math.log10(value(results) / self._default(setting))
-            slider.show_share(min(max((decades - low) / (high - low), 0), 1))
+            slider.show_share(min(max(setting.share(value(results), self._default(setting)), 0), 1))
             reset.setVisible(setting.name in dict(results.runs[self._place].entry.settings))
 
         def slide(share: float) -> None:
             slider.show_share(share)
-            choose(float(f"{self._default(setting) * 10 ** (low + share * (high - low)):.2g}"))
+            choose(setting.at(share, self._default(setting)))
 
         self.follow(show)
         slider.slid.connect(slide)

@@ -5,7 +5,6 @@ from functools import partial
 from msgspec.structs import replace
 
 from engine.arrays import Floats
-from engine.pictures.titles import symbol
 from engine.pipeline import Results
 from engine.scene import StopRule
 from engine.wording import prose, whole_number
@@ -58,7 +57,7 @@ class StartForm(Form):
         form, design = Form(self.workspace), results.problem.design
         for j, name in enumerate(design.names[:MOST_LISTED]):
             title = Caption(style="quiet")
-            title.show_text(f"{symbol(design, j)} {prose(name, unit=False)}")
+            title.show_text(f"{design.symbol(j)} {prose(name, unit=False)}")
             value = form.field(
                 f"Start of {name}",
                 partial(_start_of, j),

@@ -50,7 +50,7 @@ class LossCurve(StepPlot):
         outlines = (run.trace.outline.steps for run in results.runs)
         losses = np.concatenate([rows[numbers <= last, LOSS] for numbers, rows in outlines])
         best = "best loss" if reference.exists else "infimum"
-        if results.scene.views.loss_gap:
+        if results.scene.views.curve == "gap":
             self.card.title.show_text(f"Height above the {best}")
             self.rescale(f"loss − {best}", last, losses, floor=reference.loss)
         else:
@@ -63,8 +63,8 @@ class LossCurve(StepPlot):
 
     def _fill_menu(self, menu: Menu) -> None:
         change, views = self.workspace.change_views, self.workspace.scene.views
-        heights = {True: "Height above the best, on a log scale", False: "The loss itself"}
-        menu.one_of(heights, views.loss_gap, lambda gap: change(loss_gap=gap))
+        heights = {"gap": "Height above the best, on a log scale", "loss": "The loss itself"}
+        menu.one_of(heights, views.curve, lambda curve: change(curve=curve))
         menu.addSeparator()
         spacings = {False: "Linear steps", True: "Logarithmic steps"}
         menu.one_of(spacings, self.scales.log_steps, lambda log: change(log_steps=log))

@@ -55,6 +55,12 @@ class Lecturer:
     def click(self, control):
         QTest.mouseClick(self.control(control) if isinstance(control, str) else control, LEFT)
 
+    def panel(self, name):
+        """Turn to a read-out beneath the plots."""
+        self.click(self.page.inspector.tabs[name])
+        self.settle()
+        return self.page.inspector.panels[name]
+
     def press(self, key, modifier=Qt.KeyboardModifier.NoModifier):
         QTest.keyClick(self.window.windowHandle(), key, modifier)
 

@@ -36,16 +36,16 @@ def test_solvers_are_added_swapped_and_removed(launch):
     assert app.results.labels == ["Fisher scoring", "Newton"]
     app.click("Remove Fisher scoring")
     app.settle()
-    assert [line.title for line in app.page.readout.sheet.lines] == ["Optimum", "Newton"]
+    assert [line.title for line in app.panel("coefficients").sheet.lines] == ["Optimum", "Newton"]
 
 
 def test_separating_features_are_said_to_have_no_optimum_until_penalized(launch):
     app = launch("--solver", "newton")
     app.choose("From", "bill_depth_mm", "body_mass_g")
     assert app.results.scene.model.features == ("bill_length_mm", "bill_depth_mm")
-    assert "no optimum" in app.page.readout.verdict.text()
+    assert "no optimum" in app.page.inspector.verdict.text.text()
     assert app.page.landscape.card.footnote.text().startswith("No optimum")
-    app.click(app.page.readout.remedy)
+    app.click("Add an L2 penalty")
     app.settle()
     assert app.results.focus.outcome.status == "converged"
 

@@ -1,0 +1,38 @@
+"""Counting a solver's evaluations."""
+
+from typing import Any
+
+from engine.arrays import Floats
+from engine.objectives.curvature import Curvature
+from engine.objectives.objective import Objective, Point
+
+
+class Meter:
+    """Stands in for an objective. A value with or without its gradient is one, as is a Hessian."""
+
+    def __init__(self, objective: Objective, count: float) -> None:
+        self._objective, self.count = objective, count
+
+    def __getattr__(self, name: str) -> Any:
+        setattr(self, name, value := getattr(self._objective, name))
+        return value
+
+    def value(self, x: Floats) -> float:
+        self.count += 1
+        return self._objective.value(x)
+
+    def at(self, x: Floats) -> Point:
+        self.count += 1
+        return self._objective.at(x)
+
+    def at_before_curvature(self, x: Floats) -> Point:
+        self.count += 1
+        return self._objective.at_before_curvature(x)
+
+    def hessian(self, x: Floats) -> Floats:
+        self.count += 1
+        return self._objective.hessian(x)
+
+    def curvature(self, x: Floats, expected: bool = False) -> Curvature:
+        self.count += 1
+        return self._objective.curvature(x, expected)

@@ -1,0 +1,94 @@
+"""Conjugate gradient: steepest descent, bent by the last direction so as not to undo its work.
+
+The share γ is Polak and Ribière's, set to 0 where it would be negative, as in SciPy.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.objectives.objective import Objective
+from engine.solvers.anatomy import Anatomy, Phase, Term
+from engine.solvers.explaining.learning import curvature_ellipses
+from engine.solvers.explaining.searches import search_phases
+from engine.solvers.explaining.words import GRADIENT, angle_between
+from engine.solvers.l_bfgs import learnt_inverse, two_loops
+from engine.solvers.line_search import Search, wolfe
+from engine.solvers.settings import Settings
+from engine.solvers.solver import Procedure, Solver, State, Step, moved
+from engine.solvers.theory import Bowl, Rate, linear_rate
+
+FLATNESS = 0.1
+
+
+class Bend(NamedTuple):
+    share: float
+    previous: Floats
+
+
+def step(objective: Objective, state: State, settings: Settings) -> State:
+    """d ← −∇f + γ d, then x ← x + t·d"""
+    point, last = state.point, state.memory
+    direction = steepest = -point.gradient
+    if last is None or last.taken.t == 0:
+        bend, t = Bend(0.0, steepest), 1 / (math.sqrt(steepest.dot(steepest)) or 1.0)
+    else:
+        old = last.start.point.gradient
+        share = steepest.dot(steepest + old) / old.dot(old)
+        bent = steepest + share * last.direction
+        if share > 0 and bent.dot(steepest) > 0:
+            direction = bent
+        else:  # a restart
+            share = 0.0
+        # The first trial expects the loss to fall as it did in the last step.
+        bend = Bend(share, last.direction)
+        t = float(last.taken.t * last.start.slope / point.gradient.dot(direction))
+    search = wolfe(objective.at, point, direction, t, FLATNESS, refine=True)
+    return moved(point, search.taken.point, search, bend)
+
+
+def explain(step: Step) -> Anatomy:
+    gradient, search, bend = step.before.point.gradient, step.after.memory, step.after.parts
+    t = search.taken.t
+    formula = step.formula(
+        Term(rf"-t\,{GRADIENT}", -t * gradient, "ink", "gradient step"),
+        Term(r"+t\,\gamma\,d_{k-1}", t * bend.share * bend.previous, "own", "previous direction"),
+        where=r"\gamma=\nabla f_k\cdot(\nabla f_k-\nabla f_{k-1})\,/\,\Vert\nabla f_{k-1}\Vert^2",
+        t=t,
+        γ=bend.share,
+    )
+    ellipses = curvature_ellipses(step, _learnt(step.before.memory), t * search.direction)
+    if bend.share:
+        angle = angle_between(search.direction, -gradient)
+        lead = f"The previous direction bends the step {angle:.0f}° from steepest descent"
+    else:
+        lead = "It restarts along steepest descent" if step.k else "It starts by steepest descent"
+    first = Phase(f"{lead}.", (*ellipses, *formula.arrows))
+    return Anatomy(formula, (first, *search_phases(step, search, formula, ellipses, lead)))
+
+
+def _learnt(last: Search | None) -> Floats | None:
+    """With exact searches, the direction is that of BFGS remembering a single step."""
+    if last is None:
+        return None
+    before, after = last.start.point, last.taken.point
+    s, y = after.x - before.x, after.gradient - before.gradient
+    return learnt_inverse(np.array([[s, y]])) if s @ y > 0 else None
+
+
+def rate(bowl: Bowl, settings: Settings) -> Rate | None:
+    """The bound for a quadratic."""
+    root = math.sqrt(bowl.condition_number)
+    return linear_rate((root - 1) / (root + 1), is_bound=True)
+
+
+CONJUGATE_GRADIENT = Solver(
+    name="conjugate-gradient",
+    title="Conjugate gradient",
+    summary="mixes the last direction into the gradient's, and ends a quadratic in n steps",
+    settings=(),
+    method=Procedure(step, explain, helpers=(wolfe,), kernels=(two_loops,)),
+    rate=rate,
+)

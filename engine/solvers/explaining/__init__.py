@@ -1,0 +1,1 @@
+"""Explanations that several solvers share, or that would crowd the method out of its file."""

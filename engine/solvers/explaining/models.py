@@ -1,0 +1,80 @@
+"""A step of Newton's kind: the quadratic model, its minimum, and the search towards it."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.objectives.curvature import Curvature
+from engine.objectives.objective import Point
+from engine.solvers.anatomy import Anatomy, Curve, Ellipse, Phase, Section, Spot, Term, Weights
+from engine.solvers.explaining.searches import search_phases
+from engine.solvers.explaining.words import GRADIENT, is_lost_in_rounding
+from engine.solvers.solver import Step
+from engine.wording import typeset
+
+LEVELS = (1.0, 0.5, 0.15)
+"""The model's contours, as shares of its height at the iterate above its minimum."""
+
+
+def explain_newton(expected: bool) -> Callable[[Step], Anatomy]:
+    def explain(step: Step) -> Anatomy:
+        point, search = step.before.point, step.after.parts
+        curvature, direction = step.objective.curvature(point.x, expected), search.direction
+        matrix, where = ("I", r"I=X^\top WX") if expected else ("H", r"H=\nabla^2 f(\beta_k)")
+        part = Term(rf"-t\,{matrix}^{{-1}}{GRADIENT}", search.taken.t * direction, "own", "step")
+        formula = step.formula(part, where=where, t=search.taken.t)
+        contours = model_contours(point, curvature, direction)
+        lowest = Spot(point.x + direction, "model’s minimum", "other")
+        promise = f"promises a fall of {typeset(-search.start.slope / 2, 3)}"
+        lead = _flaw(curvature) or _kept_promise(step, -search.start.slope / 2)
+        phases = [
+            Phase("A quadratic model matches the loss’s slope and curvature here.", contours),
+            Phase(f"The model’s minimum {promise}.", (*contours, lowest)),
+            *search_phases(step, search, formula, (*contours, lowest), lead),
+        ]
+        weights = step.objective.row_weights(point.x, expected)
+        rows = None if weights is None else Weights(weights)
+        slope = search.start.slope
+        return Anatomy(
+            formula,
+            tuple(
+                phase._replace(inset=with_model(phase.inset, point.loss, slope, -slope), rows=rows)
+                for phase in phases
+            ),
+        )
+
+    return explain
+
+
+def model_contours(point: Point, curvature: Curvature, newton: Floats) -> tuple[Ellipse, ...]:
+    spread = -float(point.gradient @ newton) * curvature.pseudo_inverse
+    names = ("quadratic model", "", "")
+    return tuple(
+        Ellipse(point.x + newton, level * spread, name, "other")
+        for level, name in zip(LEVELS, names, strict=True)
+    )
+
+
+def with_model(graph: object, loss: float, slope: float, bend: float) -> Section | None:
+    """Add the model's parabola to a graph of the loss along a line."""
+    if not isinstance(graph, Section):
+        return None
+    t = graph.curves[0].points[:, 0]
+    parabola = Curve(np.c_[t, loss + t * (slope + t * bend / 2)], "model", "other")
+    return graph._replace(curves=(*graph.curves, parabola))
+
+
+def _flaw(curvature: Curvature) -> str:
+    if curvature.is_indefinite:
+        return "The Hessian is indefinite here, so its negative curvature is counted as positive"
+    if curvature.flat.any():
+        return "The Hessian is singular here, so the model is flat in some direction"
+    return ""
+
+
+def _kept_promise(step: Step, promised: float) -> str:
+    fall = step.before.point.loss - step.after.point.loss
+    if step.after.parts.taken.t != 1 or not fall > 0 or is_lost_in_rounding(step):
+        return "The step heads for the quadratic model’s minimum"
+    return f"The model promises a fall of {typeset(promised, 3)} and gets {typeset(fall, 3)}"

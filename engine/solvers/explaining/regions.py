@@ -1,0 +1,82 @@
+"""A step of the trust region: its parts, and how they are told."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.objectives.objective import Point
+from engine.solvers.anatomy import Anatomy, Ellipse, Phase, Shape, Spot, Term, Track
+from engine.solvers.explaining.models import with_model
+from engine.solvers.explaining.searches import section
+from engine.solvers.explaining.words import length
+from engine.solvers.solver import Step
+from engine.wording import typeset
+
+ACCEPTABLE, POOR, GOOD = 0.15, 0.25, 0.75
+"""Ratios of the loss's fall to the model's: for taking a step, and for changing the radius."""
+
+
+class Dogleg(NamedTuple):
+    """Moves from the iterate. An indefinite Hessian has no Newton point."""
+
+    kind: Literal["Newton point", "dogleg", "Cauchy point"]
+    step: Floats
+    cauchy: Floats
+    newton: Floats | None
+
+
+class Attempt(NamedTuple):
+    leg: Dogleg
+    there: Point
+    promised: float
+    ratio: float
+
+
+def explain(step: Step) -> Anatomy:
+    (x, loss, gradient), (leg, there, promised, ratio) = step.before.point, step.after.parts
+    radius, taken = step.before.memory.radius, step.after.point is there
+    formula = step.formula(
+        Term("+p" if taken else "+0", leg.step * taken, "own", "step"),
+        where=r"\rho=\text{actual fall}\,/\,\text{promised fall}",
+        **{"Δ": radius, "‖p‖": length(leg.step), "ρ": ratio},
+    )
+    region = Ellipse(x, radius**2 * np.eye(len(x)), "trust region", "other")
+    cauchy = Spot(x + leg.cauchy, "Cauchy point")
+    ends = [leg.cauchy] if leg.newton is None else [leg.cauchy, leg.newton]
+    newton = [Spot(x + end, "Newton point") for end in ends[1:]]
+    scenery: tuple[Shape, ...] = (region, Track(x + np.array([0 * x, *ends])), cauchy, *newton)
+    trial = Spot(there.x, "" if taken else "refused", "own", refused=not taken)
+
+    slope = float(gradient @ leg.step)
+    graph = section(step.objective, x, leg.step, 0, 1.6, "along the step", (1,))
+    spots = Spot(np.array([0, loss]), ""), trial._replace(place=np.array([1, there.loss]))
+    inset = with_model(graph._replace(spots=spots), loss, slope, -2 * (promised + slope))
+    phases = (
+        Phase(f"The quadratic model is trusted as far as Δ = {typeset(radius, 3)}.", (region,)),
+        Phase("The Cauchy point is the model’s best along the gradient.", (region, cauchy)),
+        Phase(_choice(leg), (*scenery, Spot(there.x, "", "own"))),
+        Phase(_verdict(step, ratio, taken), (*scenery, trial, *formula.arrows), inset),
+    )
+    return Anatomy(formula, phases, leg.kind if taken else "refused")
+
+
+def _choice(leg: Dogleg) -> str:
+    if leg.newton is None:
+        return "The Hessian is indefinite here, so the model has no Newton point to go on to."
+    if leg.kind == "Newton point":
+        return "The Newton point lies inside the region, so it is tried."
+    leg_name = "second" if leg.kind == "dogleg" else "first"
+    return f"The Newton point lies outside, so the dogleg stops where its {leg_name} leg leaves."
+
+
+def _verdict(step: Step, ratio: float, taken: bool) -> str:
+    growth = step.after.memory.radius / step.before.memory.radius
+    radius = "doubles" if growth > 1 else "is quartered" if growth < 1 else "stays"
+    if abs(step.after.parts.promised) < 1e-9 * abs(step.before.point.loss):
+        found = "The fall is too small to measure well, so the gradient is the judge"
+    elif ratio > 0:
+        found = f"The loss falls by {typeset(ratio, 3)} times what the model promised"
+    else:
+        found = "The model promised a fall, but the loss rises"
+    return f"{found}: the step is {'taken' if taken else 'refused'}, and the radius {radius}."

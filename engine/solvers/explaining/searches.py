@@ -1,0 +1,144 @@
+"""A line search told trial by trial, on a graph of the loss along its line."""
+
+import math
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.errors import counted
+from engine.objectives.objective import Objective
+from engine.solvers.anatomy import Curve, Formula, Phase, Section, Shape, Spot, Track
+from engine.solvers.line_search import EXACT, SUFFICIENT, Search, Trial
+from engine.solvers.solver import Step
+from engine.wording import typeset
+
+AFFORDABLE_WORK = 300_000_000
+"""Multiplications for one graph, which is drawn through fewer points on a long table."""
+
+
+def section(
+    objective: Objective,
+    origin: Floats,
+    direction: Floats,
+    low: float,
+    high: float,
+    across: str,
+    through: tuple[float, ...] = (),
+) -> Section:
+    """The loss at origin + t·direction, for t from `low` to `high`, and exactly `through` some."""
+    count = int(np.clip(AFFORDABLE_WORK / objective.work, 12, 80))
+    corners = -origin[objective.lasso > 0] / direction[objective.lasso > 0]
+    places = np.unique(np.r_[np.linspace(low, high, count), through, corners[:count]])
+    places = places[(places >= low) & (places <= high)]
+    losses = objective.at_each(origin + places[:, None] * direction)[0]
+    return Section(across, (Curve(np.c_[places, losses], "loss", "ink"),))
+
+
+def along_the_step(step: Step) -> Section:
+    """For a method that doesn't search: what it would have found, had it looked."""
+    before, after = step.before.point, step.after.point
+    graph = section(step.objective, before.x, after.x - before.x, 0, 2, "along the step", (1,))
+    spots = Spot(np.array([0, before.loss]), ""), Spot(np.array([1, after.loss]), "step", "own")
+    return graph._replace(spots=spots)
+
+
+def search_phases(
+    step: Step, search: Search, formula: Formula, scenery: tuple[Shape, ...], lead: str = ""
+) -> list[Phase]:
+    """A phase for each trial, and one for the whole step, whose sentence begins with `lead`."""
+    x, phases = search.start.point.x, []
+    reach = max((trial.t for trial in search.trials), default=1.0)
+    graph = _graph(step, search, reach)
+    line = Track(np.array([x, x + reach * search.direction]))
+    spots: tuple[Spot, ...] = ()
+    marks: tuple[Spot, ...] = (Spot(np.array([0, search.start.point.loss]), ""),)
+    for number, trial in enumerate(search.trials, 1):
+        refused, name = trial is not search.taken, str(number) * (len(search.trials) > 1)
+        spots += (Spot(trial.point.x, name, "ink" if refused else "own", refused),)
+        marks += (spots[-1]._replace(place=np.array([trial.t, trial.point.loss])),)
+        curves = (*graph.curves, *_slopes(search, trial, reach))
+        sentence = f"Trial {number}, t = {typeset(trial.t, 3)}: {_judgement(search, trial)}."
+        phases.append(Phase(sentence, (*scenery, line, *spots), Section("t", curves, marks)))
+    summary = _summary(search)
+    whole = Phase(
+        f"{lead}; {summary}." if lead else f"{summary[0].upper()}{summary[1:]}.",
+        (*scenery, line, *(spot for spot in spots if spot.refused), *formula.arrows),
+        Section("t", (*graph.curves, *_slopes(search, search.taken, reach)), marks),
+    )
+    return [whole] if search.is_blind else [*phases, whole]
+
+
+def _graph(step: Step, search: Search, reach: float) -> Section:
+    start, tried = search.start, tuple(trial.t for trial in search.trials)
+    high = max(1.15 * reach, 1.6 * search.taken.t)
+    graph = section(step.objective, start.point.x, search.direction, 0, high, "t", tried)
+    if search.is_blind or search.flatness == EXACT:
+        return graph
+    limit = start.point.loss + SUFFICIENT * high * start.slope
+    armijo = Curve(np.array([[0, start.point.loss], [high, limit]]), "Armijo", "quiet", dashed=True)
+    return graph._replace(curves=(*graph.curves, armijo))
+
+
+def _slopes(search: Search, trial: Trial, reach: float) -> tuple[Curve, ...]:
+    """At a trial whose slope was tested: its tangent, and the two steepest that would pass."""
+    if not search.flatness or trial.verdict == "too high" or trial is search.start:
+        return ()
+
+    def line(slope: float) -> Floats:
+        across = np.array([-0.16, 0.16]) * reach
+        return np.asarray(np.c_[trial.t + across, trial.point.loss + slope * across])
+
+    tangent = Curve(line(trial.slope), "", "own")
+    if search.flatness == EXACT:
+        return (tangent,)
+    most = search.flatness * search.start.slope
+    return (
+        Curve(line(most), "", "other", dashed=True),
+        Curve(line(-most), "Wolfe", "other", dashed=True),
+        tangent,
+    )
+
+
+def _judgement(search: Search, trial: Trial) -> str:
+    fall = search.start.point.loss - trial.point.loss
+    if trial.verdict == "too high":
+        if not math.isfinite(fall):
+            return "the loss overflows, so Armijo’s condition refuses it"
+        change = (
+            f"rises by {typeset(-fall, 3)}" if fall < 0 else f"falls by only {typeset(fall, 3)}"
+        )
+        return f"the loss {change}, so Armijo’s condition refuses it"
+    if search.flatness is None:
+        if fall <= 0:
+            return "rounding hides any fall of the loss, so it is accepted"
+        return f"the loss falls by {typeset(fall, 3)}, and Armijo’s condition accepts it"
+    left = abs(trial.slope / search.start.slope)
+    slope = f"at {typeset(100 * left, 2)}% of the first slope"
+    course = f"still falls {slope}" if trial.slope < 0 else f"is rising again {slope}"
+    if search.flatness == EXACT:
+        return "the loss is level here" if trial is search.taken else f"the loss {course}"
+    allowed = f"the {100 * search.flatness:g}% that Wolfe’s curvature condition allows"
+    if left > search.flatness:
+        return f"the loss is low enough, but {course}, more than {allowed}"
+    if trial.verdict != "accepted":
+        return "both conditions hold, but conjugate directions want the very lowest point"
+    return f"the loss is low enough and {course}, within {allowed}"
+
+
+def _summary(search: Search) -> str:
+    t, count = f"t = {typeset(search.taken.t, 3)}", len(search.trials)
+    if search.is_blind:
+        rises = not search.taken.point.loss <= search.start.point.loss * (1 + 1e-12)
+        return "with no line search it goes all the way" + ", and the loss rises" * rises
+    if search.taken is search.start:
+        return "no trial lowers the loss, so the iterate stays"
+    if search.flatness == EXACT:
+        return f"the loss along the line is lowest at {t}, found in {counted(count, 'trial')}"
+    if search.taken.verdict != "accepted":
+        return f"rounding ends the search at {t}"
+    test = "Armijo’s condition" if search.flatness is None else "the Wolfe conditions"
+    if count == 1:
+        return f"the first trial, {t}, meets {test}"
+    if search.flatness is None:
+        return f"{test} refuses {counted(count - 1, 'longer trial')} and accepts {t}"
+    return f"trial {count}, {t}, is taken and meets {test}"

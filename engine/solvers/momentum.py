@@ -1,0 +1,79 @@
+"""Momentum: Polyak's heavy ball keeps a share of its velocity from one step to the next.
+
+PyTorch stores the velocity divided by −α, and takes the same steps.
+"""
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.compiling import kernel
+from engine.solvers.anatomy import Anatomy, Formula, Phase, Term
+from engine.solvers.explaining.searches import along_the_step
+from engine.solvers.explaining.words import GRADIENT, carried_against_pushed, length
+from engine.solvers.settings import Fraction, Settings
+from engine.solvers.solver import UPDATE, Rule, Solver, Step, zero_rows
+from engine.solvers.step_sizes import SAFE_STEP_SIZE
+from engine.solvers.theory import Bowl, Rate, largest_root, linear_rate, step_limits
+from engine.wording import typeset
+
+
+@kernel(UPDATE)
+def coast(x: Floats, gradient: Floats, memory: Floats, settings: Floats, k: int) -> Floats:
+    """v ← γ v − α ∇f, then x ← x + v"""
+    step_size, momentum = settings[0], settings[1]
+    velocity: Floats = memory[0]
+    velocity *= momentum
+    velocity -= step_size * gradient
+    return x + velocity
+
+
+def coasting_formula(step: Step, gradient_latex: str) -> Formula:
+    """The update is linear, so it gives each part when it is run without the other."""
+    (gradient, constants, _), memory = step.after.parts, step.before.memory
+    none = np.zeros_like(gradient)
+    carried = coast(none, none, memory.copy(), constants, step.k)
+    pushed = coast(none, gradient, np.zeros_like(memory), constants, step.k)
+    return step.formula(
+        Term(r"+\gamma\,v_k", carried, "own", "velocity"),
+        Term(rf"-\alpha\,{gradient_latex}", pushed, "ink", "gradient step"),
+        where=r"v_k=\beta_k-\beta_{k-1}",
+        α=step.settings["step_size"],
+        γ=step.settings["momentum"],
+    )
+
+
+def carrying(formula: Formula) -> str:
+    carried, share = length(formula.parts[0].value), typeset(100 * formula.numbers["γ"])
+    if carried == 0:
+        return "There is no velocity to carry over."
+    return f"{share}% of the last step is carried over, a move of {typeset(carried, 3)}."
+
+
+def explain(step: Step) -> Anatomy:
+    formula = coasting_formula(step, GRADIENT)
+    first = Phase(carrying(formula), formula.arrows[:1])
+    whole = Phase(carried_against_pushed(formula), formula.arrows, along_the_step(step))
+    return Anatomy(formula, (first, whole))
+
+
+def rate(bowl: Bowl, settings: Settings) -> Rate | None:
+    """Along an axis of curvature λ, the errors follow eₖ₊₁ = (1 + γ − αλ) eₖ − γ eₖ₋₁."""
+    step_size, momentum = settings["step_size"], settings["momentum"]
+    return linear_rate(largest_root(1 + momentum - step_size * bowl.curvatures, momentum))
+
+
+MOMENTUM = Solver(
+    name="momentum",
+    title="Momentum",
+    summary="adds a share of its last step to each gradient step, like a heavy ball",
+    settings=(
+        SAFE_STEP_SIZE,
+        Fraction("momentum", "γ", "the share of the last step that is kept", lambda _: 0.9),
+    ),
+    method=Rule(coast, explain, zero_rows(1)),
+    # With any momentum the ball can roll uphill, so no step size makes the loss always fall.
+    limits=lambda bowl, settings: step_limits(
+        bowl, None if settings["momentum"] else 2, 2 * (1 + settings["momentum"])
+    ),
+    rate=rate,
+)

@@ -1,0 +1,140 @@
+"""Proximal gradient: a gradient step on the smooth loss, then a pull of each coefficient to 0.
+
+ISTA takes that step from the iterate, and FISTA from a point beyond it, with the momentum
+(k − 1)/(k + 2) of Su, Boyd and Candès. With no L1 penalty, ISTA is gradient descent.
+"""
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.compiling import inlined, kernel
+from engine.errors import listing
+from engine.objectives.objective import Objective
+from engine.solvers.anatomy import Anatomy, Bars, Phase, Spot, Term
+from engine.solvers.explaining.words import GRADIENT
+from engine.solvers.gradient_descent import descend, fixed_step_rate
+from engine.solvers.settings import Choice, Settings
+from engine.solvers.solver import UPDATE, Rule, Solver, Step
+from engine.solvers.step_sizes import SAFE_STEP_SIZE
+from engine.solvers.theory import Bowl, Rate, StepLimits, step_limits
+from engine.wording import typeset
+
+VELOCITY, PENALTY = range(2)
+"""The rows of the memory."""
+
+
+@kernel(UPDATE)
+def ista(x: Floats, gradient: Floats, memory: Floats, settings: Floats, k: int) -> Floats:
+    """x ← S(x − α ∇f(x), αλ)"""
+    step_size = settings[0]
+    return shrink(x - step_size * gradient, step_size * memory[PENALTY])
+
+
+@inlined()
+def shrink(x: Floats, threshold: Floats) -> Floats:
+    """Soft thresholding, S: each coordinate moves this far towards 0, and stops there."""
+    return x - np.minimum(np.maximum(x, -threshold), threshold)
+
+
+@kernel(UPDATE)
+def fista(x: Floats, gradient: Floats, memory: Floats, settings: Floats, k: int) -> Floats:
+    """x ← S(y − α ∇f(y), αλ), from the look-ahead point y"""
+    step_size, velocity = settings[0], memory[VELOCITY]
+    after = shrink(x + momentum(k) * velocity - step_size * gradient, step_size * memory[PENALTY])
+    for j in range(len(x)):
+        velocity[j] = after[j] - x[j]
+    return after
+
+
+@kernel(UPDATE)
+def look_ahead(x: Floats, gradient: Floats, memory: Floats, settings: Floats, k: int) -> Floats:
+    """y = x + γₖ v, where v is the last step."""
+    velocity: Floats = memory[VELOCITY]
+    return x + momentum(k) * velocity
+
+
+@inlined()
+def momentum(k: int) -> float:
+    """γₖ"""
+    return max(k - 1, 0) / (k + 2)
+
+
+def explain(step: Step) -> Anatomy:
+    x, end, (gradient, constants, _) = step.before.point.x, step.after.point.x, step.after.parts
+    given = gradient, step.before.memory, constants, step.k
+    is_fast = step.settings["variant"] == "fista"
+    ahead = look_ahead.function(x, *given) if is_fast else x
+    middle = descend.function(ahead, *given)
+    slope = r"\nabla f(\beta_k+\gamma v_k)" if is_fast else GRADIENT
+    threshold = float(step.settings["step_size"] * step.objective.lasso.max())
+    formula = step.formula(
+        *[Term(r"+\gamma\,v_k", ahead - x, "other", "velocity")] * is_fast,
+        Term(rf"-\alpha\,{slope}", middle - ahead, "ink", "gradient step"),
+        Term(r"-\,s", end - middle, "own", "shrinkage"),
+        where=r"s:\text{ up to }\alpha\lambda\text{ towards }0",
+        α=step.settings["step_size"],
+        αλ=threshold,
+        **{"γ": momentum(step.k)} if is_fast else {},
+    )
+    arrows, bars = formula.arrows, Bars("before and after shrinking", end, middle)
+    phases = (
+        *[Phase("FISTA first carries on along its last step.", arrows[:1])] * is_fast,
+        Phase(
+            "A gradient step on the smooth part of the loss, as if there were no L1 penalty.",
+            (*arrows[:-1], Spot(middle, "")),
+            bars._replace(title="before shrinking", values=middle),
+        ),
+        Phase(_shrinking(step, threshold), arrows, bars),
+    )
+    return Anatomy(formula, phases)
+
+
+def _shrinking(step: Step, threshold: float) -> str:
+    if not threshold:
+        return "With no L1 penalty nothing is shrunk: set one under Model and units."
+    zeros = np.flatnonzero((step.after.point.x == 0) & (step.objective.lasso > 0))
+    pull = f"After the gradient step, each slope is pulled {typeset(threshold, 3)} towards 0"
+    if len(zeros) == 0:
+        return f"{pull}, and none gets there."
+    names = listing((step.symbols[j] for j in zeros), 4)
+    return f"{pull}, which leaves {names} at exactly 0."
+
+
+def limits(bowl: Bowl, settings: Settings) -> StepLimits:
+    """FISTA's momentum tends to 1, where Nesterov's limit is 4/(3L)."""
+    if settings["variant"] == "fista":
+        return step_limits(bowl, None, 4 / 3)
+    return step_limits(bowl, 2, 2)
+
+
+def rate(bowl: Bowl, settings: Settings) -> Rate | None:
+    if settings["variant"] == "ista":
+        return fixed_step_rate(bowl, settings)
+    is_safe = settings["step_size"] * (bowl.most_anywhere or np.inf) <= 1.05  # 1/L, as rounded
+    return Rate("sublinear", 2.0, is_bound=True) if is_safe else None
+
+
+def _memory(objective: Objective) -> Floats:
+    return np.array([np.zeros(objective.size), objective.lasso])
+
+
+def _constants(objective: Objective, settings: Settings) -> list[float]:
+    return [settings["step_size"]]
+
+
+PROXIMAL_GRADIENT = Solver(
+    name="proximal-gradient",
+    title="Proximal gradient",
+    summary="a gradient step, then a shrinkage that makes coefficients exactly 0 under --l1",
+    settings=(
+        SAFE_STEP_SIZE,
+        Choice("variant", ("fista", "ista"), "with growing momentum, or with none"),
+    ),
+    method={
+        "fista": Rule(fista, explain, _memory, _constants, look_ahead, helpers=(shrink, momentum)),
+        "ista": Rule(ista, explain, _memory, _constants, helpers=(shrink,)),
+    },
+    limits=limits,
+    rate=rate,
+    takes_corners=True,
+)

@@ -1,0 +1,54 @@
+"""The card beneath the plots: one of several read-outs, and how the run in focus ended."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from engine.scene import PanelName
+from gui.panels.verdict import Verdict
+from gui.widgets.basics import Panel, button, column, row
+from gui.workspace import Workspace
+
+TABS: dict[PanelName, tuple[str, str]] = {
+    "step": ("Step", "Why the step at the cursor was taken"),
+    "race": ("Race", "Each solver's steps, evaluations, gap and rate of convergence"),
+    "coefficients": ("Coefficients", "Each solver's coefficients at the cursor"),
+    "code": ("Code", "The source that runs for this solver"),
+}
+
+
+class Inspector(Panel):
+    """A read-out is built when it is first shown. Its size hint is the height that it gets."""
+
+    def __init__(
+        self, workspace: Workspace, builders: dict[PanelName, Callable[[], QWidget]]
+    ) -> None:
+        super().__init__(margins=(0.8, 0.35), gap=0.25)
+        self._workspace, self._builders = workspace, builders
+        self.panels: dict[PanelName, QWidget] = {}
+        self.tabs = {
+            name: button(title, partial(workspace.change_views, panel=name), "leaf", tip)
+            for name, (title, tip) in TABS.items()
+        }
+        for tab in self.tabs.values():
+            tab.setCheckable(True)
+            tab.clicked.connect(self._turn)
+        self.verdict = Verdict(workspace)
+        self.header, self._body = row(*self.tabs.values(), None), column()
+        self.setLayout(column(self.header, self._body, self.verdict))
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
+        workspace.changed.connect(self._turn)
+
+    def hasHeightForWidth(self) -> bool:
+        return False
+
+    def _turn(self) -> None:
+        chosen = self._workspace.scene.views.panel
+        if chosen not in self.panels:
+            self.panels[chosen] = self._builders[chosen]()
+            self._body.addWidget(self.panels[chosen])
+        for name, tab in self.tabs.items():
+            tab.setChecked(name == chosen)
+        for name, panel in sorted(self.panels.items(), key=lambda each: each[0] == chosen):
+            panel.setVisible(name == chosen)
