@@ -7,9 +7,22 @@ from typing import NamedTuple
 from PySide6.QtGui import QColor, QFont
 
 from engine.scene import Entry
-from engine.solvers.catalog import SOLVERS
 
 MARKERS = ("circle", "square", "triangle", "diamond", "wedge", "pentagon", "star", "hexagon")
+OWNERS = (
+    ("gradient-descent",),
+    ("momentum",),
+    ("nesterov", "fisher-scoring", "nelder-mead"),
+    ("newton",),
+    ("adam", "trust-region", "proximal-gradient"),
+    ("adagrad", "l-bfgs", "coordinate-descent"),
+    ("sgd", "conjugate-gradient"),
+    ("rmsprop", "bfgs"),
+)
+"""Whose each badge is. Methods that share one are of different groups, and seldom meet."""
+OWN_SLOTS = {name: slot for slot, names in enumerate(OWNERS) for name in names}
+SPARE_SLOTS = (4, 2, 5, 7, 6, 3, 1, 0)
+"""The order in which badges are lent. Those of the methods that everyone knows go last."""
 
 
 class Badge(NamedTuple):
@@ -60,12 +73,11 @@ class Theme:
         return font
 
     def badges(self, entries: Sequence[Entry]) -> list[Badge]:
-        """A method keeps its badge whatever it runs beside, unless that badge is taken."""
+        """A method keeps its badge whatever it runs beside, unless one before it has that badge."""
         slots: list[int] = []
         for entry in entries:
-            own = list(SOLVERS).index(entry.name)
-            free = ((own + shift) % len(MARKERS) for shift in (0, 4, 5, 6, 7, 1, 2, 3))
-            slots.append(next(slot for slot in free if slot not in slots))
+            wishes = (OWN_SLOTS.get(entry.name, SPARE_SLOTS[0]), *SPARE_SLOTS)
+            slots.append(next(slot for slot in wishes if slot not in slots))
         return [Badge(self.series[slot], MARKERS[slot]) for slot in slots]
 
 
