@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -12,6 +13,8 @@ from engine.problem import Problem, build_problem
 from engine.progress import Progress, quietly
 from engine.running.driver import Run
 from engine.scene import Model, Scene
+from engine.solvers.settings import Number, option_title
+from engine.wording import figure
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,14 +37,25 @@ class Results:
     def focus_label(self) -> str:
         return self.labels[self.focus_place]
 
-    @property
+    @cached_property
     def labels(self) -> list[str]:
-        """The solvers' titles, numbered where a method appears twice."""
-        titles = [run.solver.title for run in self.runs]
-        return [
-            f"{title} {titles[: place + 1].count(title)}" if titles.count(title) > 1 else title
-            for place, title in enumerate(titles)
-        ]
+        """The solvers' titles, with the settings that tell runs of one method apart."""
+        names = [f"{run.solver.title} {_variant(run, self.runs)}".strip() for run in self.runs]
+        labels = []
+        for place, (run, name) in enumerate(zip(self.runs, names, strict=True)):
+            number = f" {'#' * (name != run.solver.title)}{names[: place + 1].count(name)}"
+            labels.append(name + number * (names.count(name) > 1))
+        return labels
+
+    @property
+    def brief_labels(self) -> list[str]:
+        """For crowded plots: a title that leads a longer label is cut to its initials."""
+        briefs = []
+        for run, label in zip(self.runs, self.labels, strict=True):
+            title, words = run.solver.title, run.solver.title.split()
+            initials = "".join(word[0] for word in words).upper()
+            briefs.append(label.replace(title, initials) if words[1:] and label != title else label)
+        return briefs
 
     @property
     def last(self) -> int:
@@ -51,6 +65,23 @@ class Results:
     @property
     def finished(self) -> bool:
         return all(run.outcome for run in self.runs)
+
+
+def _variant(run: Run, runs: Sequence[Run]) -> str:
+    """The settings that were chosen to differ. Other defaults, and the usual option, go unsaid."""
+    rivals = [each for each in runs if each.solver is run.solver]
+    chosen = {name for each in rivals for name, _ in each.entry.settings}
+    numbers, options = [], []
+    for setting in run.solver.settings:
+        name, value = setting.name, run.settings[setting.name]
+        if name not in chosen or all(each.settings[name] == value for each in rivals):
+            continue
+        words = name.replace("_", " ")
+        if isinstance(setting, Number):
+            numbers.append(f"{setting.symbol or words} = {figure(value)}")
+        elif value != setting.options[0]:
+            options.append(f"no {words}" if value == "none" else option_title(value))
+    return f"{', '.join(numbers)} ({', '.join(options)})".removesuffix(" ()").strip()
 
 
 def prepare(

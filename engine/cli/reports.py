@@ -3,7 +3,8 @@
 import csv
 import math
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
 from typing import TextIO
 
 import numpy as np
@@ -12,14 +13,21 @@ from engine.analysis.predictions import accuracy
 from engine.arrays import Floats
 from engine.errors import counted
 from engine.judging.rows import Rows
+from engine.pictures.race import HEADINGS, standing
 from engine.pipeline import Results
 from engine.problem import Problem
 from engine.progress import Progress
 from engine.running.driver import Run
 from engine.running.loops import GRADIENT_NORM, LOSS, X
+from engine.solvers.theory import Rate
 from engine.wording import as_text_cell, figure, status_words
 
 Report = dict[str, object]
+Cells = list[list[str]]
+
+WIDEST = 100
+WIDEST_TABLE = 120
+GUTTER = "  "
 
 
 def as_json(results: Results) -> Report:
@@ -44,6 +52,7 @@ def _run_as_json(run: Run, results: Results) -> Report:
     assert run.outcome
     problem, (x, loss, _) = run.problem, run.trace.end.state.point
     errors = np.where(problem.ambiguous, np.nan, problem.std_errors)
+    race = standing(run)
     return {
         "solver": run.solver.name,
         "settings": dict(run.settings),
@@ -56,7 +65,21 @@ def _run_as_json(run: Run, results: Results) -> Report:
         "std_errors": _by_term(problem, errors) if run.outcome.status == "converged" else None,
         "neg_log_likelihood": _finite(problem.neg_log_likelihood(x)),
         "test_accuracy": _finite(_accuracy(run, results, test=True)),
+        "label": results.labels[results.runs.index(run)],
+        "evaluations": race.evaluations,
+        "seconds": race.seconds,
+        "gap": _finite(race.gap),
+        "observed_rate": _rate_as_json(race.observed),
+        "theoretical_rate": _rate_as_json(race.theory) if race.theory else None,
     }
+
+
+def _rate_as_json(rate: Rate | str) -> Report:
+    if isinstance(rate, str):
+        return {"kind": "none", "reason": rate}
+    figures = {"factor" if rate.kind == "linear" else "power": rate.figure}
+    given = figures | {"is_bound": rate.is_bound} if rate.figure is not None else {}
+    return {"kind": rate.kind, **given}
 
 
 def _accuracy(run: Run, results: Results, test: bool) -> float:
@@ -73,6 +96,20 @@ def _finite(number: float) -> float | None:
 
 
 def as_text(results: Results) -> str:
+    problem = results.problem
+    heading = f"{problem.sample.table.name}: {counted(len(problem.sample.rows), 'row')} used."
+    verdicts = (
+        f"{run.solver.title}{_settings(run)}: {run.outcome.message}"
+        for run in results.runs
+        if run.outcome
+    )
+    tables = [*_folded(_fits(results)), *_folded(_race(results))]
+    return "\n\n".join(
+        [_wrapped([heading, *problem.notes]), *map(_aligned, tables), _wrapped(verdicts)]
+    )
+
+
+def _fits(results: Results) -> Cells:
     problem, runs = results.problem, results.runs
     ends = [run.trace.end.state.point for run in runs]
     columns = [
@@ -87,7 +124,6 @@ def as_text(results: Results) -> str:
     table.append(
         ["loss", figure(problem.reference.loss, 10), "", *(figure(end.loss, 10) for end in ends)]
     )
-    table.append(["steps", "", "", *(f"{run.trace.last:,}" for run in runs)])
     for title, test in (("training accuracy", False), ("test accuracy", True)):
         shares = [_accuracy(run, results, test) for run in runs]
         if not np.isnan(shares).all():
@@ -98,28 +134,46 @@ def as_text(results: Results) -> str:
         table.append(
             ["test loss per row", "", "", *(figure(loss / len(held_out)) for loss in losses)]
         )
-    outcomes = [run.outcome for run in runs if run.outcome]
-    table.append(["status", "", "", *(status_words(outcome.status) for outcome in outcomes)])
-    verdicts = (
-        f"{label} ({_settings(run)}): {outcome.message}"
-        for label, run, outcome in zip(results.labels, runs, outcomes, strict=True)
-    )
-    heading = f"{problem.sample.table.name}: {counted(len(problem.sample.rows), 'row')} used."
-    return "\n\n".join([_wrapped([heading, *problem.notes]), _aligned(table), _wrapped(verdicts)])
+    return table
+
+
+def _race(results: Results) -> Cells:
+    table = [["", "status", *HEADINGS]]
+    for label, run in zip(results.labels, results.runs, strict=True):
+        assert run.outcome
+        cells = (cell.replace("−", "-") for cell in standing(run).cells)
+        table.append([label, status_words(run.outcome.status), *cells])
+    return table
+
+
+def _folded(table: Cells) -> Iterator[Cells]:
+    """Columns that don't fit go into further tables, each with the rows' names."""
+    names, *widths = _widths(table)
+    first = 0
+    while first < len(widths):
+        reaches = accumulate(width + len(GUTTER) for width in widths[first:])
+        last = first + max(sum(names + reach <= WIDEST_TABLE for reach in reaches), 1)
+        yield [row[:1] + row[1 + first : 1 + last] for row in table]
+        first = last
 
 
 def _settings(run: Run) -> str:
-    return ", ".join(f"{name}={value}" for name, value in run.settings.items())
+    pairs = ", ".join(f"{name}={value}" for name, value in run.settings.items())
+    return f" ({pairs})" if pairs else ""
 
 
 def _wrapped(sentences: Iterable[str]) -> str:
-    return "\n".join(textwrap.fill(each, 100, subsequent_indent="  ") for each in sentences)
+    return "\n".join(textwrap.fill(each, WIDEST, subsequent_indent="  ") for each in sentences)
 
 
-def _aligned(table: Sequence[Sequence[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*filter(None, table), strict=True)]
+def _widths(table: Cells) -> list[int]:
+    return [max(map(len, column)) for column in zip(*filter(None, table), strict=True)]
+
+
+def _aligned(table: Cells) -> str:
+    widths = _widths(table)
     return "\n".join(
-        "   ".join(
+        GUTTER.join(
             cell.rjust(width) if place else cell.ljust(width)
             for place, (cell, width) in enumerate(zip(row, widths, strict=False))
         )

@@ -22,8 +22,15 @@ def as_typed(number: float) -> str:
 
 
 class Form(Panel):
-    def __init__(self, workspace: Workspace, style: str = "plain", margin: float = 0.0) -> None:
-        super().__init__(style, margins=(margin, 0.8 * margin), gap=0.42)
+    def __init__(
+        self,
+        workspace: Workspace,
+        style: str = "plain",
+        margin: float = 0.0,
+        gap: float = 0.42,
+        squat: bool = False,
+    ) -> None:
+        super().__init__(style, margins=(margin, (0.4 if squat else 0.8) * margin), gap=gap)
         self.workspace = workspace
         self.box = column()
         self.setLayout(self.box)
@@ -52,7 +59,7 @@ class Form(Panel):
         self,
         title: str,
         text: Fact[str],
-        fill: Callable[[Menu, Results], None],
+        fill: Callable[[Menu, Results], object],
         tip: str,
         beside: bool = False,
     ) -> Dropdown:

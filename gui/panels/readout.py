@@ -1,6 +1,7 @@
 """Each solver's coefficients at the cursor, beside the optimum."""
 
 import numpy as np
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QScrollArea
 
 from engine.pictures.titles import column_title
@@ -26,10 +27,17 @@ class Readout(Panel):
         self._area.horizontalScrollBar().valueChanged.connect(lambda: self.sheet.update())
         self.sheet.setAutoFillBackground(False)
         self.setLayout(column(self._area))
-        workspace.changed.connect(self._lay_out)
-        workspace.restyled.connect(self._lay_out)
+        workspace.changed.connect(self._follow)
+        workspace.restyled.connect(self._follow)
         workspace.playback.moved.connect(self._show_step)
         self._lay_out()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._lay_out()
+
+    def _follow(self) -> None:
+        if self.isVisible():
+            self._lay_out()
 
     def _lay_out(self) -> None:
         results, theme = self._workspace.results, self._workspace.theme
@@ -51,7 +59,7 @@ class Readout(Panel):
 
     def _show_step(self) -> None:
         workspace, results = self._workspace, self._workspace.results
-        if not (results and self._best):
+        if not (results and self._best and self.isVisible()):
             return
         lines = []
         for run, name, badge in zip(

@@ -1,32 +1,54 @@
-"""A card for each solver, with controls made from the settings that it declares."""
+"""The solvers in the race: a card for each, and the menus that choose them."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from msgspec.structs import replace
-from PySide6.QtCore import QSize
-from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QLabel
+from PySide6.QtCore import QRectF, QSize, Qt, QTimer
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QLabel, QScrollArea
 
 from engine.errors import counted
+from engine.pictures.steering import objection
 from engine.pipeline import Results
 from engine.scene import MOST_SOLVERS, Entry
-from engine.solvers.catalog import SOLVERS
-from engine.solvers.settings import Choice, Number
+from engine.solvers.catalog import GROUPS
 from gui.panels.form import Form, Rebuilt
+from gui.panels.settings import SettingsForm, sentence
 from gui.plots.marks import badge_icon
 from gui.widgets.basics import Caption, Panel, button, column, explained, label, row
 from gui.widgets.dropdown import Dropdown, Menu
-from gui.widgets.slider import Slider
 from gui.workspace import Workspace
 
-TITLES = {name: solver.title for name, solver in SOLVERS.items()}
+MOST_OPEN = 3
+"""With more solvers than this, only the card in focus shows its settings."""
+
+
+def offer_solvers(
+    menu: Menu, results: Results, choose: Callable[[Entry], object], chosen: str = ""
+) -> None:
+    for title, group in GROUPS.items():
+        menu.section(title)
+        options = {Entry(solver.name): solver.title for solver in group}
+        for solver, action in zip(group, menu.one_of(options, Entry(chosen), choose), strict=True):
+            menu.explain(action, sentence(solver.summary))
+            if reasons := objection(solver, results.problem):
+                menu.rule_out(action, *reasons)
+
+
+def enter(workspace: Workspace, entry: Entry) -> None:
+    """At the end, so that the others keep their badges."""
+    scene = workspace.scene
+    if len(scene.solvers) < MOST_SOLVERS:
+        views = replace(scene.views, focus=len(scene.solvers))
+        workspace.change(solvers=(*scene.solvers, entry), views=views)
 
 
 class SolversPanel(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__("plain", margins=(0, 0))
         self._workspace = workspace
+        self._has_cards = False
         self.add = Dropdown(
             "Add a solver", self._fill_menu, "Run another solver beside these", "link"
         )
@@ -37,132 +59,145 @@ class SolversPanel(Panel):
         self.setLayout(column(row(label("SOLVERS", "section"), None, self.add), cards))
 
     def _cards(self, results: Results) -> Form:
-        form = Form(self._workspace)
-        for place in range(len(results.runs)):
-            form.box.addWidget(SolverCard(self._workspace, results, place))
+        form = Form(self._workspace, gap=0.42 if len(results.runs) <= MOST_OPEN else 0.25)
+        cards = [SolverCard(self._workspace, results, place) for place in range(len(results.runs))]
+        for card in cards:
+            form.box.addWidget(card)
+        if self._has_cards:
+            cards[results.focus_place].reveal()
+        self._has_cards = True
         return form
 
     def _fill_menu(self, menu: Menu) -> None:
-        entries = self._workspace.scene.solvers
-        for name, title in TITLES.items():
-            add = partial(self._workspace.change, solvers=(*entries, Entry(name)))
-            menu.command(title, add, enabled=len(entries) < MOST_SOLVERS)
+        if not (results := self._workspace.results):
+            return
+        if len(self._workspace.scene.solvers) == MOST_SOLVERS:
+            menu.heading(f"A race has at most {MOST_SOLVERS} solvers. Remove one first.")
+            return
+        add = partial(enter, self._workspace)
+        menu.command(f"Duplicate {results.focus_label}", partial(add, results.focus.entry))
+        offer_solvers(menu, results, add)
 
 
 class SolverCard(Form):
     """A click anywhere on it makes the map and the read-out follow this solver."""
 
     def __init__(self, workspace: Workspace, results: Results, place: int) -> None:
-        super().__init__(workspace, "card", margin=0.5)
+        self._folds = len(results.runs) > MOST_OPEN
+        super().__init__(workspace, "card", margin=0.5, gap=0.3, squat=self._folds)
         self._place, self._solver = place, results.runs[place].solver
         self._names = [entry.name for entry in results.scene.solvers]
-        self._badge, self._sliders = QLabel(), list[Slider]()
-        self.method = Dropdown(
-            "Solver", self._fill_menu, self._solver.summary.capitalize(), "strong"
-        )
-        self.method.show_text(results.labels[place])
-        self.remove = button("×", self._remove, "link", "Remove this solver")
-        self.remove.setAccessibleName(f"Remove {results.labels[place]}")
-        self.box.addLayout(row(self._badge, self.method, None, self.remove, gap=2))
-        self.remove.setVisible(len(results.runs) > 1)
-        for setting in self._solver.settings:
-            title = setting.name.replace("_", " ").capitalize()
-            if isinstance(setting, Number):
-                self._add_number(f"{title} {setting.symbol}", setting)
-            else:
-                self._add_choice(title, setting)
+        self._badge, self._rim = QLabel(), ""
+        self._dressed: object = None
+        self.settings: SettingsForm | None = None
+        self.method = Dropdown("Solver", self._fill_menu, sentence(self._solver.summary), "strong")
+        self.remove = button("×", self._replace, "link", "Remove this solver")
         self.status = Caption(style="quiet")
+        self.box.addLayout(row(self._badge, (self.method, 1), self.remove, gap=2))
         self.box.addWidget(self.status)
-        self.follow(self._show_status)
-        self.follow(self._dress)
+        self.remove.setVisible(len(results.runs) > 1)
+        for show in (self._show_label, self._open, self._show_status, self._dress):
+            self.follow(show)
         workspace.grew.connect(self.refresh)
         workspace.restyled.connect(self.refresh)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.workspace.change_views(focus=self._place)
 
-    def _add_choice(self, title: str, setting: Choice) -> None:
-        options = {option: option.capitalize() for option in setting.options}
-        value, choose = partial(self._value, setting), partial(self._set, setting)
-        self.choice(
-            title, options, value, choose, setting.help.capitalize(), beside=True
-        ).setObjectName("link")
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """The rim is painted, as a new style sheet would restyle every control in the card."""
+        super().paintEvent(event)
+        if self._rim:
+            radius = self.workspace.theme.px(0.42) - 0.75
+            with QPainter(self) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(QPen(QColor(self._rim), 1.5))
+                rim = QRectF(self.rect()).adjusted(0.75, 0.75, -0.75, -0.75)
+                painter.drawRoundedRect(rim, radius, radius)
 
-    def _add_number(self, title: str, setting: Number) -> None:
-        value, choose = partial(self._value, setting), partial(self._set, setting)
-        field = self.field(title, value, choose, setting.help.capitalize(), "inline")
-        slider = explained(Slider(size=0.85), f"{title} slider", setting.help.capitalize())
-        reset = button(
-            "↺ reset", partial(self._set, setting, None), "link", "Go back to the default"
-        )
-        self.box.addLayout(
-            column(row(Caption(title, "quiet"), None, reset, field, gap=0), slider, gap=0)
-        )
-        self._sliders.append(slider)
+    def reveal(self) -> None:
+        """Scroll the column to this card, once it has been laid out."""
 
-        def show(results: Results) -> None:
-            slider.show_share(min(max(setting.share(value(results), self._default(setting)), 0), 1))
-            reset.setVisible(setting.name in dict(results.runs[self._place].entry.settings))
+        def scroll() -> None:
+            area = self.parentWidget()
+            while area and not isinstance(area, QScrollArea):
+                area = area.parentWidget()
+            if isinstance(area, QScrollArea):
+                area.ensureWidgetVisible(self, 0, self.workspace.theme.em)
 
-        def slide(share: float) -> None:
-            slider.show_share(share)
-            choose(setting.at(share, self._default(setting)))
+        QTimer.singleShot(50, self, scroll)
 
-        self.follow(show)
-        slider.slid.connect(slide)
+    def _fill_menu(self, menu: Menu) -> None:
+        self.workspace.change_views(focus=self._place)
+        if results := self.workspace.results:
+            twin = partial(enter, self.workspace, results.runs[self._place].entry)
+            action = menu.command("Duplicate", twin, enabled=len(self._names) < MOST_SOLVERS)
+            menu.explain(action, "Race this method against itself, with other settings")
+            offer_solvers(menu, results, self._swap, self._solver.name)
+
+    def _swap(self, entry: Entry) -> None:
+        if entry.name != self._solver.name:
+            self._replace(entry)
+
+    def _set(self, name: str, value: float | str | None) -> None:
+        if self._is_current:
+            entry = self.workspace.scene.solvers[self._place]
+            settings = {**dict(entry.settings), name: value}
+            chosen = tuple((key, each) for key, each in settings.items() if each is not None)
+            self._replace(Entry(entry.name, chosen))
 
     @property
     def _is_current(self) -> bool:
         """Not so while a change to the list of solvers is still being worked out."""
         return [entry.name for entry in self.workspace.scene.solvers] == self._names
 
-    def _default(self, setting: Number) -> float:
-        assert self.workspace.results
-        return float(self.workspace.results.runs[self._place].defaults[setting.name])
-
-    def _value(self, setting: Number | Choice, results: Results) -> Any:
-        return results.runs[self._place].settings[setting.name]
-
-    def _set(self, setting: Number | Choice, value: float | str | None) -> None:
-        if not self._is_current:
-            return
-        entry = self.workspace.scene.solvers[self._place]
-        settings = {name: each for name, each in entry.settings if name != setting.name}
-        if value is not None:
-            settings[setting.name] = setting.checked(value)
-        self._replace(Entry(entry.name, tuple(settings.items())))
-
-    def _fill_menu(self, menu: Menu) -> None:
-        self.workspace.change_views(focus=self._place)
-        menu.one_of(TITLES, self._solver.name, lambda name: self._replace(Entry(name)))
-
-    def _remove(self) -> None:
-        self._replace()
-
     def _replace(self, *entries: Entry) -> None:
         if not self._is_current:
             return
         scene, place = self.workspace.scene, self._place
         solvers = (*scene.solvers[:place], *entries, *scene.solvers[place + 1 :])
-        self.workspace.change(
-            solvers=solvers, views=replace(scene.views, focus=place if entries else 0)
-        )
+        focus = place if entries else max(scene.views.focus - (scene.views.focus >= place), 0)
+        self.workspace.change(solvers=solvers, views=replace(scene.views, focus=focus))
+
+    def _show_label(self, results: Results) -> None:
+        text = results.labels[self._place]
+        if text != self.method.shown:
+            self.method.tail = text.removeprefix(self._solver.title)
+            self.method.show_text(text, widest=self._solver.title)
+            explained(self.method, "Solver", f"{text}: {self._solver.summary}")
+            self.remove.setAccessibleName(f"Remove {text}")
+
+    def _open(self, results: Results) -> None:
+        """Its settings are built when they are first shown."""
+        is_open = not self._folds or results.focus_place == self._place
+        if is_open and self.settings is None:
+            self.settings = SettingsForm(self.workspace, self._place, self._solver, self._set)
+            self.box.insertWidget(1, self.settings)
+        if is_open and self.status.isHidden() and self.isVisible():
+            self.reveal()
+        if self.settings:
+            self.settings.setVisible(is_open and bool(self._solver.settings))
+        self.status.setVisible(is_open)
+        # A click on a folded card's name opens the card, and not the menu.
+        self.method.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents, not is_open)
 
     def _show_status(self, results: Results) -> None:
         run = results.runs[self._place]
         status = self.workspace.status_of(run).capitalize()
-        self.status.show_text(f"{status} · {counted(run.trace.last, 'step')}", steady=True)
-        explained(self.status, "Status", run.outcome.message if run.outcome else status)
+        text = f"{status} · {counted(run.trace.last, 'step')}"
+        tip = run.outcome.message if run.outcome else status
+        if results.scene.views.predict:
+            text, tip = "Outcome hidden", "How the run ends is hidden while the class predicts"
+        self.status.show_text(text, steady=True)
+        explained(self.status, "Status", tip)
 
     def _dress(self, results: Results) -> None:
         theme = self.workspace.theme
         badge = theme.badges(results.scene.solvers)[self._place]
-        self._badge.setPixmap(
-            badge_icon(badge).pixmap(QSize(theme.em, theme.em), self.devicePixelRatio())
-        )
-        for slider in self._sliders:
-            slider.dress(theme, badge.colour)
-        followed = results.focus is results.runs[self._place] and len(results.runs) > 1
-        sheet = f"#card {{ border-color: {badge.colour}; }}" if followed else ""
-        if sheet != self.styleSheet():
-            self.setStyleSheet(sheet)
+        if self._dressed != (theme, badge):
+            self._dressed, size = (theme, badge), QSize(theme.em, theme.em)
+            self._badge.setPixmap(badge_icon(badge).pixmap(size, self.devicePixelRatio()))
+        followed = results.focus_place == self._place and len(results.runs) > 1
+        if self._rim != (rim := badge.colour * followed):
+            self._rim = rim
+            self.update()

@@ -1,4 +1,4 @@
-"""A plot of losses against steps, on which a click or a drag moves the cursor."""
+"""A plot of values against steps or their cost, on which a click or a drag moves the cursor."""
 
 import math
 from typing import NamedTuple
@@ -8,7 +8,9 @@ from PySide6.QtCore import QLineF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
 
 from engine.arrays import Floats, Integers
-from engine.scene import Bounds
+from engine.pictures.curves import MICROSECOND
+from engine.pictures.race import duration
+from engine.scene import Bounds, Cost
 from engine.wording import power_of_ten
 from gui.plots.axis import Marks, decade_marks, round_marks, whole_marks
 from gui.plots.plot import Plot
@@ -23,12 +25,13 @@ class Scales(NamedTuple):
     log_steps: bool = False
     floor: float | None = None
     """If set, what is plotted is the logarithm of the loss's height above it."""
+    against: Cost = "steps"
 
-    def across(self, steps: Integers | int) -> Floats:
+    def across(self, steps: Floats | Integers | float) -> Floats:
         return np.asarray(np.log10(1 + steps) if self.log_steps else steps, dtype=float)
 
-    def step_at(self, x: float) -> int:
-        return round(10**x - 1 if self.log_steps else x)
+    def cost_at(self, x: float) -> float:
+        return 10**x - 1 if self.log_steps else x
 
     def up(self, losses: Floats) -> Floats:
         """A height that is lost in rounding is drawn at the size of that rounding."""
@@ -36,7 +39,7 @@ class Scales(NamedTuple):
             return losses
         return np.log10(np.maximum(losses - self.floor, max(8 * math.ulp(self.floor), 1e-30)))
 
-    def places(self, steps: Integers, losses: Floats) -> Floats:
+    def places(self, steps: Floats | Integers, losses: Floats) -> Floats:
         return np.column_stack([self.across(steps), self.up(losses)])
 
 
@@ -47,33 +50,67 @@ def log_step_marks(low: float, high: float, count: float) -> Marks:
     return [(0.0, "0"), *marks[high > 0.6 * count :]]
 
 
+def log_time_marks(low: float, high: float, count: float) -> Marks:
+    powers = range(1, math.floor(high) + 1, math.ceil(high / max(count, 2)) or 1)
+    return [(0.0, "0"), *((math.log10(1 + 10**n), _time(10**n)) for n in powers)]
+
+
+def time_marks(low: float, high: float, count: float) -> Marks:
+    return [(place, _time(place) if place else "0") for place, _ in round_marks(low, high, count)]
+
+
+def _time(microseconds: float) -> str:
+    return duration(microseconds * MICROSECOND)
+
+
 class StepPlot(Plot):
     right_margin = 1.3
 
     def __init__(self, workspace: Workspace, name: str) -> None:
         super().__init__(workspace, name)
         self.scales = Scales()
+        self.is_dragged = False
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
-    def rescale(self, title: str, last: int, losses: Floats, floor: float | None) -> None:
-        """Show steps up to `last`, and every finite one of these losses."""
-        log_steps, last = self.workspace.scene.views.log_steps, max(last, 1)
-        self.scales = scales = Scales(last > LONG_RUN if log_steps is None else log_steps, floor)
-        self.x_axis.mark_with("step", log_step_marks if scales.log_steps else whole_marks)
+    def rescale(
+        self,
+        title: str,
+        last: int,
+        losses: Floats,
+        floor: float | None,
+        against: Cost = "steps",
+        cost: float | None = None,
+    ) -> None:
+        """Show steps up to `last`, which have cost so much, and every finite one of the losses."""
+        log_steps, cost = self.workspace.scene.views.log_steps, max(cost or last, 1)
+        is_log = last > LONG_RUN if log_steps is None else log_steps
+        self.scales = scales = Scales(is_log, floor, against)
+        if against == "seconds":
+            self.x_axis.mark_with("computing time", log_time_marks if is_log else time_marks)
+        else:
+            name = "step" if against == "steps" else against
+            self.x_axis.mark_with(name, log_step_marks if is_log else whole_marks)
         self.y_axis.mark_with(title, round_marks if floor is None else decade_marks)
-        heights = scales.up(losses[np.isfinite(losses)].clip(max=1e300))
-        low, high, right = float(heights.min()), float(heights.max()), float(scales.across(last))
+        heights = scales.up(losses[np.isfinite(losses)].clip(-1e300, 1e300))
+        low, high, right = float(heights.min()), float(heights.max()), float(scales.across(cost))
         room = max(0.09 * (high - low), 1e-9 * abs(high)) if high > low else 0.5 * abs(high) or 1.0
         self.show_bounds(Bounds(-0.025 * right, 1.025 * right, low - room, high + room))
 
+    def step_at(self, x: float) -> int:
+        return round(self.scales.cost_at(x))
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.is_dragged = True
         self.mouseMoveEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.is_dragged = False
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if event.buttons() & Qt.MouseButton.LeftButton:
             frame, playback = self.frame, self.workspace.playback
             x = min(frame.place(self.in_view(event))[0], frame.bounds.right)
-            playback.go_to(min(self.scales.step_at(x), playback.last))
+            playback.go_to(min(self.step_at(x), playback.last))
 
     def draw_grid(self, painter: QPainter) -> None:
         for place, _ in self.y_marks:

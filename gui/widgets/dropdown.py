@@ -1,14 +1,15 @@
 """A button that shows the present choice, and a menu that is built when it is opened."""
 
+import html
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import QPoint, QPointF, QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QMouseEvent, QPainter, QPaintEvent, QPalette
-from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QWidget, QWidgetAction
 
-from gui.widgets.basics import explained
+from gui.widgets.basics import explained, label
 
 T = TypeVar("T")
 
@@ -29,12 +30,34 @@ class Menu(QMenu):
         self.addSeparator()
         self.addAction(_plain(text)).setEnabled(False)
 
-    def one_of(self, options: Mapping[T, str], chosen: T, choose: Callable[[T], object]) -> None:
+    def section(self, title: str) -> None:
+        """A heading that can't be taken for a choice that is ruled out."""
+        self.addSeparator()
+        heading = label(title.upper(), "section")
+        heading.setContentsMargins(6, 2, 6, 2)
+        action = QWidgetAction(self)
+        action.setDefaultWidget(heading)
+        action.setEnabled(False)
+        self.addAction(action)
+
+    def explain(self, action: QAction, tip: str) -> None:
+        action.setToolTip(f"<qt>{html.escape(tip)}</qt>")
+        self.setToolTipsVisible(True)
+
+    def rule_out(self, action: QAction, remark: str, reason: str) -> None:
+        action.setEnabled(False)
+        action.setText(f"{action.text()}\t{_plain(remark)}")
+        self.explain(action, reason)
+
+    def one_of(
+        self, options: Mapping[T, str], chosen: T, choose: Callable[[T], object]
+    ) -> list[QAction]:
         group = QActionGroup(self)
         for value, text in options.items():
             action = group.addAction(self.command(text, partial(choose, value)))
             action.setCheckable(True)
             action.setChecked(value == chosen)
+        return group.actions()
 
     def some_of(
         self,
@@ -97,7 +120,7 @@ def _plain(text: str) -> str:
 
 class Dropdown(QPushButton):
     def __init__(
-        self, name: str, fill: Callable[[Menu], None], tip: str = "", style: str = ""
+        self, name: str, fill: Callable[[Menu], object], tip: str = "", style: str = ""
     ) -> None:
         super().__init__(autoDefault=False)
         self.setObjectName(style)
@@ -105,6 +128,8 @@ class Dropdown(QPushButton):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         explained(self, name, tip)
         self.shown = self._widest = ""
+        self.tail = ""
+        """The end of the text, which stays whole where the rest is cut short."""
         self._fill = fill
         self.clicked.connect(self.drop)
 
@@ -135,7 +160,7 @@ class Dropdown(QPushButton):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         em, room = self._em, self.rect().adjusted(self._inset, 0, -self._inset - self._em, 0)
-        text = self.fontMetrics().elidedText(self.shown, Qt.TextElideMode.ElideRight, room.width())
+        text = self._fitted(room.width())
         tip = QPointF(room.right() + 0.7 * em, self.height() / 2 + 0.22 * em)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -152,6 +177,12 @@ class Dropdown(QPushButton):
             painter.drawPolygon(
                 [tip, *(tip + QPointF(side * em, -0.38 * em) for side in (-0.25, 0.25))]
             )
+
+    def _fitted(self, width: int) -> str:
+        metrics, right = self.fontMetrics(), Qt.TextElideMode.ElideRight
+        room = max(width - metrics.horizontalAdvance(self.tail), min(width, 3 * self._em))
+        head = metrics.elidedText(self.shown.removesuffix(self.tail), right, room)
+        return metrics.elidedText(head + self.tail, right, width + 1)
 
     @property
     def _em(self) -> int:

@@ -10,11 +10,13 @@ from gui.widgets.basics import button, column
 class Fold(QWidget):
     """Its contents are built when it is first opened, which keeps the launch short."""
 
-    def __init__(self, title: str, build: Callable[[], QWidget], tip: str) -> None:
+    def __init__(
+        self, title: str, build: Callable[[], QWidget], tip: str, style: str = "section"
+    ) -> None:
         super().__init__()
         self.contents: QWidget | None = None
-        self.heading = button(title, self._toggle, "section", tip)
-        self._title, self._build = title.upper(), build
+        self.heading = button(title, self._toggle, style, tip)
+        self._title, self._build = title.upper() if style == "section" else title, build
         self._box = column(self.heading)
         self.setLayout(self._box)
         self._label(is_open=False)

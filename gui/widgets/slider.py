@@ -6,6 +6,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QSlider
 
+from engine.pictures.steering import Zone
 from gui.theme import LIGHT, Theme
 
 NOTCHES = 1_000_000
@@ -52,7 +53,12 @@ class Slider(QSlider):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.window().setFocus()
+        self.setSliderDown(event.button() == Qt.MouseButton.LeftButton or self.isSliderDown())
         self.mouseMoveEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.setSliderDown(False)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if event.buttons() & Qt.MouseButton.LeftButton:
@@ -90,3 +96,64 @@ class Slider(QSlider):
     @property
     def _radius(self) -> float:
         return 0.48 * self._size * self._theme.em
+
+
+class ZonedSlider(Slider):
+    """Beneath its track, a solid bar runs up to one mark and a hatched one on from the other.
+
+    Each is named at its own end of the slider, so the names never meet, wherever the marks are.
+    """
+
+    def __init__(self, size: float = 1.0) -> None:
+        super().__init__(size)
+        self.safe: Zone | None = None
+        self.unstable: Zone | None = None
+
+    def show_zones(self, safe: Zone | None, unstable: Zone | None) -> None:
+        if (safe, unstable) == (self.safe, self.unstable):
+            return
+        height, self.safe, self.unstable = self.sizeHint().height(), safe, unstable
+        if height != self.sizeHint().height():
+            self.updateGeometry()
+        self.update()
+
+    def sizeHint(self) -> QSize:
+        return super().sizeHint() + QSize(0, self._theme.px(1.5) * bool(self.safe or self.unstable))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setFont(self._theme.font(0.85))
+            zones = [zone for zone in (self.safe, self.unstable) if zone]
+            needed = painter.fontMetrics().horizontalAdvance("  ".join(z.words for z in zones))
+            if self.safe:
+                words = self.safe.words if needed <= self.width() else self.safe.brief
+                painter.fillRect(self._band(0, self.safe.edge), QColor(self._theme.quiet))
+                self._mark(painter, self.safe, words, self._theme.quiet, Qt.AlignmentFlag.AlignLeft)
+            if zone := self.unstable:
+                self._hatch(painter, self._band(zone.edge, 1))
+                self._mark(
+                    painter, zone, zone.words, self._theme.alarm, Qt.AlignmentFlag.AlignRight
+                )
+        super().paintEvent(event)
+
+    def _band(self, low: float, high: float) -> QRectF:
+        left, right, em = self.place_of(low).x(), self.place_of(high).x(), self._theme.em
+        height = (0.14 if low == 0 else 0.36) * em
+        return QRectF(left, 2 * self._radius + 3 + 0.36 * em - height, right - left, height)
+
+    def _hatch(self, painter: QPainter, band: QRectF) -> None:
+        painter.save()
+        painter.setClipRect(band)
+        painter.setPen(QPen(QColor(self._theme.alarm), 0.11 * self._theme.em))
+        for x in range(int(band.left() - band.height()), int(band.right()), self._theme.px(0.36)):
+            painter.drawLine(QLineF(x, band.bottom(), x + band.height(), band.top()))
+        painter.restore()
+
+    def _mark(
+        self, painter: QPainter, zone: Zone, words: str, colour: str, side: Qt.AlignmentFlag
+    ) -> None:
+        x, em = self.place_of(zone.edge).x(), self._theme.em
+        painter.setPen(QPen(QColor(colour), 0.13 * em, c=Qt.PenCapStyle.FlatCap))
+        painter.drawLine(QLineF(x, 2, x, self._band(0, 1).bottom()))
+        painter.drawText(self.rect(), side | Qt.AlignmentFlag.AlignBottom, words)

@@ -42,9 +42,10 @@ def test_the_cutoff_moves_the_accuracy():
 def test_the_table_shows_each_run_beside_the_reference():
     status, out, _ = talweg("solve penguins --solver newton --solver newton:line_search=none")
     rows = {line.split("  ")[0]: line.split() for line in out.splitlines()}
-    assert status == 0 and "274 rows used" in out and "Newton 2" in out
+    assert status == 0 and "274 rows used" in out and "Newton (no line search)" in out
     assert rows["(Intercept)"][1:] == ["58.074991", "10.218588", "58.074991", "58.074991"]
-    assert rows["status"][1:] == ["converged", "converged"]
+    assert rows["Newton"][1:4] == ["converged", "9", "18"]
+    assert rows["Newton"][-2:] == ["quadratic", "quadratic"]
 
 
 def test_the_trace_has_every_step_at_full_precision(tmp_path):

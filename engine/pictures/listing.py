@@ -1,0 +1,52 @@
+"""The source that runs for a method, cut into pieces by how they are highlighted."""
+
+import inspect
+import textwrap
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Any, Literal, NamedTuple
+
+from engine.compiling import Kernel
+
+Role = Literal["plain", "keyword", "name", "number", "remark", "place"]
+
+
+class Piece(NamedTuple):
+    text: str
+    role: Role
+
+
+@cache
+def listing(code: tuple[Callable[..., Any], ...]) -> tuple[Piece, ...]:
+    """Each function in turn, under the name of its file."""
+    pieces: list[Piece] = []
+    for each in code:
+        function = inspect.unwrap(each.function if isinstance(each, Kernel) else each)
+        file = f"{function.__module__.replace('.', '/')}.py"
+        gap = "\n" * bool(pieces)
+        try:
+            lines, number = inspect.getsourcelines(function)
+        except OSError:
+            pieces.append(Piece(f"{gap}{file} is not installed as source.\n", "place"))
+            continue
+        compiled = ", compiled by numba" * isinstance(each, Kernel)
+        pieces.append(Piece(f"{gap}{file}, line {number}{compiled}\n", "place"))
+        pieces += _highlighted(textwrap.dedent("".join(lines)))
+    return tuple(pieces)
+
+
+def _highlighted(source: str) -> Iterator[Piece]:
+    from pygments.lexers.python import PythonLexer
+    from pygments.token import Token
+
+    roles: dict[Any, Role] = {
+        Token.Keyword: "keyword",
+        Token.Operator.Word: "keyword",
+        Token.Name.Function: "name",
+        Token.Literal.Number: "number",
+        Token.Literal.String.Doc: "remark",
+        Token.Comment: "remark",
+        Token.Name.Decorator: "remark",
+    }
+    for token, text in PythonLexer().get_tokens(source):
+        yield Piece(text, next((role for kind, role in roles.items() if token in kind), "plain"))

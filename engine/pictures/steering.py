@@ -1,0 +1,84 @@
+"""What a solver's controls show: who suits the problem, and where theory puts the step size."""
+
+import math
+from dataclasses import replace
+from typing import NamedTuple
+
+from engine.problem import Problem
+from engine.running.driver import Run
+from engine.solvers.settings import Number
+from engine.solvers.solver import Solver, Unsuited
+from engine.wording import typeset
+
+MARGIN = 0.4
+"""The least of the slider that lies beyond a mark, in decades."""
+
+
+class Zone(NamedTuple):
+    """The part of a slider on one side of a mark."""
+
+    edge: float
+    """As a share of the slider."""
+    words: str
+    brief: str
+    reason: str
+
+
+class Track(NamedTuple):
+    """A setting's slider, lengthened if need be to reach its marks."""
+
+    setting: Number
+    default: float
+    safe: Zone | None = None
+    unstable: Zone | None = None
+
+    def share(self, value: float) -> float:
+        return min(max(self.setting.share(value, self.default), 0.0), 1.0)
+
+    def at(self, share: float) -> float:
+        return self.setting.at(share, self.default)
+
+
+def track(run: Run, setting: Number) -> Track:
+    default = float(run.defaults[setting.name])
+    if setting.name != "step_size":
+        return Track(setting, default)
+    limits = run.solver.limits(run.problem.bowl, run.settings)
+    safe, unstable = (limit if limit and limit < math.inf else None for limit in limits)
+    low, high = setting.decades
+    for limit in filter(None, (safe, unstable)):
+        decade = math.log10(limit) - math.log10(default)
+        low, high = min(low, math.floor(decade - MARGIN)), max(high, math.ceil(decade + MARGIN))
+    bare = Track(replace(setting, decades=(low, high)), default)
+    return bare._replace(
+        safe=_safe_zone(bare, safe) if safe else None,
+        unstable=_unstable_zone(bare, unstable) if unstable else None,
+    )
+
+
+def _safe_zone(track: Track, limit: float) -> Zone:
+    value = typeset(limit, 3)
+    reason = (
+        f"Below {value} (solid bar), every step lowers the loss. "
+        "This comes from the largest curvature anywhere."
+    )
+    return Zone(track.share(limit), f"always falls < {value}", f"falls < {value}", reason)
+
+
+def _unstable_zone(track: Track, limit: float) -> Zone:
+    value = typeset(limit, 3)
+    reason = (
+        f"Above {value} (hatched), the run can’t settle. "
+        "This comes from the largest curvature at the optimum."
+    )
+    return Zone(track.share(limit), f"unstable > {value}", f"unstable > {value}", reason)
+
+
+def objection(solver: Solver, problem: Problem) -> tuple[str, str] | None:
+    """Why a solver doesn't suit the problem, in a few words and in full."""
+    try:
+        solver.check(problem.objective)
+    except Unsuited as error:
+        is_cornered = not (problem.objective.is_smooth or solver.takes_corners)
+        return "not with an L1 penalty" if is_cornered else "too many parameters", str(error)
+    return None

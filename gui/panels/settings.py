@@ -1,0 +1,93 @@
+"""A solver's controls, made from the settings that it declares."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from engine.pictures.steering import track
+from engine.pipeline import Results
+from engine.solvers.settings import Choice, Number, Setting, option_title, setting_title
+from engine.solvers.solver import Solver
+from gui.panels.form import Form
+from gui.widgets.basics import Caption, button, column, explained, row
+from gui.widgets.fold import Fold
+from gui.widgets.slider import ZonedSlider
+from gui.workspace import Workspace
+
+Change = Callable[[str, float | str | None], object]
+"""Gives a setting a value, or with None its default."""
+
+
+def sentence(words: str) -> str:
+    return words[:1].upper() + words[1:]
+
+
+class SettingsForm(Form):
+    """The common settings, with the rare ones in a form of their own that is folded away."""
+
+    def __init__(
+        self, workspace: Workspace, place: int, solver: Solver, change: Change, rare: bool = False
+    ) -> None:
+        super().__init__(workspace, gap=0.25)
+        self._place, self._change = place, change
+        for setting in solver.settings:
+            if setting.rare == rare:
+                self._add(setting)
+        if not rare and (folded := [setting_title(each) for each in solver.settings if each.rare]):
+            build = partial(SettingsForm, workspace, place, solver, change, rare=True)
+            self.box.addWidget(Fold("More settings", build, ", ".join(folded), "link"))
+        workspace.restyled.connect(self.refresh)
+
+    def _add(self, setting: Setting) -> None:
+        if isinstance(setting, Number):
+            self._add_number(setting)
+        else:
+            self._add_choice(setting)
+
+    def _add_choice(self, setting: Choice) -> None:
+        self.choice(
+            setting_title(setting),
+            {option: option_title(option) for option in setting.options},
+            partial(self._value, setting),
+            partial(self._set, setting),
+            sentence(setting.help),
+            beside=True,
+        ).setObjectName("link")
+
+    def _add_number(self, setting: Number) -> None:
+        title, tip = setting_title(setting), sentence(setting.help)
+        value, choose = partial(self._value, setting), partial(self._set, setting)
+        field = self.field(title, value, choose, tip, "inline")
+        slider = ZonedSlider(size=0.85)
+        reset = button("↺", partial(self._change, setting.name, None), "link")
+        explained(reset, f"Reset {title}", "Go back to the default")
+        self.box.addLayout(
+            column(row(Caption(title, "quiet"), None, reset, field, gap=0), slider, gap=0)
+        )
+
+        def show(results: Results) -> None:
+            if slider.isSliderDown():
+                return  # the hand is ahead of the results, and nothing may shift beneath it
+            run, theme = results.runs[self._place], self.workspace.theme
+            line = track(run, setting)
+            slider.dress(theme, theme.badges(results.scene.solvers)[self._place].colour)
+            slider.show_share(line.share(value(results)))
+            slider.show_zones(line.safe, line.unstable)
+            reasons = (zone.reason for zone in (line.safe, line.unstable) if zone)
+            explained(slider, f"{title} slider", " ".join([f"{tip}.", *reasons]))
+            reset.setVisible(setting.name in dict(run.entry.settings))
+
+        def slide(share: float) -> None:
+            if results := self.workspace.results:
+                slider.show_share(share)
+                choose(track(results.runs[self._place], setting).at(share))
+
+        self.follow(show)
+        slider.slid.connect(slide)
+        slider.sliderReleased.connect(self.refresh)
+
+    def _value(self, setting: Setting, results: Results) -> Any:
+        return results.runs[self._place].settings[setting.name]
+
+    def _set(self, setting: Setting, value: float | str) -> None:
+        self._change(setting.name, setting.checked(value))
