@@ -13,6 +13,8 @@ from PySide6.QtWidgets import QApplication
 from engine.data.datasets import RESOURCES
 from engine.errors import InputError
 from engine.scene import Scene
+from engine.solvers.catalog import SOLVERS
+from engine.warming import warm
 from gui.style import load_fonts
 from gui.theme import DARK, LIGHT, em_for
 from gui.window import Window
@@ -56,6 +58,19 @@ def _collect_garbage(workspace: Workspace) -> None:
     workspace.changed.connect(begin)
 
 
+def _compile_the_rest(workspace: Workspace) -> None:
+    """On one core, once the first picture is up, so that any solver is ready when it is chosen."""
+    worker = workspace.worker("compiling")
+
+    def begin() -> None:
+        if workspace.results:
+            workspace.changed.disconnect(begin)
+            family = workspace.results.problem.sample.family.name
+            worker.submit(lambda task: warm(family, [*SOLVERS], task.progress, cores=1))
+
+    workspace.changed.connect(begin)
+
+
 def run(scene: Scene) -> int:
     if sys.platform == "linux" and not any(map(os.environ.get, SCREENS)):
         raise InputError("There is no screen to open a window on. Try talweg solve.")
@@ -68,5 +83,6 @@ def run(scene: Scene) -> int:
     window = open_window(scene)
     sys.excepthook = lambda _, error, __: window.workspace.refused.emit(in_plain_words(error), None)
     _collect_garbage(window.workspace)
+    _compile_the_rest(window.workspace)
     app.aboutToQuit.connect(window.workspace.close)
     return app.exec()

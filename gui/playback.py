@@ -39,6 +39,11 @@ class Playback(QObject):
     def playing(self) -> bool:
         return self._timer.isActive()
 
+    @property
+    def rate(self) -> float:
+        """Steps a second."""
+        return self.speed * self.pace.rate_at(self.step) if self.playing else 0.0
+
     def extend(self, last: int, complete: bool) -> None:
         self.pace, self._complete = Pace(last), complete
         self.moved.emit()

@@ -12,7 +12,10 @@ from PySide6.QtWidgets import QGridLayout, QMainWindow, QMenuBar, QSizePolicy
 from engine.data.datasets import DATASETS
 from engine.errors import InputError
 from engine.scene import Scene
+from engine.solvers.catalog import SOLVERS
+from engine.solvers.solver import Unsuited
 from gui.actions import Command, install, show_keys
+from gui.anatomy.modes import MODES
 from gui.pages.book import Book
 from gui.pages.optimize import OptimizePage
 from gui.panels.banner import Banner
@@ -81,20 +84,25 @@ class Window(QMainWindow):
         self.setMinimumSize(860, 560)
 
     def _commands(self) -> list[Command]:
-        playback = self.workspace.playback
+        playback, explainer = self.workspace.playback, self.workspace.explainer
         return [
             Command("File", "Open a table…", "Ctrl+O", self.opener.browse),
             Command("File", "Paste cells as a table", "Ctrl+V", self.opener.paste),
             Command("File", "How it was read…", "Ctrl+I", self.opener.adjust),
             Command("File", "Quit", "Ctrl+Q", self.close),
             Command("Play", "Play or pause", "Space", playback.toggle),
-            Command("Play", "One step forward", "Right", lambda: playback.nudge(1)),
-            Command("Play", "One step back", "Left", lambda: playback.nudge(-1)),
+            Command("Play", "One step forward", "Right", partial(explainer.move, 1)),
+            Command("Play", "One step back", "Left", partial(explainer.move, -1)),
             Command("Play", "First step", "Home", lambda: playback.go_to(0)),
             Command("Play", "Last step", "End", lambda: playback.go_to(math.inf)),
             Command("Play", "Go to a step…", "G", self.timeline.ask_for_step),
             Command("Play", "Faster", "]", lambda: playback.set_speed(playback.speed * 2)),
             Command("Play", "Slower", "[", lambda: playback.set_speed(playback.speed / 2)),
+            *(
+                Command("Play", mode.title, mode.key, partial(mode.toggle, self.workspace))
+                for mode in MODES
+            ),
+            Command("Play", "Follow the next solver", "N", self.workspace.focus_next),
             *(
                 Command("View", name, f"Ctrl+{number}", partial(self.book.turn_to, name))
                 for number, name in enumerate(self.book.tabs, 1)
@@ -120,7 +128,10 @@ class Window(QMainWindow):
 
     def _say(self, error: InputError, scene: Scene | None) -> None:
         """A file that is there, but couldn't be used, may only need to be read another way."""
-        if (
+        if scene and isinstance(error, Unsuited):
+            remedy = partial(self.workspace.replace_unsuited, scene, error)
+            self.banner.say(str(error), (f"Use {SOLVERS[error.instead].title}", remedy))
+        elif (
             scene
             and scene.source != self.workspace.scene.source
             and Path(scene.source.name).is_file()

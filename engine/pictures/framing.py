@@ -9,26 +9,30 @@ from engine.arrays import Floats
 from engine.pipeline import Results
 from engine.problem import Problem
 from engine.running.loops import X
+from engine.running.outline import Steps
+from engine.running.trace import Trace
 from engine.scene import Bounds, PlaneKind
 
 SAMPLED = 2_000
+NEARBY = 100
 
 
-def choose_plane(results: Results, shown: Plane | None = None) -> Plane:
+def choose_plane(results: Results, shown: Plane | None = None, step: int = 0) -> Plane:
     """The plane that the Scene asks for, which is the one `shown` if that still serves.
 
     Without an optimum it passes through the last iterate, and moves there when the run ends.
     """
     problem, views, run = results.problem, results.scene.views, results.focus
     shown = shown if shown and shown.objective is problem.objective else None
-    if problem.reference.exists:
+    if views.plane == "iterate":
+        anchor = np.nan_to_num(run.trace.row(min(step, run.trace.last))[X:]).clip(-1e100, 1e100)
+    elif problem.reference.exists:
         anchor = problem.reference.nearest_optimum(run.start)
     elif shown and not run.outcome:
         anchor = shown.anchor
     else:
-        last = run.trace.end.state.point
-        anchor = last.x if np.isfinite(last.loss) else run.start
-    axes, reference = _axes(problem, views.axes), problem.reference
+        anchor = goal(results)
+    axes, reference = plane_axes(results), problem.reference
     # A profile is flat if the hidden parameters can separate the classes, or stand in for an axis.
     separable = reference.separation == "complete" and len(problem.free) > 3
     telling = not separable and not problem.ambiguous[problem.free[list(axes)]].any()
@@ -41,8 +45,18 @@ def choose_plane(results: Results, shown: Plane | None = None) -> Plane:
     return Plane(problem.objective, axes, anchor, kind)
 
 
-def _axes(problem: Problem, wanted: tuple[str, str] | None) -> tuple[int, ...]:
+def goal(results: Results) -> Floats:
+    """The optimum, or without one the last iterate."""
+    run, reference = results.focus, results.problem.reference
+    if reference.exists:
+        return reference.nearest_optimum(run.start)
+    last = run.trace.end.state.point
+    return last.x if np.isfinite(last.loss) else run.start
+
+
+def plane_axes(results: Results) -> tuple[int, ...]:
     """By default the two most telling slopes, but any that run away before the rest."""
+    problem, wanted = results.problem, results.scene.views.axes
     if wanted and set(wanted) <= set(problem.names):
         return tuple(problem.names.index(name) for name in wanted)
     terms, free = problem.design.terms, problem.free.tolist()
@@ -71,7 +85,8 @@ def telling_terms(problem: Problem) -> list[int]:
 
 def usual_bounds(results: Results, plane: Plane) -> Bounds:
     """Around the start and the optimum. The view widens only for a path that strays and returns."""
-    ends = np.array([results.focus.start, plane.anchor])
+    is_moving = results.scene.views.plane == "iterate"
+    ends = np.array([results.focus.start, goal(results) if is_moving else plane.anchor])
     bounds = _bounds_around(results.problem, plane.axes, [ends], 0.8)
     low, high = np.array([[bounds.left, bounds.bottom], [bounds.right, bounds.top]])
     arrived = (run for run in results.runs if run.outcome and run.outcome.status == "converged")
@@ -87,6 +102,43 @@ def usual_bounds(results: Results, plane: Plane) -> Bounds:
 def path_bounds(results: Results, plane: Plane) -> Bounds:
     paths = [run.trace.outline.steps.rows[:, X:] for run in results.runs]
     return _bounds_around(results.problem, plane.axes, [plane.anchor, *paths], 0.58)
+
+
+def step_bounds(
+    problem: Problem, axes: tuple[int, ...], course: Floats, around: Floats, centred: bool = False
+) -> Bounds:
+    """Around a step's course, and as much of what is `around` it as leaves the step large.
+
+    Sizes and places are rounded, so that the view stays put for a few steps. One that is `centred`
+    on the step's beginning doesn't give away where it leads.
+    """
+    units = np.ones(len(axes)) if share_a_unit(problem, axes) else axis_units(problem, axes)
+    course, around = (np.nan_to_num(each / units).clip(-1e100, 1e100) for each in (course, around))
+    if stride := float(np.ptp(course, axis=0).max()):
+        around = around.clip(course.min(axis=0) - 1.5 * stride, course.max(axis=0) + 1.5 * stride)
+    places = np.vstack([course, around])
+    places = np.vstack([places, 2 * course[0] - places]) if centred else places
+    size = float(np.ptp(places, axis=0).max()) or 1e-3 * problem.reference.size
+    reach = max(0.7 * size, 1e-11 * float(np.abs(course).max()), 1e-100)
+    reach = 2 ** (np.ceil(2 * np.log2(reach)) / 2)
+    middle = np.rint((places.min(axis=0) + places.max(axis=0)) / 2 / (reach / 4)) * (reach / 4)
+    low, high = (middle - reach) * units, (middle + reach) * units
+    return Bounds(*map(float, (low[0], high[0], low[-1], high[-1])))
+
+
+def with_detail(trace: Trace, step: int) -> Steps:
+    """The outline of a run, with every one of its steps near this one."""
+    outline, first, last = (
+        trace.outline.steps,
+        max(step - NEARBY, 0),
+        min(step + NEARBY, trace.last),
+    )
+    before, after = outline.numbers < first, outline.numbers > last
+    near = trace.between(first, last)
+    return Steps(
+        np.concatenate([outline.numbers[before], near.numbers, outline.numbers[after]]),
+        np.concatenate([outline.rows[before], near.rows, outline.rows[after]]),
+    )
 
 
 def _bounds_around(

@@ -25,6 +25,9 @@ class Pace:
             growth = max((1 + speeding) / LONGEST_SECONDS, LEAST_GROWTH)
         return growth
 
+    def rate_at(self, step: int) -> float:
+        return max(FIRST_RATE, self.growth * step)
+
     def seconds_to(self, step: float) -> float:
         ratio = self.growth * step / FIRST_RATE
         return (ratio if ratio <= 1 else 1 + math.log(ratio)) / self.growth

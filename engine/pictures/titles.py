@@ -30,7 +30,7 @@ def caveat(plane: Plane, problem: Problem) -> str:
     return " ".join(sentences)
 
 
-def describe(plane: Plane, problem: Problem) -> str:
+def describe(plane: Plane, problem: Problem, through_iterate: bool = False) -> str:
     """What the picture shows, since with more than two parameters no plane shows everything."""
     hidden = [
         prose(name, unit=False) for j, name in enumerate(problem.names) if j not in plane.axes
@@ -42,7 +42,7 @@ def describe(plane: Plane, problem: Problem) -> str:
         return (
             f"Profile: {others} at best" if hidden[1:] else f"Profile: best {others} at each point"
         )
-    through = anchor_name(problem)
+    through = "the iterate" if through_iterate else anchor_name(problem)
     if len(hidden) == 1:
         others = f"{others} {typeset(float(np.delete(plane.anchor, plane.axes)[0]))}"
         return f"Slice through {through}: {others}"

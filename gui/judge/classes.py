@@ -8,7 +8,8 @@ from engine.arrays import Floats, Mask
 from engine.data.sample import Sample
 from engine.pictures.titles import class_title
 from gui.plots.frame import Frame
-from gui.plots.marks import Labels, draw_markers
+from gui.plots.labels import Labels
+from gui.plots.marks import draw_markers
 from gui.plots.stroke import draw_pieces
 from gui.theme import Badge, Theme, faded
 

@@ -11,7 +11,8 @@ from engine.judging.learning import Curve, Learning
 from engine.wording import typeset
 from gui.judge.judge import Judge
 from gui.judge.parts import SteadyCard, badge_in_focus
-from gui.plots.marks import Labels, draw_markers
+from gui.plots.labels import Labels
+from gui.plots.marks import draw_markers
 from gui.plots.step_plot import StepPlot
 from gui.plots.stroke import Stroke
 from gui.theme import Badge, faded

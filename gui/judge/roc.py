@@ -11,7 +11,8 @@ from gui.judge.judge import CUTOFFS, Judge
 from gui.judge.parts import OVERFLOWED, badge_in_focus
 from gui.plots.axis import Marks
 from gui.plots.card import Card
-from gui.plots.marks import Labels, draw_markers
+from gui.plots.labels import Labels
+from gui.plots.marks import draw_markers
 from gui.plots.plot import Plot
 from gui.plots.stroke import draw_line
 from gui.theme import Badge, faded

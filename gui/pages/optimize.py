@@ -1,5 +1,8 @@
 """The main page: the landscape beside the loss curve and the map, over the read-outs."""
 
+from PySide6.QtWidgets import QWidget
+
+from gui.anatomy.panel import StepPanel
 from gui.panels.inspector import Inspector
 from gui.panels.readout import Readout
 from gui.plots.landscape import Landscape
@@ -20,10 +23,10 @@ class OptimizePage(Panel):
         self.inspector = Inspector(
             workspace,
             {
-                "step": self._build_coefficients,
-                "race": self._build_coefficients,
-                "coefficients": self._build_coefficients,
-                "code": self._build_coefficients,
+                "step": lambda: StepPanel(workspace),
+                "race": self._build_race,
+                "coefficients": lambda: Readout(workspace),
+                "code": self._build_code,
             },
         )
         self._left = column((self.landscape.card, 1))
@@ -31,8 +34,15 @@ class OptimizePage(Panel):
         self.setLayout(column((row((self._left, 27), (right, 23)), 1), self.inspector))
         workspace.changed.connect(self._choose_landscape)
 
-    def _build_coefficients(self) -> Panel:
-        return Readout(self._workspace)
+    def _build_race(self) -> QWidget:
+        from gui.panels.race import RacePanel
+
+        return RacePanel(self._workspace)
+
+    def _build_code(self) -> QWidget:
+        from gui.panels.code import CodePanel
+
+        return CodePanel(self._workspace)
 
     def _choose_landscape(self) -> None:
         results = self._workspace.results

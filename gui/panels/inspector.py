@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from engine.scene import PanelName
+from gui.anatomy.modes import MODES
 from gui.panels.verdict import Verdict
 from gui.widgets.basics import Panel, button, column, row
 from gui.workspace import Workspace
@@ -31,14 +32,31 @@ class Inspector(Panel):
             name: button(title, partial(workspace.change_views, panel=name), "leaf", tip)
             for name, (title, tip) in TABS.items()
         }
-        for tab in self.tabs.values():
-            tab.setCheckable(True)
-            tab.clicked.connect(self._turn)
         self.verdict = Verdict(workspace)
-        self.header, self._body = row(*self.tabs.values(), None), column()
-        self.setLayout(column(self.header, self._body, self.verdict))
+        self.modes = {
+            mode: button(
+                mode.title, partial(mode.toggle, workspace), "mode", f"{mode.tip} ({mode.key})"
+            )
+            for mode in MODES
+        }
+        self.reveal = button(
+            "Reveal", partial(workspace.explainer.move, 1), "remedy", "Show the step (→)"
+        )
+        self.reveal.hide()
+        for control in (*self.tabs.values(), *self.modes.values()):
+            control.setCheckable(True)
+            control.clicked.connect(self._turn)
+        for tab in self.tabs.values():
+            tab.setAccessibleName(f"{tab.text()} tab")
+        header = row(*self.tabs.values(), None, self.reveal, *self.modes.values())
+        self._body = column()
+        self.setLayout(column(header, self._body, self.verdict))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
         workspace.changed.connect(self._turn)
+        workspace.explainer.changed.connect(self._offer_to_reveal)
+
+    def _offer_to_reveal(self) -> None:
+        self.reveal.setVisible(self._workspace.explainer.is_hidden)
 
     def hasHeightForWidth(self) -> bool:
         return False
@@ -48,6 +66,8 @@ class Inspector(Panel):
         if chosen not in self.panels:
             self.panels[chosen] = self._builders[chosen]()
             self._body.addWidget(self.panels[chosen])
+        for mode, control in self.modes.items():
+            control.setChecked(mode.is_on(self._workspace.scene.views))
         for name, tab in self.tabs.items():
             tab.setChecked(name == chosen)
         for name, panel in sorted(self.panels.items(), key=lambda each: each[0] == chosen):

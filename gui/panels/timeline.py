@@ -66,10 +66,12 @@ class Timeline(Panel):
         super().__init__("timeline", margins=(1.0, 0.55), gap=0.35)
         self._workspace, self._playback = workspace, workspace.playback
         playback = workspace.playback
-        self.back = Key(workspace, "One step back (Left)", BACK, lambda: playback.nudge(-1))
+        self.back = Key(
+            workspace, "One step back (Left)", BACK, lambda: workspace.explainer.move(-1)
+        )
         self.play = Key(workspace, "Play or pause (Space)", PLAY, playback.toggle, solid=True)
         self.forward = Key(
-            workspace, "One step forward (Right)", FORWARD, lambda: playback.nudge(1)
+            workspace, "One step forward (Right)", FORWARD, lambda: workspace.explainer.move(1)
         )
         self.step = Field(
             "Step",

@@ -2,10 +2,12 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter, QPaintEvent
 
 from engine.running.advice import Remedy
-from gui.widgets.basics import Panel, button, explained, label, row
+from gui.plots.passage import draw_passage
+from gui.widgets.basics import Panel, button, explained, holding, row
 from gui.workspace import Workspace
 
 MOST_REMEDIES = 2
@@ -13,21 +15,27 @@ MOST_REMEDIES = 2
 
 class Verdict(Panel):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__("verdict", margins=(0, 0.25))
+        super().__init__("verdict", margins=(0, 0.15))
         self._workspace = workspace
         self._offered: tuple[Remedy, ...] = ()
-        self.text = label(style="small", wrap=True)
-        self.text.setAlignment(Qt.AlignmentFlag.AlignVCenter)
+        self.text = ""
+        self._room = holding(row())
         self.remedies = [
             button("", partial(self._apply, place), "remedy") for place in range(MOST_REMEDIES)
         ]
-        self.setLayout(row((self.text, 1), *self.remedies))
+        self.setLayout(row((self._room, 1), *self.remedies))
         for signal in (workspace.changed, workspace.grew, workspace.restyled):
             signal.connect(self._show)
 
     def _apply(self, place: int) -> None:
         if (results := self._workspace.results) and place < len(self._offered):
             self._workspace.adopt(self._offered[place].applied(results.scene, results.focus_place))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with QPainter(self) as painter:
+            box = QRectF(self._room.geometry())
+            draw_passage(painter, self._workspace.theme, self.text, box, 0.93, centred=True)
 
     def _show(self) -> None:
         if not (results := self._workspace.results):
@@ -40,10 +48,10 @@ class Verdict(Panel):
         else:
             status = self._workspace.status_of(run).capitalize()
             text = f"{status} at step {run.trace.last:,}. {results.problem.diagnosis or ''}"
-        text = f"{results.focus_label}: {text}".strip()
-        self.text.setText(text)
-        # Its height stays the same, so that the plots don't move as a slider does.
-        explained(self.text, "Outcome", text).setFixedHeight(self._workspace.theme.px(2.3))
+        self.text, theme = f"{results.focus_label}: {text}".strip(), self._workspace.theme
+        lines = 2 if theme.em > 15 else 3
+        explained(self._room, self.text).setFixedHeight(theme.px(0.3 + lines))
+        self.update()
         self._offered = outcome.advice.remedies if outcome else ()
         for place, control in enumerate(self.remedies):
             control.setVisible(place < len(self._offered))

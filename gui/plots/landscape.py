@@ -1,5 +1,6 @@
 """The paths over the loss's contours. It can be zoomed and panned, and its start dragged."""
 
+import re
 from functools import partial
 
 import numpy as np
@@ -9,11 +10,15 @@ from PySide6.QtGui import QMouseEvent, QPainter, QWheelEvent
 from engine.analysis.plane import Plane
 from engine.arrays import Floats
 from engine.pictures import framing, titles
+from engine.pipeline import Results
 from engine.running.loops import X
 from engine.running.outline import Steps
+from engine.scene import Bounds
 from gui.plots.card import Card
+from gui.plots.labels import Labels
 from gui.plots.landscape_menu import fill_menu
-from gui.plots.marks import Labels, draw_tag
+from gui.plots.marks import draw_tag
+from gui.plots.overlay import Overlay
 from gui.plots.paths import Paths
 from gui.plots.plot import Plot
 from gui.plots.shapes import draw_optimum, draw_polygon, draw_start
@@ -35,6 +40,8 @@ class Landscape(Plot):
         self._whole = self.layer(self._draw_whole, cached=True)
         self._live = self.layer(self._draw_cursor)
         self._names = self.layer(self._draw_names, cached=True)
+        self.overlay = Overlay(self, lambda: self.plane.axes if self.plane else (), self._pixels)
+        self.layer(self._draw_heads)
         self._tag = self.layer(self._draw_tag)
         self._probe = workspace.worker("probe")
         self._dragging_start = False
@@ -45,7 +52,17 @@ class Landscape(Plot):
         self.card = Card("Loss landscape", self, self.choice)
         workspace.changed.connect(self._follow)
         workspace.grew.connect(self._follow)
-        workspace.playback.moved.connect(lambda: self._live.update())
+        workspace.playback.moved.connect(self._follow_cursor)
+        workspace.explainer.changed.connect(self._follow_step)
+
+    def _follow_cursor(self) -> None:
+        self._live.update()
+        if self.workspace.scene.views.plane == "iterate":
+            self._follow()
+
+    def _follow_step(self) -> None:
+        if self.workspace.scene.views.follow:
+            self._follow()
 
     def _follow(self) -> None:
         results = self.workspace.results
@@ -53,19 +70,41 @@ class Landscape(Plot):
             self.plane = None
             return
         problem, views = results.problem, results.scene.views
-        before, self.plane = self.plane, (plane := framing.choose_plane(results, self.plane))
+        plane = framing.choose_plane(results, self.plane, self.workspace.playback.step)
+        before, self.plane = self.plane, plane
         if plane is not before:
             self.pointed()
-        self.choice.show_text(titles.describe(plane, problem))
+        title = titles.describe(plane, problem, views.plane == "iterate")
+        self.choice.show_text(title, re.sub(r"−?\d[\d.,e−]*$", "−0.0000", title))
         self.card.note(titles.caveat(plane, problem))
         self.x_axis.mark_with(titles.parameter_title(problem, plane.axes[0]))
         self.y_axis.mark_with(titles.parameter_title(problem, plane.axes[1]))
-        bounds = views.bounds or framing.usual_bounds(results, plane)
-        if self._framed != (plane.objective, plane.axes, bounds):
+        self.paths.in_detail = views.follow
+        self.label_room = 4.2 if views.follow else Plot.label_room
+        bounds = self._bounds(results, plane)
+        if bounds and self._framed != (plane.objective, plane.axes, bounds):
             self._framed = plane.objective, plane.axes, bounds
             self.box.setAspectLocked(framing.share_a_unit(problem, plane.axes))
             self.show_bounds(bounds)
         self.reframed()
+
+    def _bounds(self, results: Results, plane: Plane) -> Bounds | None:
+        """None keeps the view as it is, until the step to be followed has been worked out."""
+        views, explainer, trace = results.scene.views, self.workspace.explainer, results.focus.trace
+        if not views.follow or trace.last == 0:
+            return views.bounds or framing.usual_bounds(results, plane)
+        if explainer.told and explainer.is_current:
+            course, around = (
+                explainer.told.course[:, plane.axes],
+                explainer.told.surroundings(plane.axes),
+            )
+        elif explainer.is_hurried:
+            step = min(self.workspace.playback.step, trace.last - 1)
+            course = self._project(trace.between(step, step + 1))
+            around = course
+        else:
+            return None
+        return framing.step_bounds(results.problem, plane.axes, course, around, views.predict)
 
     def reframed(self) -> None:
         self.paths.forget()
@@ -77,7 +116,7 @@ class Landscape(Plot):
     def _remember_bounds(self) -> None:
         if self.plane:
             self._framed = self.plane.objective, self.plane.axes, self.frame.bounds
-            self.workspace.change_views(bounds=self.frame.bounds)
+            self.workspace.change_views(bounds=self.frame.bounds, follow=False)
 
     def _project(self, steps: Steps) -> Floats:
         assert self.plane
@@ -114,7 +153,12 @@ class Landscape(Plot):
         )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._dragging_start = self._is_on_start(self.in_view(event))
+        point, explainer = self.in_view(event), self.workspace.explainer
+        if explainer.is_hidden and self.frame.rect.contains(point):
+            explainer.point_at(self.frame.place(point))
+            self._dragging_start = False
+            return
+        self._dragging_start = self._is_on_start(point)
         if self._dragging_start:
             self._remember_bounds()  # or the view would follow the start about
         else:
@@ -131,7 +175,8 @@ class Landscape(Plot):
             super().mouseMoveEvent(event)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self.workspace.change_views(bounds=None)
+        if not self.workspace.explainer.is_hidden:
+            self.workspace.change_views(bounds=None, follow=False)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         """The margins zoom too, since they may widen under the pointer as the labels grow."""
@@ -140,7 +185,7 @@ class Landscape(Plot):
         factor = 0.8 ** min(max(event.angleDelta().y() / 120, -10), 10)
         bounds = self.frame.bounds
         width, reach = factor * (bounds.right - bounds.left), max(-bounds.left, bounds.right)
-        if (factor > 1 and width < 1e100) or (factor < 1 and width > max(1e-7 * reach, 1e-100)):
+        if (factor > 1 and width < 1e100) or (factor < 1 and width > max(1e-11 * reach, 1e-100)):
             self.box.scaleBy((factor, factor), center=about)
             self._remember_bounds()
             self.pointed()
@@ -167,13 +212,16 @@ class Landscape(Plot):
                     )
         self.paths.draw_so_far(painter)
         draw_start(painter, self._pixels(results.focus.start), theme)
-        self.paths.draw_heads(painter)
+
+    def _draw_heads(self, painter: QPainter) -> None:
+        if self.plane:
+            self.paths.draw_heads(painter)
 
     def _draw_names(self, painter: QPainter) -> None:
         results, theme = self.workspace.results, self.theme
         if not (results and self.plane):
             return
-        start, anchor = self._pixels(results.focus.start), self._pixels(self.plane.anchor)
+        start, anchor = self._pixels(results.focus.start), self._pixels(framing.goal(results))
         busy = [start, anchor, *(path.stroke.along for path in self.paths)]
         labels = Labels(painter, theme, self.frame.rect, busy)
         if results.problem.reference.exists:
@@ -181,9 +229,11 @@ class Landscape(Plot):
             name = "an optimum" if results.problem.reference.flat.size else "optimum"
             labels.write(name, [QPointF(*anchor[0].tolist())], theme.ink, bold=False, gap=0.9)
         labels.write("start", [QPointF(*start[0].tolist())], theme.ink, bold=False, gap=0.9)
-        if len(results.runs) > 1:
-            for path in self.paths:
-                labels.write(path.label, path.stroke.stations, path.badge.colour)
+        views = results.scene.views
+        if len(results.runs) > 1 and not (views.predict or views.follow):
+            for path in reversed([*self.paths]):
+                labels.write(path.label, path.stroke.stations, path.badge.colour, if_room=True)
+        self.overlay.taken = labels.taken
 
     def _draw_tag(self, painter: QPainter) -> None:
         if self.pointer and self.reading:

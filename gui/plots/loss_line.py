@@ -1,8 +1,11 @@
 """The landscape of a problem with one free parameter, which is a curve."""
 
+import math
+
 import numpy as np
+from msgspec.structs import replace
 from PySide6.QtCore import QPointF
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
 from engine.analysis.plane import Plane
 from engine.arrays import Floats
@@ -11,7 +14,8 @@ from engine.pictures.chart import padded
 from engine.running.loops import LOSS, X
 from engine.scene import Bounds
 from gui.plots.card import Card
-from gui.plots.marks import Labels
+from gui.plots.labels import Labels
+from gui.plots.overlay import Overlay
 from gui.plots.paths import Paths
 from gui.plots.plot import Plot
 from gui.plots.shapes import draw_optimum, draw_start
@@ -26,16 +30,49 @@ class LossLine(Plot):
         self.paths = Paths(self, lambda steps: steps.rows[:, [X, LOSS]])
         self.card = Card("Loss landscape", self)
         self._plane: Plane | None = None
+        self._dragging_start = False
         self._worker = workspace.worker("line")
         self.layer(self._draw_whole, cached=True)
         live = self.layer(self._draw_cursor)
+        self.overlay = Overlay(self, lambda: () if self.curve is None else (0,), self._pixels)
         workspace.changed.connect(self._follow)
         workspace.grew.connect(self._follow)
+        workspace.explainer.changed.connect(self._follow_step)
         workspace.playback.moved.connect(lambda: live.update())
         self._follow()
 
+    def _follow_step(self) -> None:
+        if self.workspace.scene.views.follow:
+            self._follow()
+
     def reframed(self) -> None:
         self.paths.forget()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        place, workspace = self.frame.place(self.in_view(event))[:1], self.workspace
+        if workspace.explainer.is_hidden:
+            workspace.explainer.point_at(place)
+        elif workspace.results:
+            start = self.frame.pixels(workspace.results.focus.trace.row(0)[[X, LOSS]])
+            self._dragging_start = math.dist(start, self.in_view(event).toTuple()) < self.theme.em
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._dragging_start and event.buttons() and (results := self.workspace.results):
+            start = np.array([float(f"{self.frame.place(self.in_view(event))[0]:.4g}")])
+            views = replace(results.scene.views, bounds=self.frame.bounds)
+            self.workspace.change(
+                start=tuple(results.problem.parameters(start).tolist()), views=views
+            )
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._dragging_start:
+            self._dragging_start = False
+            self.workspace.change_views(bounds=None)
+
+    def _pixels(self, x: Floats) -> Floats:
+        """A step's shapes lie level with the iterate."""
+        told, places = self.workspace.explainer.told, np.atleast_2d(x)[:, 0]
+        return self.frame.pixels(np.c_[places, np.full(len(places), told.losses[0] if told else 0)])
 
     def _follow(self) -> None:
         results, before = self.workspace.results, self._plane
@@ -48,7 +85,10 @@ class LossLine(Plot):
         self.x_axis.mark_with(titles.parameter_title(results.problem, 0))
         self.y_axis.mark_with("loss")
         self.card.note(titles.caveat(plane, results.problem))
-        bounds = framing.usual_bounds(results, plane)
+        bounds = results.scene.views.bounds or framing.usual_bounds(results, plane)
+        if told := self.workspace.explainer.told if results.scene.views.follow else None:
+            centred, around = results.scene.views.predict, told.surroundings((0,))
+            bounds = framing.step_bounds(results.problem, (0,), told.course, around, centred)
         places = np.linspace(bounds.left, bounds.right, 300)[:, None]
         self._worker.compute(lambda: np.c_[places, plane.heights(places)[0]], self._receive)
 

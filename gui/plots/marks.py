@@ -1,12 +1,12 @@
 """Markers, labels and colour ramps, as every view draws them."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QMarginsF, QPointF, QRectF, QSizeF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import (
     QColor,
     QFontMetricsF,
@@ -71,58 +71,17 @@ def badge_icon(badge: Badge) -> QIcon:
     return icon
 
 
-class Labels:
-    """Writes names in place, each where it covers the least of what is already there."""
-
-    def __init__(
-        self, painter: QPainter, theme: Theme, view: QRectF, busy: Iterable[Floats]
-    ) -> None:
-        self._painter, self._theme = painter, theme
-        self._view = view.marginsRemoved(QMarginsF(3, 3, 3, 3))
-        self._busy = np.vstack([np.empty((0, 2)), *busy])
-        self._taken: list[QRectF] = []
-
-    def write(
-        self, text: str, near: Sequence[QPointF], colour: str, bold: bool = True, gap: float = 0.7
-    ) -> None:
-        """Beside the first of the points that has room, or else where there is most."""
-        font = self._theme.font(1.0, bold)
-        metrics = QFontMetricsF(font)
-        text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, 0.6 * self._view.width())
-        size = QSizeF(metrics.horizontalAdvance(text), metrics.height())
-        boxes = [
-            self._beside(point, size, side, gap * self._theme.em)
-            for point in near
-            if self._view.adjusted(-9, -9, 9, 9).contains(point)
-            for side in ((1, -1), (0, 1), (-1, -1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1))
-        ]
-        if not boxes:
-            return
-        box = min(boxes, key=self._cost)
-        self._taken.append(box)
-        origin = box.topLeft() + QPointF(0, metrics.ascent())
-        halo = QPainterPath()
-        halo.addText(origin, font, text)
-        pen = QPen(faded(self._theme.card, 0.9), 0.25 * self._theme.em, j=Qt.PenJoinStyle.RoundJoin)
-        self._painter.strokePath(halo, pen)
-        self._painter.setFont(font)
-        self._painter.setPen(QColor(colour))
-        self._painter.drawText(origin, text)
-
-    def _beside(self, point: QPointF, size: QSizeF, side: tuple[int, int], gap: float) -> QRectF:
-        gap *= 0.6 if all(side) else 1
-        box, view = QRectF(QPointF(), size), self._view
-        shift = QPointF(side[0] * (size.width() / 2 + gap), side[1] * (size.height() / 2 + gap))
-        box.moveCenter(point + shift)
-        box.moveLeft(min(max(box.left(), view.left()), view.right() - size.width()))
-        box.moveTop(min(max(box.top(), view.top()), view.bottom() - size.height()))
-        return box
-
-    def _cost(self, box: QRectF) -> float:
-        room = 0.2 * self._theme.em
-        x, y = np.abs(self._busy - box.center().toTuple()).T
-        covered = np.count_nonzero((x < box.width() / 2 + room) & (y < box.height() / 2 + room))
-        return float(covered + 1e4 * sum(box.intersects(other) for other in self._taken))
+def draw_remark(painter: QPainter, theme: Theme, text: str, view: QRectF) -> None:
+    """A few words in the view's bottom right corner."""
+    if not text:
+        return
+    painter.setFont(theme.font(0.85))
+    pad, corner = 0.3 * theme.em, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom
+    flags = corner | Qt.TextFlag.TextWordWrap
+    box = painter.boundingRect(view.adjusted(pad, 0, -pad, -pad / 2), flags, text)
+    painter.fillRect(box.adjusted(-pad, -pad / 2, pad, pad / 2), faded(theme.card, 0.8))
+    painter.setPen(QColor(theme.quiet))
+    painter.drawText(box, flags, text)
 
 
 def draw_tag(

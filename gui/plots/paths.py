@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtGui import QColor, QPainter
 
 from engine.arrays import Floats, Integers
+from engine.pictures.framing import with_detail
 from engine.running.driver import Run
 from engine.running.outline import Steps
 from gui.plots.marks import draw_markers
@@ -15,6 +16,8 @@ from gui.plots.stroke import Stroke
 from gui.theme import Badge, faded
 
 MOST_BEADS = 40
+MANY_PIECES = 150
+"""While it is steered, a path of more is drawn with the finest pen, which is far quicker."""
 
 
 class Path(NamedTuple):
@@ -33,6 +36,8 @@ class Paths:
     def __init__(self, plot: Plot, project: Callable[[Steps], Floats]) -> None:
         self._plot, self._project = plot, project
         self._paths: list[Path] | None = None
+        self.in_detail = False
+        """Whether every step near the cursor is drawn, however late in the run it is."""
 
     def forget(self) -> None:
         """The runs or the view have changed."""
@@ -49,6 +54,8 @@ class Paths:
 
     def _trace(self, run: Run, label: str, badge: Badge) -> Path:
         frame, steps = self._plot.frame, run.trace.outline.steps
+        if self.in_detail:
+            steps = with_detail(run.trace, self._plot.workspace.step_of(run))
         pixels = frame.pixels(self._project(steps))
         early = pixels[: MOST_BEADS + 1]
         distances = np.linalg.norm(early[:, None] - early, axis=2)
@@ -58,8 +65,13 @@ class Paths:
         return Path(run, label, badge, stroke, steps.numbers[apart], pixels[apart])
 
     def draw_whole(self, painter: QPainter) -> None:
+        if self._plot.workspace.scene.views.predict:
+            return
         for path in self:
-            path.stroke.draw(painter, faded(path.badge.colour, 0.36), 0.14 * self._plot.theme.em)
+            if self._plot.workspace.is_steering and len(path.stroke) > MANY_PIECES:
+                path.stroke.draw(painter, faded(path.badge.colour, 0.8), 0)
+            else:
+                path.stroke.draw(painter, faded(path.badge.colour, 0.4), 0.14 * self._plot.theme.em)
 
     def draw_so_far(self, painter: QPainter) -> None:
         em, workspace = self._plot.theme.em, self._plot.workspace

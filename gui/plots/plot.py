@@ -44,6 +44,8 @@ class Layer(QGraphicsItem):
 class Plot(pg.GraphicsView):  # type: ignore[misc]
     right_margin = 1.0
     """In ems. A view that draws a colour bar there asks for more."""
+    label_room = 1.6
+    """The least ems for the labels on the left. A view that zooms by itself asks for more."""
 
     def __init__(self, workspace: Workspace, name: str) -> None:
         super().__init__(background=None)
@@ -182,8 +184,9 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         bounds = self.frame.bounds
         marks = self.y_axis.marks(bounds.bottom, bounds.top, height / self.theme.em)
         texts = [text for _, text in marks]
-        needed = max([px(1.6), *map(metrics.horizontalAdvance, texts)]) + px(0.5)
-        if not needed <= self._label_width <= needed + px(2):
+        needed = max([px(self.label_room), *map(metrics.horizontalAdvance, texts)]) + px(0.5)
+        slack = px(2) if self.label_room == Plot.label_room else 0
+        if not needed <= self._label_width <= needed + slack:
             self._label_width = needed
         left = px(1.5) + self._label_width
         view = QRectF(left, px(0.6), max(self.width() - left - px(self.right_margin), 1), height)

@@ -14,6 +14,7 @@ from engine.pictures.titles import class_title, column_title
 from engine.pipeline import Results
 from engine.running.loops import LOSS, X
 from engine.scene import Bounds
+from engine.solvers.anatomy import Batch, Weights
 from engine.wording import prose
 from gui.plots.axis import level_marks, round_marks
 from gui.plots.card import Card
@@ -22,6 +23,8 @@ from gui.plots.marks import draw_shades, draw_tag, ramp
 from gui.plots.plot import Plot
 from gui.plots.scatter import draw_rows, name_classes, nearest
 from gui.plots.stroke import draw_line
+from gui.plots.tones import focus_badge
+from gui.plots.used_rows import draw_used_rows
 from gui.widgets.dropdown import Dropdown, Menu
 from gui.workspace import Workspace
 
@@ -35,9 +38,11 @@ class PredictionMap(Plot):
         self.bar = ColourBar(self)
         self._wanted: object = None
         self._worker = workspace.worker("map")
-        self._z = np.empty(0)
+        self._z, self._cutoff = np.empty(0), 0.0
+        self.used_rows: Batch | Weights | None = None
         self.layer(self._draw_shades)
         self._data = self.layer(self._draw_data, cached=True)
+        self._used = self.layer(self._draw_used_rows)
         self._line = self.layer(self._draw_line)
         self._names = self.layer(self._draw_names, cached=True)
         self.layer(self._draw_tag)
@@ -45,6 +50,13 @@ class PredictionMap(Plot):
         self.card = Card("Probability", self, self.choice)
         workspace.changed.connect(self._follow)
         workspace.playback.moved.connect(self._predict)
+        workspace.explainer.changed.connect(self._follow_step)
+
+    def _follow_step(self) -> None:
+        phase = self.workspace.explainer.drawn
+        before, self.used_rows = self.used_rows, phase.rows if phase else None
+        if before is not self.used_rows:
+            self._used.update()
 
     def _follow(self) -> None:
         if not (results := self.workspace.results):
@@ -54,6 +66,7 @@ class PredictionMap(Plot):
             if self.chart and self.chart.problem.sample.table is not results.problem.sample.table:
                 self._blank()
             self._wanted, self.chart = (results.problem, features), None
+            self.margins.update()
             self._data.update()
             self._names.update()
             self._worker.cancel()
@@ -61,7 +74,9 @@ class PredictionMap(Plot):
                 self._worker.compute(partial(draw_up, results.problem, features), self._receive)
             else:
                 self.card.note("With no features, the prediction is the same for every row.")
-        self.margins.update()
+        if self._cutoff != results.scene.views.cutoff:
+            self._cutoff = results.scene.views.cutoff
+            self.margins.update()
         self._predict()
 
     def _blank(self) -> None:
@@ -158,6 +173,12 @@ class PredictionMap(Plot):
         if self.chart:
             draw_rows(painter, self.theme, self.frame.rect, self.chart, self._pixels(self.chart))
 
+    def _draw_used_rows(self, painter: QPainter) -> None:
+        results, chart, theme = self.workspace.results, self.chart, self.theme
+        if results and chart and self.used_rows:
+            pixels, colour = self._pixels(chart), focus_badge(theme, results).colour
+            draw_used_rows(painter, theme, self.frame.rect, chart, pixels, self.used_rows, colour)
+
     def _draw_names(self, painter: QPainter) -> None:
         if self.chart:
             name_classes(painter, self.theme, self.frame.rect, self.chart, self._pixels(self.chart))
@@ -166,7 +187,7 @@ class PredictionMap(Plot):
         results, chart, frame, theme = self.workspace.results, self.chart, self.frame, self.theme
         if not (results and chart):
             return
-        badge = theme.badges(results.scene.solvers)[results.focus_place]
+        badge = focus_badge(theme, results)
         cutoff = results.scene.views.cutoff
         if self._is_curve:
             painter.setPen(QPen(QColor(theme.quiet), 1, Qt.PenStyle.DashLine))

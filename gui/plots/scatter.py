@@ -7,7 +7,8 @@ from PySide6.QtGui import QColor, QPainter
 from engine.arrays import Floats
 from engine.pictures.chart import Chart
 from engine.pictures.titles import class_title
-from gui.plots.marks import Labels, draw_markers, ramp
+from gui.plots.labels import Labels
+from gui.plots.marks import draw_markers, ramp
 from gui.theme import Badge, Theme
 
 SHADES = 17

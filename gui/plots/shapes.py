@@ -1,4 +1,4 @@
-"""Geometry on the landscape. It is drawn without asking which solver made it."""
+"""Geometry in a plot's pixels: arrows, spots, lines, polygons, the start and the optimum."""
 
 from itertools import combinations
 
@@ -12,6 +12,65 @@ from gui.plots.stroke import clipped, draw_pieces
 from gui.theme import Badge, Theme, faded
 
 FEW_CORNERS = 5
+
+
+def draw_arrow(
+    painter: QPainter, ends: Floats, view: QRectF, colour: str, width: float, theme: Theme
+) -> None:
+    """Its tip is exactly at its end. A rim of the card's colour lifts it off the path beneath."""
+    length = float(np.hypot(*(ends[1] - ends[0])))
+    if not 2 < length < np.inf:
+        return
+    along = (ends[1] - ends[0]) / length
+    size = min(0.4 * theme.em + 2.2 * width, 0.7 * length)
+    neck, across = ends[1] - size * along, 0.42 * size * along[::-1] * (1, -1)
+    shaft = clipped(np.r_[ends[0], neck + 0.1 * size * along][None], view)[0]
+    head = [QPointF(*each.tolist()) for each in (ends[1], neck + across, neck - across)]
+    for ink, rim in ((faded(theme.card, 0.85), 0.16 * theme.em), (QColor(colour), 0.0)):
+        painter.setPen(QPen(ink, min(width, size / 2) + rim, c=Qt.PenCapStyle.FlatCap))
+        draw_pieces(painter, shaft)
+        if view.contains(head[0]):
+            painter.setPen(QPen(ink, rim) if rim else QPen(Qt.PenStyle.NoPen))
+            painter.setBrush(ink)
+            painter.drawPolygon(head)
+
+
+def draw_spot(
+    painter: QPainter, pixels: Floats, colour: str, refused: bool, theme: Theme, size: float = 1.0
+) -> None:
+    """A refused trial is a cross."""
+    radius = 0.27 * size * theme.em
+    if not refused:
+        draw_markers(painter, pixels[None], Badge(colour, "circle"), radius, theme.card)
+    elif (np.abs(pixels) < 1e5).all():
+        middle = QPointF(*pixels.tolist())
+        for ink, width in ((theme.card, 1.1 * radius), (colour, 0.5 * radius)):
+            painter.setPen(QPen(QColor(ink), width, c=Qt.PenCapStyle.RoundCap))
+            for arm in (QPointF(radius, radius), QPointF(radius, -radius)):
+                painter.drawLine(QLineF(middle - arm, middle + arm))
+
+
+def draw_curve(
+    painter: QPainter, pixels: Floats, view: QRectF, colour: str, width: float, dashed: bool = False
+) -> Floats:
+    """A line through a few hundred points. Returns the middles of its visible pieces."""
+    pieces = np.hstack([pixels[:-1], pixels[1:]])
+    pieces = clipped(pieces[np.isfinite(pieces).all(axis=1)], view)[0]
+    painter.setPen(QPen(QColor(colour), width, c=Qt.PenCapStyle.FlatCap))
+    draw_pieces(painter, _dashes(pieces, 4.5 * width) if dashed else pieces)
+    return (pieces[:, :2] + pieces[:, 2:]) / 2
+
+
+def _dashes(pieces: Floats, length: float) -> Floats:
+    """Qt's own dashes need a joined path, which is slow to stroke."""
+    moves = pieces[:, 2:] - pieces[:, :2]
+    lengths = np.hypot(*moves.T) + 1e-9
+    reached = np.cumsum(lengths)
+    starts = np.arange(0, lengths.sum() - 1e-6, 1.6 * length)
+    piece = reached.searchsorted(starts).clip(max=len(pieces) - 1)
+    along, left = moves[piece] / lengths[piece, None], (reached[piece] - starts)[:, None]
+    begins = pieces[piece, 2:] - along * left
+    return np.hstack([begins, begins + along * np.minimum(length, lengths.sum() - starts)[:, None]])
 
 
 def draw_polygon(

@@ -60,6 +60,9 @@ class Stroke:
         shares = (0.6, 0.45, 0.75, 0.3, 0.9) if len(points) else ()
         return [QPointF(*points[int(share * len(points))].tolist()) for share in shares]
 
+    def __len__(self) -> int:
+        return len(self._pieces)
+
     def draw(self, painter: QPainter, colour: QColor, width: float) -> None:
         self._draw(painter, len(self._pieces), colour, width)
 

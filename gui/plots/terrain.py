@@ -47,7 +47,7 @@ class Terrain:
         order = Order(plane, reference, plot.frame, plot.theme, plot.devicePixelRatioF())
         if order == self._wanted:
             return
-        if self._wanted is None or self._wanted.plane is not plane:
+        if self._wanted is None or _bearing(self._wanted.plane) != _bearing(plane):
             self.ground, self._awaited = None, False
         self._wanted = order
         self._layer.update()
@@ -89,6 +89,11 @@ class Terrain:
         if self.ground.relief.flat:
             return "The loss is the same all over this view."
         return "Sharpening…" if self.ground.relief.slow and self.surveyor.task else ""
+
+
+def _bearing(plane: Plane) -> object:
+    """All but where it is anchored, which moves with every step if it is at the iterate."""
+    return plane.objective, plane.axes, plane.kind
 
 
 def _painted(order: Order, relief: Relief) -> QImage:

@@ -70,7 +70,7 @@ def test_a_typed_step_shows_its_exact_coefficients_beside_the_optimum(launch):
     best, run = app.panel("coefficients").sheet.lines
     assert run.cells[1:] == pytest.approx([7.70678787, 1.17674905, -2.90766425])
     assert best.cells == pytest.approx([28.6547412675, 58.074991126, -8.9986924822, -4.3634122])
-    assert "0.106" in app.page.inspector.verdict.text.text()
+    assert "0.106" in app.page.inspector.verdict.text
 
 
 def test_scrubbing_and_clicking_the_loss_curve_move_the_cursor(launch):

@@ -1,0 +1,73 @@
+"""Dragging the start, and a slider, with four solvers on the penguins at 1080p."""
+
+import math
+import sys
+import time
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from benchmarks.frames import SIZE, settled, verdict
+from engine.data.datasets import preset_model
+from engine.scene import Entry, Scene, Source
+from gui.app import SWITCH_SECONDS, open_window
+from gui.widgets.slider import Slider
+
+RACES = (
+    ("gradient-descent", "momentum", "adam", "newton"),
+    ("rmsprop", "sgd", "nelder-mead", "bfgs"),
+)
+LEFT = Qt.MouseButton.LeftButton
+
+
+def drag(window, widget, places):
+    """Milliseconds from each move of the mouse until its runs are painted, and the fewest steps."""
+    workspace, times, fewest = window.workspace, [], 1_000
+    QTest.mousePress(widget, LEFT, pos=places[0].toPoint())
+    for place in places[1:]:
+        before, began = workspace.results.runs, time.perf_counter()
+        QTest.mouseMove(widget, place.toPoint())
+        if workspace.scene == workspace.results.scene:
+            continue
+        while workspace.results.runs == before:
+            time.sleep(0.0001)
+            QApplication.processEvents()
+        fewest = min(
+            [fewest, *(run.trace.last for run in workspace.results.runs if not run.outcome)]
+        )
+        QApplication.processEvents()
+        QApplication.processEvents()
+        times.append(1000 * (time.perf_counter() - began))
+        time.sleep(0.002)
+    QTest.mouseRelease(widget, LEFT, pos=places[-1].toPoint())
+    settled(window)
+    return times, fewest
+
+
+def race(names):
+    scene = Scene(Source("penguins"), preset_model("penguins"), solvers=tuple(map(Entry, names)))
+    window = settled(open_window(scene, SIZE))
+    landscape = window.optimize.landscape
+    start = landscape.frame.point(0, 0) + landscape.box.pos()
+    turns = (step / 30 for step in range(190))
+    circle = [
+        start + QPointF(150 * (math.cos(turn) - 1), 100 * (1 - math.cos(2 * turn)))
+        for turn in turns
+    ]
+    times, fewest = drag(window, landscape.viewport(), circle)
+    work, measured, target, met = verdict(f"Dragging the start with {', '.join(names)}", times)
+    slider = next(each for each in window.sidebar.findChildren(Slider) if each.isVisible())
+    slid, _ = drag(window, slider, [slider.place_of(share / 100) for share in range(20, 70)])
+    window.close()
+    return [
+        (work, f"{measured}, at least {fewest:,} steps", target, met and fewest == 1_000),
+        verdict(f"Sliding the step size of {names[0]}", slid),
+    ]
+
+
+def measure():
+    sys.setswitchinterval(SWITCH_SECONDS)
+    app = QApplication.instance() or QApplication([])
+    app.setStyle("Fusion")
+    return [figure for names in RACES for figure in race(names)]

@@ -1,0 +1,68 @@
+"""A step's update formula, with what each term comes to for the parameters on the landscape."""
+
+from itertools import accumulate
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from engine.pictures.telling import Told, digits_to_part
+from engine.wording import typeset
+from gui.plots.mathematics import draw_outline
+from gui.plots.tones import Tones
+from gui.theme import Theme
+
+# In ems.
+SIZE, HEAD, COLUMN, GAP = 1.45, 1.2, 4.9, 0.6
+HEIGHT = 6.6
+
+
+def column_widths(told: Told) -> list[float]:
+    return [max(SIZE * told.outlines[term.latex].width + GAP, COLUMN) for term in told.terms]
+
+
+def formula_width(told: Told) -> float:
+    return HEAD + sum(column_widths(told))
+
+
+def draw_formula(
+    painter: QPainter,
+    theme: Theme,
+    tones: Tones,
+    told: Told,
+    axes: tuple[int, ...] | None,
+    room: float,
+) -> None:
+    """From the painter's origin. With no axes, the numbers are kept back."""
+    em, widths = theme.em, column_widths(told)
+    edges = [em * edge for edge in accumulate(widths, initial=HEAD)]
+    for term, left, width in zip(told.terms, edges, widths, strict=False):
+        outline = told.outlines[term.latex]
+        origin = QPointF(left + em * (width - SIZE * outline.width), 1.55 * em)
+        draw_outline(painter, outline, origin, SIZE * em, tones[term.tone])
+    painter.setFont(theme.figures(0.92))
+    for line, j in enumerate(axes or ()):
+        top = (2.3 + 1.2 * line) * em
+        painter.setPen(QColor(theme.quiet))
+        painter.drawText(QRectF(0, top, edges[1], 1.2 * em), told.run.problem.symbols[j])
+        values = [float(term.value[j]) for term in told.terms]
+        for place, term in enumerate(told.terms):
+            painter.setPen(QColor(tones[term.tone]))
+            cell = QRectF(0, top, edges[place + 1] - 0.1 * em, 1.2 * em)
+            painter.drawText(cell, Qt.AlignmentFlag.AlignRight, _figure(values, place))
+    left, baseline = 0.0, 5.95 * em
+    where = told.outlines.get(told.anatomy.formula.where)
+    if where and (where.width + 1 + 5.6 * len(told.anatomy.formula.numbers)) * em <= room:
+        draw_outline(painter, where, QPointF(0, baseline), em, theme.quiet)
+        left = (where.width + 1) * em
+    if axes:
+        painter.setPen(QColor(theme.ink))
+        painter.drawText(QPointF(left, baseline), told.numbers)
+
+
+def _figure(values: list[float], place: int) -> str:
+    """The result and the origin get the digits that tell them apart, and the parts their signs."""
+    if place >= 2:
+        return "+" * (values[place] > 0) + typeset(values[place], 3)
+    most = digits_to_part(values[0], values[1], 7)
+    spellings = [typeset(values[place], digits) for digits in range(most, 0, -1)]
+    return next((text for text in spellings if len(text) <= 8), spellings[-1])

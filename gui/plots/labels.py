@@ -1,0 +1,118 @@
+"""Names written in place, each where it covers the least of what is already there."""
+
+import math
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPaintEngine, QPainter, QPainterPath, QPen
+
+from engine.arrays import Floats
+from gui.theme import Theme, faded
+
+SIDES = np.array([(1, -1), (0, 1), (-1, -1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1)])
+GAPS = SIDES * np.where(SIDES.all(axis=1), 0.6, 1)[:, None]
+MOST_BUSY = 400
+COLLISION = 1e4
+"""What a label pays for covering another, in points of a path covered."""
+
+
+class Labels:
+    """`busy` are points to keep clear of, and `taken` the boxes of other labels."""
+
+    def __init__(
+        self,
+        painter: QPainter,
+        theme: Theme,
+        view: QRectF,
+        busy: Iterable[Floats],
+        taken: Iterable[QRectF] = (),
+    ) -> None:
+        self._painter, self._theme, self.taken = painter, theme, list(taken)
+        self._view = view.adjusted(3, 3, -3, -3)
+        parts = [np.empty((0, 2)), *busy]
+        stride = 1 + sum(map(len, parts)) // MOST_BUSY
+        self._busy = np.vstack([part[::stride] for part in parts]).T.copy()
+
+    def write(
+        self,
+        text: str,
+        near: Sequence[QPointF],
+        colour: str,
+        bold: bool = True,
+        gap: float = 0.7,
+        size: float = 1.0,
+        if_room: bool = False,
+    ) -> None:
+        """Beside the first of the points that has room, or else where there is most."""
+        view, theme = self._view, self._theme
+        reach = view.adjusted(-9, -9, 9, 9)
+        points = [point.toTuple() for point in near if reach.contains(point)]
+        if not (points and text):
+            return
+        text, width, height = _measured(theme, text, size, bold, round(0.6 * view.width()))
+        half = np.array([width, height]) / 2
+        middles = (np.array(points)[:, None] + SIDES * half + GAPS * gap * theme.em).reshape(-1, 2)
+        middles = np.maximum(middles, half + view.topLeft().toTuple())
+        middles = np.minimum(middles, view.bottomRight().toTuple() - half)
+        costs = self._costs(middles, half)
+        if not (if_room and costs.min() >= COLLISION):
+            left, top = np.rint(middles[costs.argmin()] - half).tolist()
+            self.taken.append(QRectF(left, top, width, height))
+            _draw(self._painter, theme, text, size, bold, colour, QPointF(left, top))
+
+    def _costs(self, middles: Floats, half: Floats) -> Floats:
+        reach = half + 0.2 * self._theme.em
+        x, y = (np.abs(self._busy[axis] - middles[:, axis, None]) < reach[axis] for axis in (0, 1))
+        boxes = np.array([box.getRect() for box in self.taken]).reshape(-1, 4)
+        apart = np.abs(boxes[:, :2] + boxes[:, 2:] / 2 - middles[:, None])
+        collisions = (apart < boxes[:, 2:] / 2 + half).all(axis=2).sum(axis=1)
+        return np.asarray((x & y).sum(axis=1) + COLLISION * collisions)
+
+
+@lru_cache(maxsize=512)
+def _measured(
+    theme: Theme, text: str, size: float, bold: bool, room: int
+) -> tuple[str, float, float]:
+    metrics = QFontMetricsF(theme.font(size, bold))
+    text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
+    return text, metrics.horizontalAdvance(text), metrics.height()
+
+
+def _draw(
+    painter: QPainter, theme: Theme, text: str, size: float, bold: bool, colour: str, at: QPointF
+) -> None:
+    """A halo is slow to stroke, so on pixels each label is stroked once and then stamped."""
+    transform = painter.deviceTransform()
+    if painter.paintEngine().type() == QPaintEngine.Type.Raster and transform.m11() <= 2:
+        stamp = _stamp(theme, text, size, bold, colour, transform.m11())
+        painter.drawImage(at - QPointF(theme.px(0.2), 0), stamp)
+    else:
+        _stroke(painter, theme, text, size, bold, colour, at)
+
+
+@lru_cache(maxsize=256)
+def _stamp(theme: Theme, text: str, size: float, bold: bool, colour: str, ratio: float) -> QImage:
+    _, width, height = _measured(theme, text, size, bold, 10**6)
+    extent = (math.ceil(ratio * each) for each in (width + 2 * theme.px(0.2), height + 2))
+    image = QImage(next(extent), next(extent), QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(ratio)
+    image.fill(Qt.GlobalColor.transparent)
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        _stroke(painter, theme, text, size, bold, colour, QPointF(theme.px(0.2), 0))
+    return image
+
+
+def _stroke(
+    painter: QPainter, theme: Theme, text: str, size: float, bold: bool, colour: str, at: QPointF
+) -> None:
+    font, halo = theme.font(size, bold), QPainterPath()
+    origin = at + QPointF(0, QFontMetricsF(font).ascent())
+    halo.addText(origin, font, text)
+    pen = QPen(faded(theme.card, 0.9), 0.25 * theme.em, j=Qt.PenJoinStyle.RoundJoin)
+    painter.strokePath(halo, pen)
+    painter.setFont(font)
+    painter.setPen(QColor(colour))
+    painter.drawText(origin, text)
