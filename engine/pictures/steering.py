@@ -10,7 +10,7 @@ from engine.solvers.settings import Number
 from engine.solvers.solver import Solver, Unsuited
 from engine.wording import typeset
 
-MARGIN = 0.4
+MARGIN = 0.3
 """The least of the slider that lies beyond a mark, in decades."""
 
 
@@ -48,7 +48,7 @@ def track(run: Run, setting: Number) -> Track:
     low, high = setting.decades
     for limit in filter(None, (safe, unstable)):
         decade = math.log10(limit) - math.log10(default)
-        low, high = min(low, math.floor(decade - MARGIN)), max(high, math.ceil(decade + MARGIN))
+        low, high = min(low, decade - MARGIN), max(high, decade + MARGIN)
     bare = Track(replace(setting, decades=(low, high)), default)
     return bare._replace(
         safe=_safe_zone(bare, safe) if safe else None,

@@ -11,16 +11,17 @@ from gui.theme import Theme
 from gui.widgets.basics import Panel, column
 from gui.workspace import Workspace
 
-SHARE = 0.3
+SHARE = 0.26
 """Of the window's height."""
 FACES = ("Menlo", "Consolas", "DejaVu Sans Mono")
 
 
 class CodePanel(Panel):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, fills: bool = False) -> None:
         super().__init__("plain", margins=(0, 0))
         self._workspace, self._worker = workspace, workspace.worker("code")
         self._shown: object = None
+        self._fills = fills
         self.text = QPlainTextEdit(readOnly=True, undoRedoEnabled=False)
         self.text.setAccessibleName("The solver’s source")
         self.text.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -41,7 +42,8 @@ class CodePanel(Panel):
         return False
 
     def _fit(self) -> None:
-        self.text.setFixedHeight(round(SHARE * self.window().height()))
+        if not self._fills:
+            self.text.setFixedHeight(round(SHARE * self.window().height()))
 
     def _follow(self) -> None:
         results, theme = self._workspace.results, self._workspace.theme
@@ -56,7 +58,7 @@ class CodePanel(Panel):
         faces = (*FACES, QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family())
         self.text.setStyleSheet(
             f"QPlainTextEdit {{ font-family: {', '.join(map(repr, faces))}; border: none;"
-            f" background: {theme.card}; font-size: {theme.px(0.92)}px; }}"
+            f" background: {theme.card}; font-size: {theme.em}px; }}"
         )
         self.text.clear()
         cursor, formats = QTextCursor(self.text.document()), _formats(theme)

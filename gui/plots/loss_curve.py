@@ -14,7 +14,7 @@ from engine.running.loops import LOSS
 from engine.running.outline import Steps
 from engine.scene import Cost, Quantity
 from gui.plots.card import Card
-from gui.plots.marks import Labels
+from gui.plots.labels import Labels
 from gui.plots.paths import Path, Paths
 from gui.plots.plot import Plot
 from gui.plots.step_plot import StepPlot

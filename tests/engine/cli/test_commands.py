@@ -9,6 +9,7 @@ from numpy.testing import assert_array_equal
 
 from engine import __version__
 from engine.data.datasets import DATASETS
+from engine.running.loops import EVALUATIONS
 from engine.solvers.catalog import SOLVERS
 from tests.engine.fits import ROOT, finished, refusal, solve, talweg, write_table
 
@@ -62,7 +63,8 @@ def test_the_trace_has_every_step_at_full_precision(tmp_path):
     trace = finished(options).trace
     numbers, expected = trace.between(0, trace.last)
     written = np.array([row[1:] for row in rows if row[0] == "gradient-descent"], dtype=float)
-    assert_array_equal(written, np.c_[numbers, np.insert(expected, 2, 0.25, axis=1)])
+    expected[:, EVALUATIONS] = 0.25  # in the file, the held intercept stands there
+    assert_array_equal(written, np.c_[numbers, expected])
     assert rows[len(written)][:2] == ["newton", "0"]
 
 
