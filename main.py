@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from engine.scene import Scene
+    from engine.cli.options import Request
 
 
-def open_window(scene: "Scene") -> int:
+def open_window(request: "Request") -> int:
     gc.disable()  # imports make no garbage, and `run` takes over the collecting
     from gui.app import run
 
-    return run(scene)
+    return run(request)
 
 
 def main() -> int:

@@ -1,6 +1,8 @@
-"""Writing a file so that a failure never damages the one that was there."""
+"""Writing a file whole, or not at all."""
 
 import os
+import shutil
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,19 +12,39 @@ from engine.errors import InputError
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[TextIO]:
-    """A text file that takes the place of `path` only once it is complete."""
-    is_stream = path.exists() and not path.is_file()  # a pipe or a device is written, not replaced
-    final = path.resolve()
-    draft = path if is_stream else final.with_name(f".{final.name}.{os.getpid()}.part")
+def drafting(path: Path, make_folder: bool = False) -> Iterator[Path]:
+    """A path to write to, which takes the place of `path` only once it is complete and on disk."""
+    is_stream, final = False, path.resolve()
+    draft = final.with_name(f".{final.stem[:40]}.{uuid.uuid4().hex[:8]}.part")
     try:
-        with draft.open("w", encoding="utf-8", newline="") as file:
-            yield file
-        if not is_stream:
-            draft.replace(final)
+        # A pipe or a device is written, not replaced.
+        if is_stream := path.exists() and not path.is_file():
+            yield path
+            return
+        if final.exists() and not os.access(final, os.W_OK):
+            raise PermissionError(0, "it is read-only")
+        if make_folder:
+            final.parent.mkdir(parents=True, exist_ok=True)
+        draft.touch()
+        yield draft
+        with draft.open("r+b") as file:
+            os.fsync(file.fileno())
+        if final.exists():
+            shutil.copymode(final, draft)
+        draft.replace(final)
     except OSError as error:
-        raise InputError(f"{path} can't be written: {error.strerror}.") from error
+        raise InputError(f"{path} can't be written: {error.strerror or error}.") from error
     finally:
         if not is_stream:
             with suppress(OSError):
                 draft.unlink()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[TextIO]:
+    """`drafting`, for a text file."""
+    with (
+        drafting(path) as draft,
+        draft.open("w", encoding="utf-8", errors="replace", newline="") as file,
+    ):
+        yield file

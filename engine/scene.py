@@ -22,12 +22,21 @@ PlaneName = Literal["profile", "slice", "iterate"]
 PanelName = Literal["step", "race", "coefficients", "code"]
 Quantity = Literal["gap", "loss", "gradient", "parameter"]
 Cost = Literal["steps", "evaluations", "seconds"]
+PageName = Literal["tables", "plots", "optimize", "results"]
+"""The first two are the sheets of the Data page."""
+ViewName = Literal[
+    "landscape", "loss", "map", "step", "race", "coefficients", "code", "outcome",
+    "rows", "summary", "pairs", "histogram", "second-histogram",
+    "estimates", "curve", "accuracy", "learning", "roc", "likelihood",
+]  # fmt: skip
+Stops = tuple[int | Literal["end"], ...]
 Named = tuple[tuple[str, float], ...]
 """Numbers by name, in a form that can be hashed."""
 
 MOST_STEPS = 1_000_000_000
 MOST_SOLVERS = 8
 MOST_DEGREE = 20
+MOST_CHARACTERS = 10_000
 LARGEST = 1e100
 SAME_PARAMETERS = {"loss", "l2", "l1", "hold", "test_size", "seed", "positive", "scale_on"}
 """Changes of the model after which a start and held values still mean what they did."""
@@ -110,6 +119,13 @@ class Entry(Value, frozen=True):
     name: str
     settings: tuple[tuple[str, float | str], ...] = ()
 
+    def setting(self, name: str, value: float | str | None) -> "Entry":
+        """With a setting chosen, or with None left to its default."""
+        settings = {**dict(self.settings), name: value}
+        return Entry(
+            self.name, tuple((key, each) for key, each in settings.items() if each is not None)
+        )
+
 
 class Stop(Value, frozen=True):
     """When a run ends."""
@@ -137,6 +153,7 @@ class Bounds(Value, frozen=True):
 class Views(Value, frozen=True):
     """How the results are looked at. Changing this reruns no solver."""
 
+    page: PageName = "optimize"
     focus: int = 0
     """The solver whose steps are explained, and that the map follows."""
     panel: PanelName = "step"
@@ -160,6 +177,11 @@ class Views(Value, frozen=True):
     """The rows on which predictions are judged: by default the test rows, if there are any."""
     cutoff: float = 0.5
     """A row is called positive where its probability is above this."""
+    all_rows: bool = False
+    """Whether the Data page describes the whole table, and not just the rows that are used."""
+    paired: tuple[str, ...] = ()
+    histograms: tuple[str, ...] = ()
+    """The columns of the pairs plot and of the two histograms. An empty name is left to Talweg."""
 
     def __post_init__(self) -> None:
         if bounds := self.bounds:
@@ -167,7 +189,15 @@ class Views(Value, frozen=True):
             _require(
                 all(0 < span < math.inf for span in spans), "A range needs two different ends."
             )
+        _require(self.focus >= 0, "The solver in focus is counted from 0.")
+        _require((self.first_steps or 1) > 0, "The first steps can't be fewer than 1.")
+        _require(not self.axes or self.axes[0] != self.axes[1], "The two axes must differ.")
         _require(0 < self.cutoff < 1, "The cutoff must be between 0 and 1.")
+
+    @property
+    def dissects(self) -> bool:
+        """Whether a mode for looking into single steps is on."""
+        return self.fine or self.predict or self.follow
 
 
 class Scene(Value, frozen=True):
@@ -179,11 +209,35 @@ class Scene(Value, frozen=True):
     solvers: tuple[Entry, ...] = (Entry("gradient-descent"),)
     stop: Stop = Stop()
     views: Views = Views()
+    title: str = ""
+    caption: str = ""
+    notes: str = ""
+    """For the lecturer alone."""
+    stops: Stops = ()
+    """The steps that a clicker stops at, if not the first and the last."""
+    show: tuple[ViewName, ...] = ()
+    """The views on its slide, if not the chief ones of its page."""
+    sliders: tuple[str, ...] = ()
+    """The settings that can be moved while presenting, such as step_size or step_size@2."""
 
     def __post_init__(self) -> None:
         within = all(abs(value) <= LARGEST for value in self.start or ())
         _require(within, f"The start must be finite numbers, within ±{LARGEST:g}.")
         _require(1 <= len(self.solvers) <= MOST_SOLVERS, f"Choose 1 to {MOST_SOLVERS} solvers.")
+        steps = (stop for stop in self.stops if stop != "end")
+        _require(all(0 <= step <= MOST_STEPS for step in steps), "A stop must be a step from 0.")
+        longest = max(map(len, (self.title, self.caption, self.notes)))
+        _require(longest <= MOST_CHARACTERS, f"A text can have {MOST_CHARACTERS:,} characters.")
+
+    @property
+    def set_up(self) -> "Scene":
+        """All that is computed, without how it is shown and told."""
+        return Scene(self.source, self.model, self.start, self.solvers, self.stop)
+
+    def shown_as(self, other: "Scene") -> "Scene":
+        """This set-up, with the other's views and words."""
+        names = "source", "model", "start", "solvers", "stop"
+        return replace(other, **{name: getattr(self, name) for name in names})
 
     def remodelled(self, **fields: Any) -> "Scene":
         """With these fields of the model changed, and without what they leave meaningless."""
@@ -193,4 +247,6 @@ class Scene(Value, frozen=True):
         if not fields.keys() <= SAME_PARAMETERS:
             model, start = replace(model, hold=()), None
         views = replace(self.views, bounds=None)
+        if fields.keys() & {"target", "family", "features"}:
+            views = replace(views, paired=(), histograms=())
         return replace(self, model=replace(model, **fields), start=start, views=views)

@@ -1,41 +1,70 @@
 """One table of commands, which feeds the menus, the shortcuts and the list of keys."""
 
 from collections.abc import Callable, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
-from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QDialog, QFormLayout, QMenuBar, QWidget
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QDialog, QFormLayout, QHBoxLayout, QMenuBar, QWidget
 
 from gui.widgets.basics import label
 from gui.widgets.dropdown import Menu
+
+MOST_LINES = 20
 
 
 class Command(NamedTuple):
     menu: str
     title: str
+    """One with no title is only a key."""
     keys: str
+    """With | between alternatives."""
     act: Callable[[], object]
+    is_possible: Callable[[], bool] = lambda: True
+
+    @property
+    def sequences(self) -> list[QKeySequence]:
+        return [QKeySequence(keys) for keys in self.keys.split("|") if keys]
 
 
-def install(commands: Sequence[Command], window: QWidget, bar: QMenuBar) -> dict[str, Menu]:
-    menus: dict[str, Menu] = {}
-    for command in commands:
-        if command.menu not in menus:
-            menus[command.menu] = Menu(bar, command.menu)
-            bar.addMenu(menus[command.menu])
-        action = menus[command.menu].command(command.title, command.act)
-        action.setShortcut(QKeySequence(command.keys))
-        window.addAction(action)
-    return menus
+class Actions:
+    def __init__(self, commands: Sequence[Command], window: QWidget, bar: QMenuBar) -> None:
+        self.menus: dict[str, Menu] = {}
+        self._window = window
+        self._actions: list[tuple[Command, QAction]] = []
+        for command in commands:
+            if command.menu not in self.menus:
+                self.menus[command.menu] = Menu(bar, command.menu)
+                bar.addMenu(self.menus[command.menu])
+            action = self.menus[command.menu].command(command.title, command.act)
+            action.setShortcuts(command.sequences)
+            if not command.title:
+                self.menus[command.menu].removeAction(action)
+            window.addAction(action)
+            self._actions.append((command, action))
+        self.refresh()
 
+    def of(self, *menus: str) -> list[QAction]:
+        return [action for command, action in self._actions if command.menu in menus]
 
-def show_keys(commands: Sequence[Command], window: QWidget) -> None:
-    dialog = QDialog(window)
-    dialog.setWindowTitle("Talweg's keys")
-    form = QFormLayout(dialog, horizontalSpacing=24)
-    for command in commands:
-        if command.keys:
-            keys = QKeySequence(command.keys).toString(QKeySequence.SequenceFormat.NativeText)
-            form.addRow(label(keys, "strong"), label(command.title.rstrip("…")))
-    dialog.finished.connect(dialog.deleteLater)
-    dialog.show()
+    def refresh(self) -> None:
+        """A command that isn't possible leaves its key to the control in focus."""
+        for command, action in self._actions:
+            action.setEnabled(command.is_possible())
+
+    def show_keys(self) -> None:
+        dialog = QDialog(self._window)
+        dialog.setWindowTitle("Talweg's keys")
+        columns, form = QHBoxLayout(dialog), None
+        columns.setSpacing(36)
+        keyed = (command for command, _ in self._actions if command.keys and command.title)
+        for menu, group in groupby(keyed, key=lambda command: command.menu):
+            commands = list(group)
+            if form is None or form.rowCount() + len(commands) > MOST_LINES:
+                columns.addLayout(form := QFormLayout(horizontalSpacing=16))
+            form.addRow(label(menu.upper(), "section"))
+            for command in commands:
+                keys = command.sequences[0].toString(QKeySequence.SequenceFormat.NativeText)
+                form.addRow(label(keys, "strong"), label(command.title.rstrip("…")))
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.show()

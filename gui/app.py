@@ -10,8 +10,10 @@ from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QIcon, QPixmapCache
 from PySide6.QtWidgets import QApplication
 
+from engine.cli.options import Request
 from engine.data.datasets import RESOURCES
 from engine.errors import InputError
+from engine.lessons.lesson import Lesson
 from engine.scene import Scene
 from engine.solvers.catalog import SOLVERS
 from engine.warming import warm
@@ -26,18 +28,19 @@ SWITCH_SECONDS = 0.0005
 """With Python's usual turns at the GIL, a solver in plain Python would starve the window."""
 
 
-def open_window(scene: Scene, size: QSize | None = None) -> Window:
+def open_window(request: Request | Scene, size: QSize | None = None) -> Window:
     """Show a window, while the Scene is worked out behind it. By default it fills the screen."""
+    request = request if isinstance(request, Request) else Request(request)
     load_fonts()
     QPixmapCache.setCacheLimit(256 * 1024)  # the default is too small for the layers of a 4K screen
     room = size or QApplication.primaryScreen().availableSize()
     dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
-    workspace = Workspace(scene)
+    workspace = Workspace(request.scene)
     workspace.restyle(replace(DARK if dark else LIGHT, em=em_for(room.width(), room.height())))
     window = Window(workspace)
     window.resize(room)
     (window.show if size else window.showMaximized)()
-    workspace.load(scene)
+    window.course.begin(request.lesson or Lesson(), request.place, request.scene)
     return window
 
 
@@ -71,7 +74,7 @@ def _compile_the_rest(workspace: Workspace) -> None:
     workspace.changed.connect(begin)
 
 
-def run(scene: Scene) -> int:
+def run(request: Request) -> int:
     if sys.platform == "linux" and not any(map(os.environ.get, SCREENS)):
         raise InputError("There is no screen to open a window on. Try talweg solve.")
     sys.setswitchinterval(SWITCH_SECONDS)
@@ -80,7 +83,7 @@ def run(scene: Scene) -> int:
     QApplication.setApplicationName("Talweg")
     QApplication.setStyle("Fusion")
     QApplication.setWindowIcon(QIcon(str(RESOURCES / "icons" / "talweg.svg")))
-    window = open_window(scene)
+    window = open_window(request)
     sys.excepthook = lambda _, error, __: window.workspace.refused.emit(in_plain_words(error), None)
     _collect_garbage(window.workspace)
     _compile_the_rest(window.workspace)

@@ -89,6 +89,22 @@ class Explainer(QObject):
             self._pursuit.give_up()
         self.changed.emit()
 
+    def forget(self) -> None:
+        """Another scene has begun."""
+        self._place = None
+
+    def arrive_from_ahead(self) -> None:
+        self.stage = LAST
+        self.changed.emit()
+
+    @property
+    def has_stage_behind(self) -> bool:
+        return self._stage_count > 1 and self.stage != 0
+
+    @property
+    def has_stage_ahead(self) -> bool:
+        return self.stage != LAST and self.stage < self._stage_count - 1
+
     def move(self, by: int) -> None:
         """One stage forward or back, which may be the next or the previous step."""
         playback, before = self._playback, self._playback.step

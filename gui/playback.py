@@ -21,6 +21,8 @@ class Playback(QObject):
         super().__init__(parent)
         self.pace = Pace(0)
         self.speed = 1.0
+        self.goal = math.inf
+        """Where playing will pause."""
         self._complete = True
         self._wanted = 0.0  # may lie ahead of a run that is still being computed
         self._ticked = 0.0
@@ -40,6 +42,10 @@ class Playback(QObject):
         return self._timer.isActive()
 
     @property
+    def is_at_the_end(self) -> bool:
+        return self._wanted == math.inf or (self._complete and self.step == self.last)
+
+    @property
     def rate(self) -> float:
         """Steps a second."""
         return self.speed * self.pace.rate_at(self.step) if self.playing else 0.0
@@ -48,9 +54,14 @@ class Playback(QObject):
         self.pace, self._complete = Pace(last), complete
         self.moved.emit()
 
-    def go_to(self, step: float) -> None:
-        """Pause at a step. At infinity, the cursor stays with the end as runs grow or change."""
+    def go_to(self, step: float, quietly: bool = False) -> None:
+        """Pause at a step. At infinity, the cursor stays with the end as runs grow or change.
+
+        It moves `quietly` when other runs are about to be announced.
+        """
         self.pause()
+        if quietly:
+            self._wanted = max(step, 0)
         self._move(max(step, 0))
 
     def nudge(self, steps: int) -> None:
@@ -61,6 +72,10 @@ class Playback(QObject):
             self.pause()
             return
         self._move(0 if self._complete and self.step == self.last else self.step)
+        self.play_to(math.inf)
+
+    def play_to(self, step: float) -> None:
+        self._wanted, self.goal = self.step, step
         self._ticked = time.perf_counter()
         self._timer.start()
         self.switched.emit()
@@ -78,8 +93,8 @@ class Playback(QObject):
         before, self._ticked = self._ticked, time.perf_counter()
         seconds = self.pace.seconds_to(self._wanted) + self.speed * (self._ticked - before)
         step = self.pace.step_after(seconds)
-        if step >= self.last and self._complete:
-            self.go_to(math.inf)
+        if min(step, self.last) >= self.goal or (step >= self.last and self._complete):
+            self.go_to(self.goal)
         else:
             self._move(min(step, self.last))
 

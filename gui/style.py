@@ -31,6 +31,7 @@ def dress(window: QWidget, theme: Theme) -> None:
             palette.setColor(each, QColor(colour))
     window.setPalette(palette)
     sizes = {name: f"{theme.px(ems)}px" for name, ems in SIZES.items()}
+    sizes |= {name: f"{theme.text_px(SIZES[name])}px" for name in ("knob", "small")}
     icons = (RESOURCES / "icons").as_posix()
     sheet = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
     window.setStyleSheet(sheet.substitute(vars(theme) | sizes, icons=icons))

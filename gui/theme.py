@@ -1,7 +1,7 @@
 """Every colour and size, in light and dark."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from PySide6.QtGui import QColor, QFont
@@ -57,12 +57,18 @@ class Theme:
     em: int = 14
     """The height of ordinary text in pixels. Every other size is a multiple of it."""
 
+    least_px: int = 1
+    """No text is smaller, whatever else has to give."""
+
+    def text_px(self, ems: float) -> int:
+        return max(self.px(ems), self.least_px)
+
     def px(self, ems: float) -> int:
         return max(1, round(ems * self.em))
 
     def font(self, ems: float = 1.0, bold: bool = False) -> QFont:
         font = QFont("Inter")
-        font.setPixelSize(self.px(ems))
+        font.setPixelSize(self.text_px(ems))
         font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
         return font
 
@@ -85,6 +91,13 @@ def faded(colour: str, opacity: float) -> QColor:
     result = QColor(colour)
     result.setAlphaF(opacity)
     return result
+
+
+def for_a_hall(theme: Theme, width: int, height: int, zoom: float = 1.0) -> Theme:
+    """For the back row: no text is under a 45th of the picture's height, or 24 pixels at 1080p."""
+    least = max(round(zoom * min(height / 45, width / 56)), 1)
+    em = max(round(zoom * min(height / 41, width / 66)), least)
+    return replace(theme, em=em, least_px=least)
 
 
 def em_for(width: int, height: int) -> int:
@@ -128,4 +141,20 @@ DARK = Theme(
     positive=Badge("#7cc0ff", "circle"),
     negative=Badge("#f2b84b", "triangle"),
 )
-THEMES = {theme.name: theme for theme in (LIGHT, DARK)}
+HIGH_CONTRAST = replace(
+    LIGHT,
+    name="High contrast",
+    page="#ffffff",
+    rule="#555555",
+    ink="#000000",
+    quiet="#222222",
+    hover="#dddddd",
+    series=("#c23d00", "#5b12b0", "#a0005a", "#005c3c", "#0038c0", "#5e4a00", "#000000", "#005f78"),
+    heights=("#ffffff", "#e4f3e6", "#b7e0e4", "#8bbde6", "#7391dc"),
+    contour="#000820",
+    odds=("#ffbb55", "#ffffff", "#7db8f5"),
+    positive=Badge("#003a8c", "circle"),
+    negative=Badge("#6b3a00", "triangle"),
+)
+"""For a projector that washes colours out."""
+THEMES = {theme.name: theme for theme in (LIGHT, DARK, HIGH_CONTRAST)}

@@ -14,14 +14,18 @@ from engine.errors import InputError
 from engine.scene import Scene
 from engine.solvers.catalog import SOLVERS
 from engine.solvers.solver import Unsuited
-from gui.actions import Command, install, show_keys
+from gui.actions import Actions, Command
 from gui.anatomy.modes import MODES
+from gui.export.commands import export_commands
+from gui.lessons.course import Course
 from gui.pages.book import Book
 from gui.pages.optimize import OptimizePage
 from gui.panels.banner import Banner
 from gui.panels.opening import Opener
 from gui.panels.sidebar import Sidebar
 from gui.panels.timeline import Timeline
+from gui.presenting.presenter import Presenter
+from gui.slides.caption import CaptionView
 from gui.style import dress
 from gui.theme import THEMES, em_for
 from gui.widgets.basics import Caption, Panel, column, holding, row
@@ -43,9 +47,15 @@ class Window(QMainWindow):
         self.sidebar, self.timeline = Sidebar(workspace, self.opener), Timeline(workspace)
         self.optimize = OptimizePage(workspace)
         pages = {"Optimize": lambda: self.optimize, "Results": self._build_results}
-        self.book = Book(workspace, {"Data": self._build_data, **pages}, "Optimize")
+        self.book = Book(workspace, {"Data": self._build_data, **pages})
+        self.course, self.caption = Course(workspace), CaptionView(workspace)
         self.bar = QMenuBar()
-        file = install(self._commands(), self, self.bar)["File"]
+        self.presenter = Presenter(self.course, self)
+        self.commands = Actions(self._commands(), self, self.bar)
+        self.presenter.shared_actions = self.commands.of("Edit", "Play", "View", "Present")
+        screens = self.commands.menus["Present"].submenu("Present on")
+        screens.aboutToShow.connect(partial(self.presenter.fill_screens, screens))
+        file = self.commands.menus["File"]
         built_in = Menu(file, "Built-in tables")
         self.opener.fill_datasets(built_in)
         file.insertMenu(file.actions()[1], built_in)
@@ -59,6 +69,16 @@ class Window(QMainWindow):
         workspace.changed.connect(self._show_name)
         workspace.refused.connect(self._say)
         workspace.accepted.connect(self.banner.hide)
+        self.course.changed.connect(self.commands.refresh)
+        self.presenter.switched.connect(self._follow_presenter)
+
+    def _follow_presenter(self) -> None:
+        """The plots are drawn once: in the projection, if there is one."""
+        presenter = self.presenter
+        cover = presenter.console if presenter.has_two_screens else self.book.waiting
+        self.book.cover_with(cover if presenter.screen else None)
+        self.caption.setVisible(not presenter.screen)
+        self.commands.refresh()
 
     def _build_data(self) -> Panel:
         from gui.pages.data import DataPage
@@ -77,7 +97,7 @@ class Window(QMainWindow):
         header.setLayout(row((self.name, 1), *self.book.tabs.values(), (row(None, self.bar), 1)))
         body = Panel("plain", margins=(0.7, 0.7), gap=0.7)
         pages = QGridLayout()  # the banner lies over the page, so that the plots stay put
-        pages.addWidget(self.book, 0, 0)
+        pages.addWidget(holding(column(self.caption, (self.book, 1), gap=0)), 0, 0)
         pages.addWidget(self.banner, 0, 0, Qt.AlignmentFlag.AlignTop)
         body.setLayout(row(self.sidebar, (pages, 1)))
         self.setCentralWidget(holding(column(header, (body, 1), self.timeline, gap=0)))
@@ -90,6 +110,16 @@ class Window(QMainWindow):
             Command("File", "Paste cells as a table", "Ctrl+V", self.opener.paste),
             Command("File", "How it was read…", "Ctrl+I", self.opener.adjust),
             Command("File", "Quit", "Ctrl+Q", self.close),
+            Command(
+                "Edit", "Undo", "Ctrl+Z", self.course.undo, lambda: self.course.history.can_undo
+            ),
+            Command(
+                "Edit",
+                "Redo",
+                "Ctrl+Shift+Z|Ctrl+Y",
+                self.course.redo,
+                lambda: self.course.history.can_redo,
+            ),
             Command("Play", "Play or pause", "Space", playback.toggle),
             Command("Play", "One step forward", "Right", partial(explainer.move, 1)),
             Command("Play", "One step back", "Left", partial(explainer.move, -1)),
@@ -111,11 +141,18 @@ class Window(QMainWindow):
                 Command("View", f"{name} theme", "", partial(self._use_theme, name))
                 for name in THEMES
             ),
-            Command("Help", "Show the keys", "?", lambda: show_keys(self._commands(), self)),
+            Command("View", "Next theme", "T", self._use_next_theme),
+            *export_commands(self.course, self),
+            *self.presenter.commands(),
+            Command("Help", "Show the keys", "?", lambda: self.commands.show_keys()),
         ]
 
     def _use_theme(self, name: str) -> None:
         self.workspace.restyle(replace(THEMES[name], em=em_for(self.width(), self.height())))
+
+    def _use_next_theme(self) -> None:
+        names = [*THEMES]
+        self._use_theme(names[(names.index(self.workspace.theme.name) + 1) % len(names)])
 
     def _show_name(self) -> None:
         if results := self.workspace.results:

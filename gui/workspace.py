@@ -1,7 +1,7 @@
 """The current Scene, its results and the cursor, which every view observes."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace as replace_field
 from functools import partial
 from typing import Any
@@ -11,42 +11,39 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from engine.arrays import Floats
 from engine.data.datasets import preset_model
-from engine.data.sample import Sample, choose_sample
-from engine.data.table import Table
-from engine.data.target import Undecided
 from engine.errors import InputError
-from engine.pictures.telling import Told, tell
-from engine.pipeline import Results, prepare
-from engine.progress import Progress
+from engine.pictures.telling import Told
+from engine.pipeline import Results
 from engine.running.advice import penalty
 from engine.running.driver import Run, drive
 from engine.scene import Entry, Model, Scene, Source, Views
 from engine.solvers.catalog import SOLVERS
 from engine.solvers.solver import Unsuited
-from engine.warming import warm
 from engine.wording import status_words
 from gui.explainer import Explainer
+from gui.foresight import Foresight
 from gui.playback import Playback
+from gui.solving import begin, is_steered, tell_if_quick
 from gui.theme import LIGHT, Theme
 from gui.worker import Task, Worker
 
 POLL_MS = 80
 HAND_MS = 200
-HEAD_START_STEPS, HEAD_START_SECONDS = 1_000, 0.012
-"""Runs get this far, or this long, before they are shown, so that a path doesn't flicker."""
 REST_SECONDS = 0.04
 """Then a steered run waits, as the hand will likely have moved on before it could end."""
-QUICK_WORK = 100_000
 
 
 class Workspace(QObject):
     changed = Signal()
     """There is a new Scene with its results, or a change was refused and the old one stands."""
+    asked = Signal(object)
+    """For a Scene, before any of its guesses are filled in."""
     grew = Signal()
     """The runs have more steps, or have ended."""
     worked = Signal()
     """Work has begun, gone on or ended."""
     restyled = Signal()
+    closing = Signal()
     refused = Signal(object, object)
     """An InputError, and the Scene that led to it, if one did."""
     accepted = Signal()
@@ -64,6 +61,11 @@ class Workspace(QObject):
         self.solving.failed.connect(self._fall_back)
         self.solving.idle.connect(self._poll)
         self.explainer = Explainer(self.playback, self.worker("explaining"), lambda: self.results)
+        self.foresight = Foresight(self.worker("foresight"))
+        self._answered: Scene | None = None
+        """The set-up that the results were asked for by."""
+        self._arrival: float | None = None
+        """Where the cursor goes when the Scene that was asked for is ready."""
         self._seen: object = None
         self._steering: Task | None = None
         """A job that is about to show its runs, which a newer Scene waits for."""
@@ -80,6 +82,7 @@ class Workspace(QObject):
         return worker
 
     def close(self) -> None:
+        self.closing.emit()
         self._timer.stop()
         self._hand.stop()
         self.playback.pause()
@@ -106,9 +109,20 @@ class Workspace(QObject):
         return self._hand.isActive()
 
     @property
+    def is_arriving(self) -> bool:
+        """Whether another table or scene has been asked for, and is not yet on show."""
+        return self._arrival is not None
+
+    @property
     def opening(self) -> bool:
         """Whether the table on show is not the one that was asked for."""
         return self.results is None or self.results.scene.source != self.scene.source
+
+    def has_answered(self, scene: Scene) -> bool:
+        """Whether the results are those of this Scene's set-up, and no other is on its way."""
+        if self.results is None or self.results.scene.set_up != self.scene.set_up:
+            return False
+        return scene.set_up in (self._answered, self.scene.set_up)
 
     def restyle(self, theme: Theme) -> None:
         if theme != self.theme:
@@ -117,16 +131,36 @@ class Workspace(QObject):
 
     def open(self, source: Source, model: Model | None = None) -> None:
         """Read a table afresh. For another table the solvers stay, but not their settings."""
-        scene = Scene(source, model or preset_model(source.name))
+        scene = Scene(
+            source, model or preset_model(source.name), views=Views(self.scene.views.page)
+        )
         if source.name == self.scene.source.name:
             scene = replace(scene, solvers=self.scene.solvers, stop=self.scene.stop)
         else:
             scene = replace(scene, solvers=tuple(Entry(each.name) for each in self.scene.solvers))
         self.accepted.emit()
+        self.foresight.forget()
+        self.asked.emit(scene)
         self.load(scene)
 
     def load(self, scene: Scene) -> None:
+        self._arrival = 0
         self._solve(scene, before=None)
+
+    def go_to(self, scene: Scene, step: float | None) -> None:
+        """Any Scene, of any table, and a step for the cursor if it is to move."""
+        self.accepted.emit()
+        self._arrival = step
+        if self.has_answered(scene):
+            assert self.results
+            self._arrive(scene, self.results)
+        elif ready := self.foresight.ready(scene):
+            self.solving.submit(lambda task: drive(ready.runs, task.progress))
+            self._timer.start()
+            self._answered = scene.set_up
+            self._arrive(scene, ready)
+        else:
+            self._solve(scene, self.results)
 
     def attempt(self, act: Callable[[], object]) -> None:
         """Act on what the user typed. If it won't do, say why and put the controls back."""
@@ -152,21 +186,25 @@ class Workspace(QObject):
         """Go on to another Scene of this table. A change of views alone reruns nothing."""
         if self.opening or self.results is None:
             return  # the controls still speak of the table before
-        if replace(scene, views=self.scene.views) != self.scene:
-            self.accepted.emit()
-            if self._steering and not self._steering.cancelled and _is_steered(self.scene, scene):
-                self.scene = scene  # or a hand that kept moving would never see a path
-            else:
-                self._solve(scene, self.results)
-        elif scene != self.scene:
+        if scene == self.scene:
+            return
+        self.asked.emit(scene)
+        if scene.set_up == self.scene.set_up:
             self.scene = scene
-            self._show(self.results, scene.views)
+            self._show(self.results)
+            return
+        self.accepted.emit()
+        if self._steering and not self._steering.cancelled and is_steered(self.scene, scene):
+            self.scene = scene  # or a hand that kept moving would never see a path
+        else:
+            self._solve(scene, self.results)
 
     def stop(self) -> None:
         """Cancel the work under way. Runs keep the steps that they have taken."""
         self.solving.submit(lambda task: None)  # idle comes once the runs have really stopped
-        if self.results:
-            self.scene = self.results.scene
+        if self.results and self.scene != self.results.scene:
+            self.scene, self._arrival = self.results.scene, None
+            self.asked.emit(self.scene)
         self.changed.emit()
 
     def penalize(self) -> None:
@@ -175,15 +213,15 @@ class Workspace(QObject):
 
     def replace_unsuited(self, scene: Scene, error: Unsuited) -> None:
         """Go on to a Scene that was refused, with a solver in place of those that can't take it."""
-        is_cornered = SOLVERS[error.instead].takes_corners and not SOLVERS[error.name].takes_corners
+        is_cornered = bool(scene.model.l1)
         kept = [
             entry
             for entry in scene.solvers
             if entry.name != error.name and (SOLVERS[entry.name].takes_corners or not is_cornered)
         ]
         kept = [Entry(error.instead)] * all(entry.name != error.instead for entry in kept) + kept
-        self.accepted.emit()
-        self._solve(replace(scene, solvers=tuple(kept)), self.results)
+        self.asked.emit(scene := replace(scene, solvers=tuple(kept)))
+        self.go_to(scene, None)
 
     def focus_next(self) -> None:
         if self.results:
@@ -193,45 +231,45 @@ class Workspace(QObject):
         self._solve(self.scene, self.results)
 
     def _solve(self, scene: Scene, before: Results | None) -> None:
-        step, is_steered = self.playback.step, bool(before and _is_steered(before.scene, scene))
+        step = self.playback.step
+        steered = before is not None and self._arrival is None and is_steered(before.scene, scene)
 
         def job(task: Task) -> None:
-            if before and before.scene.solvers != scene.solvers:
-                warm(before.problem.sample.family.name, _solver_names(scene), task.progress)
-            results = prepare(scene, before, task.progress, partial(_choose, scene, task.progress))
-            problem = results.problem  # these are too slow for the window's thread
-            _ = problem.condition_number, problem.notes, problem.bowl.curvatures
-            _give_a_head_start(results.runs)
-            told = _tell_if_quick(results, step) if is_steered else None
-            task.post(partial(self._receive, scene, before is None, told), results)
-            rest = time.perf_counter() + REST_SECONDS * (is_steered and not results.finished)
+            results = begin(scene, before, task.progress)
+            told = tell_if_quick(results, step) if steered else None
+            task.post(partial(self._receive, scene, told), results)
+            rest = time.perf_counter() + REST_SECONDS * (steered and not results.finished)
             while time.perf_counter() < rest and not task.cancelled:
                 time.sleep(0.001)
             drive(results.runs, task.progress)
 
         self.scene = scene
         self.solving.submit(job)
-        self._steering = self.solving.task if is_steered else None
-        if is_steered:
+        self._steering = self.solving.task if steered else None
+        if steered:
             self._hand.start()
         self._timer.start()
         self.worked.emit()
 
-    def _receive(
-        self, asked: Scene, is_new_table: bool, told: Told | None, results: Results
-    ) -> None:
-        wanted, self._steering = self.scene, None
-        if replace(asked, views=wanted.views) == wanted:
-            self.scene = replace(results.scene, views=wanted.views)
-        else:
-            self._solve(wanted, results)
-        if is_new_table:
-            self.playback.go_to(0)
+    def _receive(self, asked: Scene, told: Told | None, results: Results) -> None:
+        self._steering, self._answered = None, asked.set_up
         self.explainer.told = told or self.explainer.told
-        self._show(results, wanted.views)
+        if asked.set_up == self.scene.set_up:
+            self._arrive(self.scene, results)
+        else:
+            self._solve(self.scene, results)
+            self._show(results)
 
-    def _show(self, results: Results, views: Views) -> None:
-        self.results = replace_field(results, scene=replace(results.scene, views=views))
+    def _arrive(self, scene: Scene, results: Results) -> None:
+        step, self._arrival = self._arrival, None
+        self.scene = results.scene.shown_as(scene)
+        if step is not None:
+            self.playback.go_to(step, quietly=True)
+            self.explainer.forget()
+        self._show(results)
+
+    def _show(self, results: Results) -> None:
+        self.results = replace_field(results, scene=results.scene.shown_as(self.scene))
         self._seen = self._progress_made()
         self.explainer.follow()
         self.changed.emit()
@@ -241,6 +279,7 @@ class Workspace(QObject):
     def _fall_back(self, error: InputError) -> None:
         """Keep what was on show, and let its runs go on. With nothing, open the penguins."""
         failed, results, self._steering = self.scene, self.results, None
+        self._arrival = None
         penguins = Scene(Source("penguins"), preset_model("penguins"))
         if results is None and failed != penguins:
             self.load(penguins)
@@ -266,40 +305,3 @@ class Workspace(QObject):
     def _extend_playback(self) -> None:
         assert self.results
         self.playback.extend(self.results.last, self.results.finished or not self.solving.task)
-
-
-def _is_steered(before: Scene, after: Scene) -> bool:
-    """Whether only the start or some settings differ."""
-    rest = replace(after, start=before.start, solvers=before.solvers, views=before.views)
-    return rest == before and _solver_names(before) == _solver_names(after)
-
-
-def _give_a_head_start(runs: Sequence[Run]) -> None:
-    deadline = time.perf_counter() + HEAD_START_SECONDS
-    while time.perf_counter() < deadline and (
-        behind := [run for run in runs if not run.outcome and run.trace.last < HEAD_START_STEPS]
-    ):
-        for run in behind:
-            run.advance()
-
-
-def _tell_if_quick(results: Results, step: int) -> Told | None:
-    """So that a steered path and its step appear in one frame."""
-    run = results.focus
-    if run.trace.last == 0 or run.problem.objective.work > QUICK_WORK:
-        return None
-    return tell(run, min(step, run.trace.last - 1))
-
-
-def _solver_names(scene: Scene) -> list[str]:
-    return [entry.name for entry in scene.solvers]
-
-
-def _choose(scene: Scene, progress: Progress, table: Table, model: Model) -> Sample:
-    """Where the command line would ask what is meant, the window shows the likeliest."""
-    try:
-        sample = choose_sample(table, model)
-    except Undecided as undecided:
-        sample = replace_field(choose_sample(table, undecided.likeliest), guessed=True)
-    warm(sample.family.name, _solver_names(scene), progress)
-    return sample

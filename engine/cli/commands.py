@@ -7,12 +7,16 @@ from contextlib import ExitStack, contextmanager
 from io import TextIOWrapper
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from engine import __version__
-from engine.cli.options import Parser, scene_from, scene_parser
+from engine.cli.options import Parser, Request, request_from, scene_parser
 from engine.cli.reports import as_json, as_text, write_trace
 from engine.data.datasets import DATASETS, path_of
 from engine.errors import InputError, unknown
 from engine.files import replacing
+from engine.lessons.lesson import Lesson
+from engine.lessons.store import BUILT_IN, mismatches, open_lesson, path_of_lesson
 from engine.pipeline import prepare
 from engine.progress import Progress, quietly
 from engine.running.driver import drive
@@ -24,10 +28,10 @@ Watch optimization methods find their way down a loss landscape.
 
   talweg [SOURCE] [options]         open the window
   talweg solve [SOURCE] [options]   run with no window; see talweg solve --help
-  talweg list solvers|datasets      what is built in"""
+  talweg list lessons|solvers|datasets     what is built in"""
 
 
-def run_command(arguments: list[str], open_window: Callable[[Scene], int]) -> int:
+def run_command(arguments: list[str], open_window: Callable[[Request], int]) -> int:
     """Do what the arguments ask, and return the exit status: 2 for bad input."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
@@ -36,7 +40,7 @@ def run_command(arguments: list[str], open_window: Callable[[Scene], int]) -> in
         if arguments and arguments[0] in COMMANDS:
             COMMANDS[arguments[0]](arguments[1:])
             return 0
-        return open_window(_window_scene(arguments))
+        return open_window(_window_request(arguments))
     except InputError as error:
         print(f"talweg: {error}", file=sys.stderr)
         return 2
@@ -47,13 +51,14 @@ def run_command(arguments: list[str], open_window: Callable[[Scene], int]) -> in
         return 0
 
 
-def _window_scene(arguments: list[str]) -> Scene:
+def _window_request(arguments: list[str]) -> Request:
     parser = scene_parser("talweg", DESCRIPTION)
     parser.add_argument("--version", action="version", version=f"Talweg {__version__}")
     first = arguments[0] if arguments else "penguins"
-    if first.isidentifier() and first not in DATASETS and not Path(first).exists():
-        raise unknown("command, dataset or file", first, [*COMMANDS, *DATASETS])
-    return scene_from(parser.parse(arguments), "gradient-descent")
+    names, is_word = [*COMMANDS, *DATASETS, *BUILT_IN], first.replace("-", "_").isidentifier()
+    if is_word and first[0] != "-" and first not in names and not Path(first).exists():
+        raise unknown("command, dataset or file", first, names)
+    return request_from(parser.parse(arguments), "gradient-descent")
 
 
 def solve(arguments: list[str]) -> None:
@@ -61,7 +66,7 @@ def solve(arguments: list[str]) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser.add_argument("--trace", type=Path, metavar="FILE.csv", help="write every step")
     options = parser.parse(arguments)
-    scene, trace = scene_from(options, "newton"), options.get("trace")
+    scene, trace = checked(request_from(options, "newton")), options.get("trace")
     if trace and trace.resolve() == path_of(scene.source).resolve():
         raise InputError("The trace would overwrite the table. Give it another name.")
     with ExitStack() as stack:
@@ -74,8 +79,21 @@ def solve(arguments: list[str]) -> None:
     print(json.dumps(as_json(results), indent=2) if options["json"] else as_text(results))
 
 
+def checked(request: Request) -> Scene:
+    """A lesson's table must be there, and it is said if it isn't as it was."""
+    lesson = replace(request.lesson, scenes=(request.scene,)) if request.lesson else Lesson()
+    for mismatch in mismatches(lesson):
+        if mismatch.is_missing:
+            raise InputError(f"{mismatch.sentence} Put it there, or beside the lesson.")
+        print(f"talweg: {mismatch.sentence}", file=sys.stderr)
+    return request.scene
+
+
 def list_names(arguments: list[str]) -> None:
     lists = {
+        "lessons": {
+            name: open_lesson(name).summary for name in BUILT_IN if path_of_lesson(name).exists()
+        },
         "solvers": {name: solver.summary for name, solver in SOLVERS.items()},
         "datasets": {name: f"{each.summary}. {each.credit}" for name, each in DATASETS.items()},
     }
@@ -85,7 +103,7 @@ def list_names(arguments: list[str]) -> None:
     if kind not in lists:
         raise unknown("list of", kind, lists)
     for name, summary in lists[kind].items():
-        print(f"{name:<20}{summary}")
+        print(f"{name:<{max(map(len, lists[kind])) + 2}}{summary}")
 
 
 COMMANDS = {"solve": solve, "list": list_names}

@@ -2,13 +2,15 @@
 
 import argparse
 import csv
-from typing import Any, NoReturn, cast, get_args
+from typing import Any, NamedTuple, NoReturn, cast, get_args
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from engine.data.datasets import preset_model
 from engine.data.table import folded
 from engine.errors import InputError, unknown
+from engine.lessons.lesson import Lesson
+from engine.lessons.store import is_lesson, open_lesson
 from engine.scene import (
     Entry,
     FamilyName,
@@ -53,8 +55,12 @@ def scene_parser(prog: str, description: str) -> Parser:
         allow_abbrev=False,
     )
     parser.add_argument(
-        "source", nargs="?", metavar="SOURCE", help="a table file or a built-in dataset (penguins)"
+        "source",
+        nargs="?",
+        metavar="SOURCE",
+        help="a table, a lesson (.toml), or the name of a built-in one (default: penguins)",
     )
+    parser.add_argument("--scene", type=_count, metavar="N", help="which scene of a lesson, from 1")
     _add_reading(parser.add_argument_group("reading the table").add_argument)
     _add_model(parser.add_argument_group("the model").add_argument)
     _add_running(parser.add_argument_group("the runs").add_argument)
@@ -99,23 +105,52 @@ def _add_running(add: Any) -> None:
     add("--stop", type=_stop, metavar="RULE", help="gradient=T, step=T, loss=T or never")
 
 
+class Request(NamedTuple):
+    """A Scene, and the lesson that it comes from if SOURCE is one."""
+
+    scene: Scene
+    lesson: Lesson | None = None
+    lesson_name: str = ""
+    """A built-in lesson's name, or a path."""
+    place: int = 0
+
+
+def request_from(options: dict[str, Any], default_solver: str) -> Request:
+    name = options.get("source", "penguins")
+    if not is_lesson(name):
+        if "scene" in options:
+            raise InputError(f"--scene needs a lesson, and {name} is a table.")
+        solver = "proximal-gradient" if options.get("l1") else default_solver
+        usual = Scene(Source(name), preset_model(name), solvers=(Entry(solver),))
+        return Request(overruled(usual, options))
+    lesson, number = open_lesson(name), options.get("scene", 1)
+    return Request(overruled(lesson.scene(number), options), lesson, name, number - 1)
+
+
 def scene_from(options: dict[str, Any], default_solver: str) -> Scene:
+    return request_from(options, default_solver).scene
+
+
+def overruled(scene: Scene, options: dict[str, Any]) -> Scene:
+    """Another model takes away a start and held values that would no longer mean the same."""
+
     def among(kind: type[Source | Model | Views]) -> dict[str, Any]:
         given = {name: options[name] for name in kind.__struct_fields__ if name in options}
         return {
             name: tuple(each) if isinstance(each, list) else each for name, each in given.items()
         }
 
-    name = options.get("source", "penguins")
-    stop = options.get("stop", Stop())
-    default_solver = "proximal-gradient" if options.get("l1") else default_solver
-    return Scene(
-        source=Source(name, **among(Source)),
-        model=_overridden(preset_model(name), among(Model)),
-        start=options.get("start"),
-        solvers=tuple(options.get("solver", [Entry(default_solver)])),
-        stop=replace(stop, max_steps=options.get("max_steps", stop.max_steps)),
-        views=Views(**among(Views)),
+    before, after = asdict(scene.model), asdict(_overridden(scene.model, among(Model)))
+    changes = {name: value for name, value in after.items() if value != before[name]}
+    changes |= {"hold": after["hold"]} if "hold" in options else {}
+    scene, stop = scene.remodelled(**changes), options.get("stop", scene.stop)
+    return replace(
+        scene,
+        source=replace(scene.source, **among(Source)),
+        start=options.get("start", scene.start),
+        solvers=tuple(options.get("solver", scene.solvers)),
+        stop=replace(stop, max_steps=options.get("max_steps", scene.stop.max_steps)),
+        views=replace(scene.views, **among(Views)),
     )
 
 
@@ -165,7 +200,7 @@ def _named(text: str) -> tuple[str, float]:
 def _count(text: str) -> int:
     number = parse_number(text.replace(",", ""))
     if not number.is_integer():
-        raise InputError(f"“{text}” is not a whole number of steps.")
+        raise InputError(f"“{text}” is not a whole number.")
     return int(number)
 
 

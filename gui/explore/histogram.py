@@ -11,7 +11,6 @@ from engine.exploration.histogram import Histogram, draw_up_histogram
 from engine.wording import prose, typeset
 from gui.explore.bars import bounds_of, draw_bars, marker_of
 from gui.explore.feed import Feed
-from gui.explore.scope import Scope
 from gui.plots.axis import whole_marks
 from gui.plots.card import Card
 from gui.plots.marks import draw_tag
@@ -23,13 +22,11 @@ from gui.workspace import Workspace
 
 
 class HistogramView(Plot):
-    def __init__(self, workspace: Workspace, scope: Scope, place: int) -> None:
+    def __init__(self, workspace: Workspace, place: int) -> None:
         name = f"{('First', 'Second')[place]} histogram"
         super().__init__(workspace, name)
         self.histogram: Histogram | None = None
-        self._place, self._scope = place, scope
-        self._picked: dict[tuple[str, ...] | None, str] = {}
-        """The column that the user picked, under the features that the model had then."""
+        self._place = place
         self._bars = self.layer(self._draw_bars, cached=True)
         self._tag = self.layer(self._draw_tag)
         self.choice = Dropdown(f"{name}’s column", self._fill_menu, "The column to count", "link")
@@ -43,17 +40,19 @@ class HistogramView(Plot):
             lambda sample, choices, progress: draw_up_histogram(sample, *choices),
             self._receive,
         )
-        scope.changed.connect(self._feed.refresh)
 
     def pick(self, name: str) -> None:
-        if results := self.workspace.results:
-            self._picked = {results.problem.sample.model.features: name}
-            self._feed.refresh()
+        names = [*self.workspace.scene.views.histograms, "", ""][:2]
+        names[self._place] = name
+        self.workspace.change_views(histograms=tuple(names))
 
     def _choices(self, sample: Sample) -> tuple[str, bool]:
         numbers_first = sorted(sample.features, key=lambda feature: isinstance(feature, Labels))
         followed = [*(feature.name for feature in numbers_first), sample.target][self._place]
-        return self._picked.get(sample.model.features, followed), self._scope.everything
+        views = self.workspace.scene.views
+        picked = [*views.histograms, "", ""][self._place]
+        is_there = any(column.name == picked for column in sample.table.columns)
+        return picked if is_there else followed, views.all_rows
 
     def _fill_menu(self, menu: Menu) -> None:
         if (results := self.workspace.results) and self.histogram:
@@ -66,7 +65,6 @@ class HistogramView(Plot):
         left_out = histogram.left_out if histogram else 0
         self.card.note(f"{counted(left_out, 'row')} with a value missing" if left_out else "")
         if histogram is None:
-            self._picked = {}
             self._bars.update()
             self.margins.update()
         else:

@@ -1,5 +1,6 @@
 """The pairs plot, where a click on a panel makes its two columns the model's features."""
 
+from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QSizeF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap
 from PySide6.QtWidgets import QWidget
@@ -8,10 +9,8 @@ from engine.data.sample import Sample
 from engine.errors import counted
 from engine.exploration.pairs import MOST_COLUMNS, Pairs, draw_up_pairs, handful, in_order
 from engine.progress import Progress
-from engine.scene import Model
 from gui.explore.feed import Feed
 from gui.explore.matrix import Matrix, Panel
-from gui.explore.scope import Scope
 from gui.plots.card import Card
 from gui.widgets.basics import explained
 from gui.widgets.dropdown import Dropdown, Menu
@@ -25,7 +24,7 @@ class PairsView(QWidget):
     column_picked = Signal(str)
     """A histogram on the diagonal was clicked."""
 
-    def __init__(self, workspace: Workspace, scope: Scope) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         explained(self, "Pairs plot", f"{HINT}. The present pair is framed.")
         self.setMouseTracking(True)
@@ -34,26 +33,19 @@ class PairsView(QWidget):
         self.matrix: Matrix | None = None
         self.choice = Dropdown("Columns to pair", self._fill_menu, "The columns shown", "link")
         self.card = Card("Pairs", self, self.choice)
-        self._workspace, self._scope = workspace, scope
-        self._chosen: tuple[str, ...] = ()
-        self._model = Model()
+        self._workspace = workspace
         self._hovered: Panel | None = None
         self._picture = QPixmap()
         self._feed = Feed(workspace, self, self._choices, _draw_up, self._receive)
-        scope.changed.connect(self._feed.refresh)
         workspace.changed.connect(self.update)
 
     def _shown(self) -> tuple[str, ...]:
-        return self._chosen or (self.pairs.names if self.pairs else ())
+        return self._workspace.scene.views.paired or (self.pairs.names if self.pairs else ())
 
     def _choices(self, sample: Sample) -> Choices:
-        """The panels stay where they are while the features change, as far as they can."""
-        before, self._model = self._model, sample.model
-        if (before.target, before.family) != (sample.target, sample.model.family):
-            self._chosen = ()
-        elif before.features != sample.model.features and self._shown():
-            self._chosen = handful(sample, self._shown())
-        return self._chosen, self._scope.everything
+        views, names = self._workspace.scene.views, {each.name for each in sample.table.columns}
+        paired = in_order(sample, tuple(name for name in views.paired if name in names))
+        return paired[: MOST_COLUMNS + 1] if len(paired) > 1 else (), views.all_rows
 
     def _fill_menu(self, menu: Menu) -> None:
         if not (results := self._workspace.results):
@@ -65,8 +57,7 @@ class PairsView(QWidget):
 
         def choose(ticked: tuple[str, ...]) -> None:
             if len(ticked) <= max(MOST_COLUMNS, len(self._shown())):
-                self._chosen = in_order(sample, ticked)
-                self._feed.refresh()
+                self._workspace.change_views(paired=in_order(sample, ticked))
 
         menu.heading(f"Up to {MOST_COLUMNS} columns")
         menu.some_of(names, self._shown, choose, least=2)
@@ -75,7 +66,6 @@ class PairsView(QWidget):
         self.pairs, self.matrix, self._hovered = pairs, None, None
         self.update()
         if pairs is None:
-            self._chosen = ()
             self.choice.show_text("Columns")
             self.card.note("Drawing…")
         else:
@@ -85,7 +75,9 @@ class PairsView(QWidget):
     def features_of(self, panel: Panel) -> tuple[str, ...]:
         """Its columns, from left to right in the table. The target is never its own feature."""
         names = self.pairs.names if self.pairs else ()
-        return tuple(names[i] for i in sorted(set(panel)) if names[i] != self._model.target)
+        return tuple(
+            names[i] for i in sorted(set(panel)) if names[i] != self._workspace.scene.model.target
+        )
 
     def framed(self) -> list[Panel]:
         """The panels that show the model's features, and no other."""
@@ -140,7 +132,10 @@ class PairsView(QWidget):
             if panel[0] == panel[1]:
                 self.column_picked.emit(self.matrix.pairs.names[panel[0]])
             else:
-                self._workspace.change_model(features=self.features_of(panel))
+                # The panels stay where they are.
+                scene = self._workspace.scene.remodelled(features=self.features_of(panel))
+                views = replace(scene.views, paired=self.matrix.pairs.names)
+                self._workspace.adopt(replace(scene, views=views))
 
 
 def _draw_up(sample: Sample, choices: Choices, progress: Progress) -> Pairs:

@@ -12,7 +12,6 @@ from engine.progress import Progress
 from engine.wording import typeset
 from gui.explore.columns import fit_columns
 from gui.explore.feed import Feed
-from gui.explore.scope import Scope
 from gui.plots.card import Card
 from gui.widgets.basics import Caption
 from gui.widgets.grid import EXACT, LEFT, Cell, Grid, Index, Role, Strings
@@ -38,7 +37,7 @@ class Lines(Strings):
 
 
 class Summaries(Grid):
-    def __init__(self, workspace: Workspace, scope: Scope) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__("Summary of each column")
         self.lines: list[list[Cell]] = []
         self._strings = Lines(labels=2)
@@ -46,8 +45,7 @@ class Summaries(Grid):
         self.card = Card("Summary", self, self.extent)
         self._workspace = workspace
         self.setModel(self._strings)
-        feed = Feed(workspace, self, lambda sample: scope.everything, _write_up, self._receive)
-        scope.changed.connect(feed.refresh)
+        Feed(workspace, self, lambda _: workspace.scene.views.all_rows, _write_up, self._receive)
         workspace.restyled.connect(self._fit)
 
     def _receive(self, written: tuple[str, list[list[Cell]]] | None) -> None:

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from engine.scene import PageName
 from gui.widgets.basics import button, label
 from gui.workspace import Workspace
 
@@ -13,34 +14,47 @@ from gui.workspace import Workspace
 class Book(QStackedWidget):
     """Until there is something to show, it says what Talweg is doing instead."""
 
-    def __init__(
-        self, workspace: Workspace, builders: Mapping[str, Callable[[], QWidget]], first: str
-    ) -> None:
+    def __init__(self, workspace: Workspace, builders: Mapping[str, Callable[[], QWidget]]) -> None:
         super().__init__()
         self.pages: dict[str, QWidget] = {}
         self.tabs = {name: button(name, partial(self.turn_to, name), "tab") for name in builders}
         self.waiting = label("Starting", "title")
         self.waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.addWidget(self.waiting)
-        self._workspace, self._builders, self._name = workspace, builders, first
+        self._workspace, self._builders = workspace, builders
+        self._cover: QWidget | None = None
+        self._sheet: PageName = "tables"
         for tab in self.tabs.values():
             tab.setCheckable(True)
         workspace.worked.connect(self._show)
-        self.turn_to(first)
+        workspace.changed.connect(self._show)
+        self._show()
 
     def turn_to(self, name: str) -> None:
-        if name not in self.pages:
-            self.pages[name] = self._builders[name]()
-            self.addWidget(self.pages[name])
-        self._name = name
-        for each, tab in self.tabs.items():
-            tab.setChecked(each == name)
+        self._workspace.change_views(page=self._sheet if name == "Data" else name.lower())
+        self._show()
+
+    def cover_with(self, cover: QWidget | None) -> None:
+        """Show this in place of any page."""
+        self._cover = cover
+        if cover and self.indexOf(cover) < 0:
+            self.addWidget(cover)
         self._show()
 
     def _show(self) -> None:
-        task = self._workspace.solving.task
-        if self._workspace.results:
-            self.setCurrentWidget(self.pages[self._name])
+        task, results = self._workspace.solving.task, self._workspace.results
+        page = (results or self._workspace).scene.views.page
+        name = "Data" if page in ("tables", "plots") else page.capitalize()
+        self._sheet = page if name == "Data" else self._sheet
+        if name not in self.pages:
+            self.pages[name] = self._builders[name]()
+            self.addWidget(self.pages[name])
+        for each, tab in self.tabs.items():
+            tab.setChecked(each == name)
+        if self._cover:
+            self.setCurrentWidget(self._cover)
+        elif results:
+            self.setCurrentWidget(self.pages[name])
         else:
             self.waiting.setText(
                 f"{task.activity[0] or 'Starting'}…" if task else "No table is open."

@@ -27,31 +27,36 @@ class DataPage(Panel):
         super().__init__("plain", margins=(0, 0), gap=0.7)
         self._workspace = workspace
         self.scope = Scope(workspace)
-        self.rows, self.summary = Rows(workspace), Summaries(workspace, self.scope)
+        self.rows, self.summary = Rows(workspace), Summaries(workspace)
         self.notes = Notes("Notes", "Everything that was guessed, dropped or left out, and why")
-        self.pairs = PairsView(workspace, self.scope)
-        self.histograms = [HistogramView(workspace, self.scope, place) for place in (0, 1)]
+        self.pairs = PairsView(workspace)
+        self.histograms = [HistogramView(workspace, place) for place in (0, 1)]
         self.pairs.column_picked.connect(self.histograms[0].pick)
         self._sheets = QStackedWidget()
         self._sheets.addWidget(self._table_sheet())
         self._sheets.addWidget(self._plot_sheet())
         self._switches = [
-            button(name, partial(self.turn_to, place), tip=tip)
-            for place, (name, tip) in enumerate(SHEETS.items())
+            button(name, partial(workspace.change_views, page=name.lower()), tip=tip)
+            for name, tip in SHEETS.items()
         ]
         switches = row(*((switch, 1) for switch in self._switches), gap=4)
         strip = row((switches, 1), (row(None, Caption("Describe", "quiet"), self.scope), 5))
         self.setLayout(column(strip, (self._sheets, 1)))
-        self.turn_to(0)
+        self._sheet: int | None = None
+        self._turn()
+        workspace.changed.connect(self._turn)
         workspace.changed.connect(self._show_notes)
 
-    def turn_to(self, sheet: int) -> None:
+    def _turn(self) -> None:
+        page = self._workspace.scene.views.page
+        sheet = {"tables": 0, "plots": 1}.get(page, self._sheet or 0)
+        if sheet == self._sheet:
+            return
+        self._sheet = sheet
         if self._sheets.isAncestorOf(QApplication.focusWidget() or self):
             self.window().setFocus()  # or Qt would hand the keys to the other sheet's first button
         self._sheets.setCurrentIndex(sheet)
         for place, switch in enumerate(self._switches):
-            switch.setCheckable(True)
-            switch.setChecked(place == sheet)
             switch.setObjectName("primary" if place == sheet else "")
             switch.style().polish(switch)
 

@@ -53,3 +53,6 @@ class OptimizePage(Panel):
         self.landscape.card.setVisible(not is_curve)
         if self.loss_line:
             self.loss_line.card.setVisible(is_curve)
+        views = self._workspace.scene.views
+        for plot in filter(None, (self.landscape, self.loss_line, self.map)):
+            plot.explain(views.dissects or views.panel in ("step", "code"))

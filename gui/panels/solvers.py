@@ -142,9 +142,7 @@ class SolverCard(Form):
     def _set(self, name: str, value: float | str | None) -> None:
         if self._is_current:
             entry = self.workspace.scene.solvers[self._place]
-            settings = {**dict(entry.settings), name: value}
-            chosen = tuple((key, each) for key, each in settings.items() if each is not None)
-            self._replace(Entry(entry.name, chosen))
+            self._replace(entry.setting(name, value))
 
     @property
     def _is_current(self) -> bool:

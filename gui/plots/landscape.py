@@ -36,7 +36,7 @@ class Landscape(Plot):
         self.reading: list[str] = []
         """What the pointer's tag says."""
         self.terrain = Terrain(self)
-        self.paths = Paths(self, self._project)
+        self.paths = Paths(self, lambda _, steps: self._project(steps))
         self._whole = self.layer(self._draw_whole, cached=True)
         self._live = self.layer(self._draw_cursor)
         self._names = self.layer(self._draw_names, cached=True)

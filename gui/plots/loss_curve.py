@@ -1,7 +1,5 @@
 """The loss, its gap, the gradient or a parameter, against steps, evaluations or time."""
 
-from collections.abc import Callable
-
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QWheelEvent
@@ -15,10 +13,8 @@ from engine.running.outline import Steps
 from engine.scene import Cost, Quantity
 from gui.plots.card import Card
 from gui.plots.labels import Labels
-from gui.plots.paths import Path, Paths
-from gui.plots.plot import Plot
+from gui.plots.paths import Paths
 from gui.plots.step_plot import StepPlot
-from gui.theme import Badge
 from gui.widgets.dropdown import Dropdown, Menu
 from gui.workspace import Workspace
 
@@ -36,26 +32,11 @@ def shown_steps(results: Results) -> int:
     return min(results.scene.views.first_steps or results.last, results.last)
 
 
-class RunPaths(Paths):
-    """Where a step lies depends on whose it is, since each run has its own clock."""
-
-    def __init__(self, plot: Plot, project: Callable[[Run, Steps], Floats]) -> None:
-        super().__init__(plot, lambda steps: project(self._run, steps))
-
-    def _trace(self, run: Run, label: str, badge: Badge) -> Path:
-        self._run = run
-        return super()._trace(run, label, badge)
-
-    def _head(self, path: Path) -> Floats:
-        self._run = path.run
-        return super()._head(path)
-
-
 class LossCurve(StepPlot):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Loss curve")
         self.measure = curves.Measure("Loss", "", LOSS)
-        self.paths = RunPaths(self, self.places)
+        self.paths = Paths(self, self.places)
         self._held: Run | None = None
         self.layer(self._draw_whole, cached=True)
         self._live = self.layer(self._draw_cursor)

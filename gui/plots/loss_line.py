@@ -27,7 +27,7 @@ class LossLine(Plot):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Loss landscape")
         self.curve: Floats | None = None
-        self.paths = Paths(self, lambda steps: steps.rows[:, [X, LOSS]])
+        self.paths = Paths(self, lambda _, steps: steps.rows[:, [X, LOSS]])
         self.card = Card("Loss landscape", self)
         self._plane: Plane | None = None
         self._dragging_start = False

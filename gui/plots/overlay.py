@@ -58,7 +58,7 @@ class Overlay:
             return
         painter.save()
         painter.setClipRect(plot.frame.rect, Qt.ClipOperation.IntersectClip)
-        remarks, phase = [], explainer.drawn
+        remarks, phase = [], explainer.drawn if plot.explains else None
         if phase and phase.shapes and explainer.told:
             if explainer.told.is_across(self._axes()):
                 remarks.append("This step is at right angles to the plane.")

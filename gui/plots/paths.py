@@ -31,9 +31,9 @@ class Path(NamedTuple):
 
 
 class Paths:
-    """`project` says where steps lie on the plot, as rows of x and y."""
+    """`project` says where a run's steps lie on the plot, as rows of x and y."""
 
-    def __init__(self, plot: Plot, project: Callable[[Steps], Floats]) -> None:
+    def __init__(self, plot: Plot, project: Callable[[Run, Steps], Floats]) -> None:
         self._plot, self._project = plot, project
         self._paths: list[Path] | None = None
         self.in_detail = False
@@ -56,7 +56,7 @@ class Paths:
         frame, steps = self._plot.frame, run.trace.outline.steps
         if self.in_detail:
             steps = with_detail(run.trace, self._plot.workspace.step_of(run))
-        pixels = frame.pixels(self._project(steps))
+        pixels = frame.pixels(self._project(run, steps))
         early = pixels[: MOST_BEADS + 1]
         distances = np.linalg.norm(early[:, None] - early, axis=2)
         crowded = np.tril(distances < 0.7 * self._plot.theme.em, k=-1).any(axis=1)
@@ -97,4 +97,4 @@ class Paths:
 
     def _head(self, path: Path) -> Floats:
         step = self._plot.workspace.step_of(path.run)
-        return self._plot.frame.pixels(self._project(path.run.trace.between(step, step)))
+        return self._plot.frame.pixels(self._project(path.run, path.run.trace.between(step, step)))

@@ -4,6 +4,7 @@ A layer that doesn't change with the cursor is cached as a bitmap, so a frame of
 what has moved.
 """
 
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -38,7 +39,10 @@ class Layer(QGraphicsItem):
 
     def paint(self, painter: QPainter, option: Any, widget: Any = None) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        self._draw(painter)
+        try:
+            self._draw(painter)
+        except Exception:  # one that reaches Qt from here brings the process down
+            sys.excepthook(*sys.exc_info())
 
 
 class Plot(pg.GraphicsView):  # type: ignore[misc]
@@ -46,6 +50,9 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     """In ems. A view that draws a colour bar there asks for more."""
     label_room = 1.6
     """The least ems for the labels on the left. A view that zooms by itself asks for more."""
+
+    explains = True
+    """Whether it draws its part of the step's anatomy, if it has one."""
 
     def __init__(self, workspace: Workspace, name: str) -> None:
         super().__init__(background=None)
@@ -99,6 +106,11 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     def show_bounds(self, bounds: Bounds) -> None:
         self.box.setRange(xRange=(bounds.left, bounds.right), yRange=(bounds.bottom, bounds.top))
         self._arrange()
+
+    def explain(self, on: bool) -> None:
+        if on != self.explains:
+            self.explains = on
+            self.viewport().update()
 
     def reframed(self) -> None:
         """The view has another size or range, and is about to be redrawn."""

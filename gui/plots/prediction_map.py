@@ -175,7 +175,7 @@ class PredictionMap(Plot):
 
     def _draw_used_rows(self, painter: QPainter) -> None:
         results, chart, theme = self.workspace.results, self.chart, self.theme
-        if results and chart and self.used_rows:
+        if results and chart and self.used_rows and self.explains:
             pixels, colour = self._pixels(chart), focus_badge(theme, results).colour
             draw_used_rows(painter, theme, self.frame.rect, chart, pixels, self.used_rows, colour)
 

@@ -82,7 +82,7 @@ def draw_polygon(
     few = len(corners) <= FEW_CORNERS
     if few and np.abs(corners).max() < 1e5:
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(faded(badge.colour, 0.2 / (len(corners) - 2)))
+        painter.setBrush(faded(badge.colour, 0.2 / max(len(corners) - 2, 1)))
         for face in combinations(corners.tolist(), 3):
             painter.drawPolygon([QPointF(*corner) for corner in face])
     pairs = np.array([pair for pair in combinations(range(len(corners)), 2) if few or pair[0] == 0])

@@ -1,10 +1,10 @@
 """Works the real window with clicks and keys."""
 
-from PySide6.QtCore import QPointF, QSize, Qt
+from PySide6.QtCore import QAbstractAnimation, QPointF, QSize, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
-from engine.cli.options import scene_from, scene_parser
+from engine.cli.options import request_from, scene_parser
 from gui.app import open_window
 
 LEFT = Qt.MouseButton.LeftButton
@@ -17,7 +17,7 @@ TUTORIAL = [
 
 class Lecturer:
     def __init__(self, qtbot, arguments, size):
-        scene = scene_from(scene_parser("talweg", "").parse(arguments), "gradient-descent")
+        scene = request_from(scene_parser("talweg", "").parse(arguments), "gradient-descent")
         self.qtbot = qtbot
         self.window = open_window(scene, QSize(*size))
         self.workspace, self.page = self.window.workspace, self.window.optimize
@@ -60,6 +60,13 @@ class Lecturer:
         self.click(self.page.inspector.tabs[name])
         self.settle()
         return self.page.inspector.panels[name]
+
+    def picture(self):
+        """Of the Optimize page, once all is still."""
+        self.settle()
+        morph = self.page.landscape.overlay.morph
+        self.qtbot.waitUntil(lambda: morph.state() == QAbstractAnimation.State.Stopped)
+        return self.page.grab().toImage()
 
     def press(self, key, modifier=Qt.KeyboardModifier.NoModifier):
         QTest.keyClick(self.window.windowHandle(), key, modifier)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from PySide6.QtCore import QAbstractAnimation, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from engine.running.loops import X
@@ -18,12 +18,6 @@ def press(app, *keys):
     for key in keys:
         app.press(key)
         app.settle()
-
-
-def picture(app):
-    morph = app.page.landscape.overlay.morph
-    app.qtbot.waitUntil(lambda: morph.state() == QAbstractAnimation.State.Stopped)
-    return app.page.grab().toImage()
 
 
 def test_every_phase_of_every_solver_is_drawn_and_told(launch):
@@ -48,11 +42,11 @@ def test_every_phase_of_every_solver_is_drawn_and_told(launch):
 def test_going_back_shows_exactly_what_was_shown(launch, solver):
     app = launch(*FLAT, "--solver", solver, "--max-steps", 50)
     press(app, Key.Key_Z, Key.Key_Right, Key.Key_Right)
-    before = picture(app)
+    before = app.picture()
     press(app, Key.Key_Right)
-    assert picture(app) != before
+    assert app.picture() != before
     press(app, Key.Key_End, Key.Key_Home, Key.Key_Right, Key.Key_Right, Key.Key_Right, Key.Key_Left)
-    assert picture(app) == before
+    assert app.picture() == before
 
 
 def test_fine_stepping_goes_back_through_the_same_phases(launch):

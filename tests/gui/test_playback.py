@@ -90,5 +90,5 @@ def test_going_back_to_a_step_shows_the_same_picture(launch):
     for keys in ([Key.Key_Right] * 5, [Key.Key_Right], [Key.Key_Left]):
         for key in keys:
             app.press(key)
-        pictures.append(app.page.grab().toImage())
+        pictures.append(app.picture())
     assert pictures[0] == pictures[2] != pictures[1]

@@ -1,0 +1,51 @@
+"""A Lesson is a frozen list of Scenes. Every edit makes a new one."""
+
+from msgspec.structs import replace
+
+from engine.data.datasets import DATASETS
+from engine.errors import InputError, counted
+from engine.scene import Scene, Value
+
+MOST_SCENES = 500
+
+
+class Lesson(Value, frozen=True):
+    title: str = ""
+    summary: str = ""
+    scenes: tuple[Scene, ...] = ()
+    digests: tuple[tuple[str, str], ...] = ()
+    """The SHA-256 that each table's file had when the lesson was saved, by its path."""
+
+    def __post_init__(self) -> None:
+        if len(self.scenes) > MOST_SCENES:
+            raise InputError(f"A lesson can have at most {MOST_SCENES} scenes.")
+
+    @property
+    def tables(self) -> list[str]:
+        """The paths of the files that its scenes read."""
+        names = dict.fromkeys(scene.source.name for scene in self.scenes)
+        return [name for name in names if name not in DATASETS]
+
+    def scene(self, number: int) -> Scene:
+        """Counted from 1, as users do."""
+        if not 1 <= number <= len(self.scenes):
+            have = counted(len(self.scenes), "scene")
+            raise InputError(f"There is no scene {number}: the lesson has {have}.")
+        return self.scenes[number - 1]
+
+    def spliced(self, place: int, removed: int, *added: Scene) -> "Lesson":
+        return replace(self, scenes=(*self.scenes[:place], *added, *self.scenes[place + removed :]))
+
+    def moved(self, place: int, to: int) -> "Lesson":
+        return self.spliced(place, 1).spliced(to, 0, self.scenes[place])
+
+    def with_tables(self, paths: dict[str, str]) -> "Lesson":
+        """With each of these tables read from another path."""
+        scenes = tuple(with_table(scene, paths) for scene in self.scenes)
+        digests = tuple((paths.get(path, path), digest) for path, digest in self.digests)
+        return replace(self, scenes=scenes, digests=digests)
+
+
+def with_table(scene: Scene, paths: dict[str, str]) -> Scene:
+    name = scene.source.name
+    return replace(scene, source=replace(scene.source, name=paths.get(name, name)))

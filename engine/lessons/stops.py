@@ -1,0 +1,30 @@
+"""The steps at which a scene stops, and how they are typed."""
+
+import math
+
+from engine.errors import InputError
+from engine.scene import Scene, Stops
+
+USUAL: Stops = (0, "end")
+
+
+def stops_of(scene: Scene) -> list[float]:
+    """In order, with the end as infinity. A scene opens at the first."""
+    return sorted({math.inf if stop == "end" else stop for stop in scene.stops or USUAL})
+
+
+def captured_stops(scene: Scene, step: int, last: int) -> Stops:
+    """A run is played to the step that was on show. Other pages just open at it."""
+    here: Stops = ("end",) if 0 < step == last else (step,)
+    if scene.views.page != "optimize":
+        return here
+    return (0, *here) if step else USUAL
+
+
+def parse_stops(text: str) -> Stops:
+    words = text.lower().replace(",", " ").split()
+    if not all(word == "end" or (word.isdecimal() and len(word) < 11) for word in words):
+        raise InputError("Stops are whole numbers of steps, or end, as in: 0 10 1000 end.")
+    if any(len(word) > 1 and word.startswith("0") for word in words):
+        raise InputError("Write a stop such as 1000 without a comma.")
+    return tuple("end" if word == "end" else int(word) for word in words)

@@ -1,0 +1,135 @@
+"""Lesson files on disk, and the tables that travel with them."""
+
+import hashlib
+import shutil
+from itertools import count
+from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from engine.data.datasets import RESOURCES
+from engine.errors import InputError
+from engine.files import drafting, replacing
+from engine.lessons.format import from_toml, to_toml
+from engine.lessons.lesson import Lesson
+
+SUFFIX = ".toml"
+MOST_BYTES = 2_000_000
+MOST_COPIED_BYTES = 200_000_000
+BUILT_IN = (
+    "penguins-three-ways",
+    "heart-disease",
+    "step-size",
+    "conditioning",
+    "momentum-and-adaptive",
+    "stochastic-gradients",
+    "second-order",
+    "separation-and-penalties",
+    "beyond-logistic",
+)
+
+
+class Mismatch(NamedTuple):
+    """A table that is not as it was when its lesson was saved."""
+
+    path: str
+    is_missing: bool
+
+    @property
+    def sentence(self) -> str:
+        if self.is_missing:
+            return f"The lesson’s table {self.path} is missing."
+        return f"{Path(self.path).name} has changed since the lesson was saved."
+
+
+def is_lesson(name: str) -> bool:
+    return name in BUILT_IN or name.lower().endswith(SUFFIX)
+
+
+def path_of_lesson(name: str) -> Path:
+    return RESOURCES / "lessons" / f"{name}{SUFFIX}" if name in BUILT_IN else Path(name).absolute()
+
+
+def open_lesson(name: str) -> Lesson:
+    """A built-in lesson or a file. Its tables' paths come back absolute."""
+    path = path_of_lesson(name)
+    try:
+        if not path.is_file():
+            raise InputError("There is no such file.")
+        if path.stat().st_size > MOST_BYTES:
+            raise InputError(f"A lesson can have at most {MOST_BYTES // 10**6} MB.")
+        lesson = from_toml(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"{path.name} can't be read: {error.strerror}.") from None
+    except UnicodeError:
+        raise InputError(f"{path.name} can't be opened. Save it in the UTF-8 encoding.") from None
+    except InputError as error:
+        raise InputError(f"{path.name} can't be opened. {error}") from None
+    return lesson.with_tables({table: str(_located(table, path)) for table in lesson.tables})
+
+
+def _located(table: str, lesson_path: Path) -> Path:
+    """If it isn't where the lesson says, it may have come beside it, as attachments do."""
+    stated = lesson_path.parent / table
+    beside = lesson_path.with_name(PureWindowsPath(table).name or "_")
+    return beside if not stated.exists() and beside.is_file() else stated
+
+
+def mismatches(lesson: Lesson) -> list[Mismatch]:
+    digests, found = dict(lesson.digests), []
+    for table in lesson.tables:
+        digest = digest_of(Path(table))
+        if digest is None or digest != digests.get(table, digest):
+            found.append(Mismatch(table, is_missing=digest is None))
+    return found
+
+
+def digest_of(path: Path) -> str | None:
+    try:
+        if not path.is_file():
+            return None
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return None
+
+
+def save_lesson(lesson: Lesson, path: Path) -> Lesson:
+    """Tables from outside its folder are copied in, so that the folder opens anywhere.
+
+    Returns the lesson as it will open: with its tables' new paths, and their digests.
+    """
+    path, known = path.absolute(), dict(lesson.digests)
+    digests = {table: digest_of(Path(table)) or known.get(table) for table in lesson.tables}
+    homes = {table: _home(Path(table).absolute(), digests[table], path) for table in digests}
+    lesson = replace(lesson, digests=tuple((key, each) for key, each in digests.items() if each))
+    text = to_toml(lesson.with_tables({key: _stated(home, path) for key, home in homes.items()}))
+    if len(text.encode(errors="replace")) > MOST_BYTES:
+        raise InputError(f"A lesson can have at most {MOST_BYTES // 10**6} MB. Split this one.")
+    with replacing(path) as file:
+        file.write(text)
+    return lesson.with_tables({table: str(home) for table, home in homes.items()})
+
+
+def _home(table: Path, digest: str | None, lesson_path: Path) -> Path:
+    """Where a table is to be read from. A file that is there already is never overwritten."""
+    if table.is_relative_to(lesson_path.parent) or not table.is_file():
+        return table
+    if table.stat().st_size > MOST_COPIED_BYTES:
+        return table
+    folder = lesson_path.with_name(f"{lesson_path.stem}-data")
+    names = (table.name if n == 1 else f"{table.stem} ({n}){table.suffix}" for n in count(1))
+    copies = (folder / name for name in names)
+    copy = next(each for each in copies if not each.exists() or digest_of(each) == digest)
+    if not copy.exists():
+        with drafting(copy, make_folder=True) as draft:
+            shutil.copyfile(table, draft)
+    return copy
+
+
+def _stated(table: Path, lesson_path: Path) -> str:
+    """The ./ keeps a file from being taken for a built-in dataset of its name."""
+    if table.is_relative_to(lesson_path.parent):
+        return f"./{table.relative_to(lesson_path.parent).as_posix()}"
+    return table.as_posix()

@@ -1,0 +1,1 @@
+"""Figures, films and handouts, drawn by the views that the window has."""

@@ -1,0 +1,52 @@
+"""Scenes that are computed ahead, so that they appear at once."""
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from engine.errors import InputError
+from engine.pipeline import Results
+from engine.scene import Scene
+from gui.solving import begin, run_until
+from gui.worker import Task, Worker
+
+PATIENCE_SECONDS = 2.0
+"""A longer run is taken this far, and goes on when its scene is shown."""
+
+
+class Foresight:
+    def __init__(self, worker: Worker) -> None:
+        self._worker = worker
+        self._ready: dict[Scene, Results] = {}
+
+    def ready(self, scene: Scene) -> Results | None:
+        return self._ready.get(scene.set_up)
+
+    def keep(self, scene: Scene, results: Results) -> None:
+        self._ready[scene.set_up] = results
+
+    def forget(self) -> None:
+        """A table may have changed."""
+        self._worker.cancel()
+        self._ready = {}
+
+    def expect(self, scenes: Sequence[Scene], present: Results | None, also: Scene | None) -> None:
+        """Have these ready, the likeliest first, and let go of all others but `also`."""
+        wanted = dict.fromkeys(scene.set_up for scene in scenes)
+        kept = {*wanted, also and also.set_up}
+        self._ready = {scene: each for scene, each in self._ready.items() if scene in kept}
+        missing = [scene for scene in wanted if scene not in self._ready]
+        # Its table and its problem can be shared, but its runs belong to another thread.
+        before = present and replace(present, runs=())
+
+        def job(task: Task) -> None:
+            for scene in missing:
+                with suppress(InputError):  # it is said if the scene is ever shown
+                    results = begin(scene, before, task.progress)
+                    run_until(results.runs, math.inf, PATIENCE_SECONDS, task.progress)
+                    task.post(self._ready.update, {scene: results})
+
+        self._worker.cancel()
+        if missing:
+            self._worker.submit(job)

@@ -1,0 +1,204 @@
+"""The lesson in hand, the scene of it that is open, and what the user has made of that scene."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from msgspec.structs import astuple, replace
+from PySide6.QtCore import QObject, Signal
+
+from engine.errors import InputError
+from engine.lessons.lesson import Lesson, with_table
+from engine.lessons.stops import captured_stops, stops_of
+from engine.scene import Scene
+from gui.lessons.history import History
+from gui.workspace import Workspace
+
+
+class Standing(NamedTuple):
+    """All that undo brings back."""
+
+    lesson: Lesson
+    place: int | None
+    """Of the scene that is open, from 0."""
+    scene: Scene
+    """What is being worked on. The lesson takes it only when it is captured or updated."""
+
+
+class Course(QObject):
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.workspace = workspace
+        self.history = History(Standing(Lesson(), None, workspace.scene), self)
+        self._is_leading = False
+        workspace.asked.connect(self._note)
+        workspace.refused.connect(self._retract)
+
+    @property
+    def lesson(self) -> Lesson:
+        return self.history.present.lesson
+
+    @property
+    def place(self) -> int | None:
+        return self.history.present.place
+
+    @property
+    def scene(self) -> Scene | None:
+        """The open scene, as the lesson has it."""
+        return None if self.place is None else self.lesson.scenes[self.place]
+
+    @property
+    def is_altered(self) -> bool:
+        """Whether what is being worked on differs from the open scene."""
+        return self.scene is not None and self.history.present.scene != self.scene
+
+    def begin(self, lesson: Lesson, place: int | None = 0, scene: Scene | None = None) -> None:
+        """Take up another lesson, with a history of its own."""
+        place = place if lesson.scenes else None
+        scene = scene or (self._bare() if place is None else lesson.scenes[place])
+        self.history.deleteLater()
+        self.history = History(Standing(lesson, place, scene), self)
+        self.workspace.foresight.forget()
+        self._lead(stops_of(scene)[0])
+
+    def go_to(self, place: int, at_last_stop: bool = False) -> None:
+        scene = self.lesson.scenes[place]
+        self._keep_results()
+        self.history.record(Standing(self.lesson, place, scene))
+        self._lead(stops_of(scene)[-1 if at_last_stop else 0])
+
+    def reset(self) -> None:
+        if self.place is None:
+            self.workspace.playback.go_to(0)
+        else:
+            self.go_to(self.place)
+
+    def capture(self) -> None:
+        """Add what is on show as a new scene, after the open one."""
+        playback, scene = self.workspace.playback, self._bare()
+        scene = replace(scene, stops=captured_stops(scene, playback.step, playback.last))
+        place = len(self.lesson.scenes) if self.place is None else self.place + 1
+        self._edit(self.lesson.spliced(place, 0, scene), place, scene)
+
+    def update_scene(self) -> None:
+        """Give the open scene the set-up and the views that are on show. It keeps its words."""
+        if self.scene and self.place is not None:
+            working = self.workspace.scene
+            scene = replace(working.shown_as(self.scene), views=working.views)
+            self._edit(self.lesson.spliced(self.place, 1, scene), self.place, scene)
+
+    def retell(self, **words: Any) -> None:
+        """Change the open scene's title, caption, notes, stops, sliders or views on show."""
+        if self.scene and self.place is not None:
+            lesson = self.lesson.spliced(self.place, 1, replace(self.scene, **words))
+            working = replace(self.history.present.scene, **words)
+            self._edit(lesson, self.place, working, kind=(self.place, *words))
+
+    def rename(self, **words: str) -> None:
+        """Change the lesson's title or summary."""
+        self._edit(replace(self.lesson, **words), self.place, kind=(*words,))
+
+    def duplicate(self, place: int) -> None:
+        scene = self.lesson.scenes[place]
+        working = None if place == self.place else scene
+        self._edit(self.lesson.spliced(place + 1, 0, scene), place + 1, working)
+
+    def delete(self, place: int) -> None:
+        lesson = self.lesson.spliced(place, 1)
+        if not lesson.scenes:
+            self._edit(lesson, None, self._bare())
+        elif self.place is None or place != self.place:
+            self._edit(lesson, self.place and self.place - (place < self.place))
+        else:
+            place = min(place, len(lesson.scenes) - 1)
+            self._edit(lesson, place, lesson.scenes[place])
+
+    def move(self, place: int, to: int) -> None:
+        order = list(range(len(self.lesson.scenes)))
+        order.insert(to, order.pop(place))
+        self._edit(
+            self.lesson.moved(place, to), None if self.place is None else order.index(self.place)
+        )
+
+    def find_table(self, old: str, new: str) -> None:
+        """Read a table that has gone missing, or changed, from another path."""
+        self.workspace.foresight.forget()
+        working = with_table(self.history.present.scene, {old: new})
+        self.history.record(Standing(self.lesson.with_tables({old: new}), self.place, working))
+        self._lead(stops_of(working)[0])
+
+    def undo(self) -> None:
+        with self._travelling():
+            self.history.undo()
+
+    def redo(self) -> None:
+        with self._travelling():
+            self.history.redo()
+
+    def _bare(self) -> Scene:
+        """What is on show, without the words of the scene that it came from."""
+        return replace(self.workspace.scene.set_up, views=self.workspace.scene.views)
+
+    def _edit(
+        self, lesson: Lesson, place: int | None, scene: Scene | None = None, kind: object = None
+    ) -> None:
+        with self._travelling():
+            self.history.record(Standing(lesson, place, scene or self.history.present.scene), kind)
+
+    @contextmanager
+    def _travelling(self) -> Iterator[None]:
+        """The cursor stays where it is, unless that leads to another scene of the lesson."""
+        before = self.history.present
+        yield
+        after = self.history.present
+        if after.scene == before.scene:
+            self._expect()
+            self.changed.emit()
+        elif self.workspace.has_answered(after.scene):
+            self._lead(None, self.workspace.scene.shown_as(after.scene))
+        else:
+            self._lead(None if after.place == before.place else stops_of(after.scene)[0])
+
+    def _lead(self, step: float | None, scene: Scene | None = None) -> None:
+        self._is_leading = True
+        try:
+            self.workspace.go_to(scene or self.history.present.scene, step)
+        finally:
+            self._is_leading = False
+        self._expect()
+        self.changed.emit()
+
+    def _keep_results(self) -> None:
+        """Of the open scene, for coming back to it."""
+        workspace, results = self.workspace, self.workspace.results
+        if self.scene and results and not self.is_altered and workspace.has_answered(self.scene):
+            workspace.foresight.keep(self.scene, results)
+
+    def _expect(self) -> None:
+        scenes, place = self.lesson.scenes, self.place
+        near = [] if place is None else [place + 1, place - 1]
+        wanted = [scenes[each] for each in near if 0 <= each < len(scenes)]
+        self.workspace.foresight.expect(wanted, self.workspace.results, also=self.scene)
+
+    def _note(self, scene: Scene) -> None:
+        """The user has asked the workspace for another Scene."""
+        if self._is_leading:
+            return
+        before, was_altered = self.history.present.scene, self.is_altered
+        self._keep_results()
+        views = zip(
+            scene.views.__struct_fields__, astuple(scene.views), astuple(before.views), strict=True
+        )
+        scrolled = [name for name, new, old in views if new != old] in (["bounds"], ["first_steps"])
+        kind = "scrolling" if scrolled and scene.set_up == before.set_up else None
+        self.history.record(self.history.present._replace(scene=scene), kind)
+        if self.is_altered != was_altered or not self.workspace.is_steering:
+            self.changed.emit()
+
+    def _retract(self, error: InputError, scene: Scene | None) -> None:
+        """A change that was refused is nothing to undo. A lesson's scene stays open, though."""
+        if scene and scene == self.history.present.scene != self.scene:
+            self.history.retract()
+            self.changed.emit()

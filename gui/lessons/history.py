@@ -1,0 +1,67 @@
+"""Undo and redo over frozen states. A whole drag, or a burst of one kind of change, is one."""
+
+import time
+from typing import Generic, TypeVar
+
+from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtGui import QGuiApplication
+
+T = TypeVar("T")
+BURST_SECONDS = 0.7
+MOST_STATES = 1_000
+
+
+class History(QObject, Generic[T]):
+    def __init__(self, first: T, parent: QObject) -> None:
+        super().__init__(parent)
+        self.present = first
+        self._past: list[T] = []
+        self._future: list[T] = []
+        self._burst: tuple[object, float] = None, 0.0
+        self._drag = QTimer(self, interval=15)
+        self._drag.timeout.connect(self._watch_the_button)
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._past)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._future)
+
+    def record(self, state: T, kind: object = None) -> None:
+        """Changes of one `kind`, such as typing or scrolling, merge while they come quickly."""
+        if state == self.present:
+            return
+        (before, then), now = self._burst, time.monotonic()
+        in_burst = kind is not None and kind == before and now - then < BURST_SECONDS
+        if not (in_burst or (self._drag.isActive() and _is_held())):
+            self._past = [*self._past[-MOST_STATES:], self.present]
+        self.present, self._future, self._burst = state, [], (kind, now)
+        self._drag.start()
+        self._watch_the_button()
+
+    def _watch_the_button(self) -> None:
+        if not _is_held():
+            self._drag.stop()
+
+    def retract(self) -> None:
+        """The latest change came to nothing."""
+        self.undo()
+        self._future = []
+
+    def undo(self) -> None:
+        self._travel(self._past, self._future)
+
+    def redo(self) -> None:
+        self._travel(self._future, self._past)
+
+    def _travel(self, source: list[T], sink: list[T]) -> None:
+        if source:
+            sink.append(self.present)
+            self.present, self._burst = source.pop(), (None, 0.0)
+            self._drag.stop()
+
+
+def _is_held() -> bool:
+    return QGuiApplication.mouseButtons() != Qt.MouseButton.NoButton

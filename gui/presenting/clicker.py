@@ -1,0 +1,58 @@
+"""A whole lesson on two keys: on to the next stop and then the next scene, and back again."""
+
+from engine.lessons.stops import stops_of
+from gui.lessons.course import Course
+
+
+class Clicker:
+    """In fine stepping and in predictions, a click is one stage of a step."""
+
+    def __init__(self, course: Course) -> None:
+        self._course, self._workspace = course, course.workspace
+        self._playback, self._explainer = course.workspace.playback, course.workspace.explainer
+
+    def forward(self) -> None:
+        """A click during playback skips to where that is going."""
+        playback, ahead = self._playback, self._stops(ahead=True)
+        if self._workspace.is_arriving:
+            self._turn(1)
+        elif playback.playing:
+            playback.go_to(ahead[0] if ahead else playback.goal)
+        elif self._goes_by_stages and (ahead or self._explainer.has_stage_ahead):
+            self._explainer.move(1)
+        elif ahead:
+            playback.play_to(ahead[0])
+        else:
+            self._turn(1)
+
+    def back(self) -> None:
+        behind = self._stops(ahead=False)
+        if self._workspace.is_arriving:
+            self._turn(-1)
+        elif self._goes_by_stages and (behind or self._explainer.has_stage_behind):
+            self._explainer.move(-1)
+        elif behind:
+            self._playback.go_to(behind[-1])
+        elif self._playback.playing:
+            self._playback.pause()
+        else:
+            self._turn(-1)
+
+    @property
+    def _goes_by_stages(self) -> bool:
+        views = self._workspace.scene.views
+        return views.fine or views.predict
+
+    def _stops(self, ahead: bool) -> list[float]:
+        """Those on one side of the cursor. A stop beyond the end of the runs is at their end."""
+        playback, stops = self._playback, stops_of(self._workspace.scene)
+        if not ahead:
+            return [stop for stop in stops if stop < playback.step]
+        return [] if playback.is_at_the_end else [stop for stop in stops if stop > playback.step]
+
+    def _turn(self, by: int) -> None:
+        place = self._course.place
+        if place is not None and 0 <= place + by < len(self._course.lesson.scenes):
+            self._course.go_to(place + by, at_last_stop=by < 0)
+            if by < 0:
+                self._workspace.explainer.arrive_from_ahead()

@@ -1,0 +1,96 @@
+"""What the laptop shows while the hall sees the slide: the notes, the next scene and a clock."""
+
+import time
+from dataclasses import replace
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QSizePolicy
+
+from engine.lessons.stops import stops_of
+from engine.scene import Scene
+from gui.lessons.course import Course
+from gui.plots.card import Card
+from gui.presenting.clicker import Clicker
+from gui.slides.caption import CaptionView
+from gui.slides.slide import Slide
+from gui.style import dress
+from gui.theme import THEMES, for_a_hall
+from gui.widgets.basics import Caption, Panel, button, column, holding, label, row, scrolling
+from gui.workspace import Workspace
+
+KEYS = (
+    "Page Down, Page Up: next and previous stop     R: reset the scene     B: blank     "
+    "S: spotlight     1 to 9: enlarge a view     +, −: type size     T: theme     Esc: leave"
+)
+PREVIEW_PAUSE_MS = 400
+"""The preview waits until the projector has shown its own scene."""
+
+
+class Console(Panel):
+    def __init__(self, course: Course, clicker: Clicker) -> None:
+        super().__init__("plain", margins=(0, 0), gap=0.7)
+        self._course, self._workspace = course, course.workspace
+        self.began = time.monotonic()
+        self.clock, self.state = Caption(style="name"), Caption(style="alarm")
+        self.notes = label(style="notes", wrap=True)
+        self.notes.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.ahead = Workspace(course.workspace.scene)
+        self.preview = Slide(self.ahead)
+        self.preview.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._frame = holding(column(self.preview))
+        self._frame.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.next = Card("Next", self._frame)
+        self._previewed: Scene | None = None
+        now = Panel()
+        keys = button("◀ Back", clicker.back), button("Forward ▶", clicker.forward, "primary")
+        now.setLayout(
+            column(row(self.clock, None, self.state, *keys), CaptionView(self._workspace), None)
+        )
+        below = row((Card("Notes", scrolling(self.notes)), 2), (self.next, 3))
+        self.setLayout(column(now, (below, 1), label(KEYS, "quiet", wrap=True)))
+        self._ticker = QTimer(self, interval=1_000)
+        self._ticker.timeout.connect(self._tick)
+        self._pause = QTimer(self, singleShot=True, interval=PREVIEW_PAUSE_MS)
+        self._pause.timeout.connect(self._look_ahead)
+        course.changed.connect(self._follow)
+        self._workspace.restyled.connect(self._follow)
+        self._workspace.closing.connect(self.ahead.close)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._ticker.start()
+        self._tick()
+        self._follow()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._ticker.stop()
+        self._pause.stop()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._follow()
+
+    def _tick(self) -> None:
+        minutes, seconds = divmod(int(time.monotonic() - self.began), 60)
+        self.clock.show_text(f"{time.strftime('%H:%M')}  ·  {minutes}:{seconds:02} so far")
+
+    def _follow(self) -> None:
+        if self.isVisible():
+            scene = self._course.scene
+            self.notes.setText(scene.notes.strip() if scene else "")
+            self._pause.start()
+
+    def _look_ahead(self) -> None:
+        place, scenes = self._course.place, self._course.lesson.scenes
+        following = scenes[place + 1 : place + 2] if place is not None else ()
+        self.next.title.show_text(
+            f"Next: scene {(place or 0) + 2} of {len(scenes)}" if following else "No scene follows"
+        )
+        self.preview.setVisible(bool(following))
+        size = self._frame.size()
+        theme = for_a_hall(THEMES[self._workspace.theme.name], size.width(), size.height())
+        if (theme := replace(theme, least_px=1)) != self.ahead.theme:
+            dress(self._frame, theme)
+            self.ahead.restyle(theme)
+        if following and following[0] != self._previewed:
+            self._previewed = following[0]
+            self.ahead.go_to(following[0], stops_of(following[0])[0])

@@ -1,0 +1,174 @@
+"""Starting and ending a presentation, on whichever screens there are."""
+
+import time
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QAction, QGuiApplication, QScreen
+from PySide6.QtWidgets import QWidget
+
+from engine.errors import InputError
+from gui.actions import Command
+from gui.lessons.course import Course
+from gui.presenting.clicker import Clicker
+from gui.widgets.dropdown import Menu
+
+if TYPE_CHECKING:
+    from gui.presenting.console import Console
+    from gui.presenting.projection import Projection
+
+
+class Presenter(QObject):
+    switched = Signal()
+    """A presentation has begun or ended."""
+
+    def __init__(self, course: Course, window: QWidget) -> None:
+        super().__init__(window)
+        self.clicker = Clicker(course)
+        self.screen: QScreen | None = None
+        """The one that is being presented on."""
+        self.shared_actions: list[QAction] = []
+        """The window's commands that work in the projection too."""
+        self._course, self._window = course, window
+        self._chosen = ""
+        self._awaits_a_screen = False
+        application = QGuiApplication.instance()
+        assert isinstance(application, QGuiApplication)
+        application.screenRemoved.connect(self._lose_screen)
+        application.screenAdded.connect(self._gain_screen)
+        course.workspace.closing.connect(self._close)
+
+    @cached_property
+    def projection(self) -> "Projection":
+        from gui.presenting.projection import Projection
+
+        projection = Projection(self._course)
+        projection.addActions(self.shared_actions)
+        projection.closed.connect(self.stop)
+        self._window.destroyed.connect(projection.deleteLater)
+        return projection
+
+    @cached_property
+    def console(self) -> "Console":
+        from gui.presenting.console import Console
+
+        return Console(self._course, self.clicker)
+
+    @property
+    def has_two_screens(self) -> bool:
+        return self.screen is not None and self.screen is not self._window.screen()
+
+    def commands(self) -> list[Command]:
+        def command(title: str, keys: str, act: Callable[[], object]) -> Command:
+            return Command("Present", title, keys, act, lambda: self.screen is not None)
+
+        return [
+            Command("Present", "Present, or stop", "F5|Shift+F5", self.toggle),
+            Command("Present", "Next stop", "PgDown", partial(self._click, self.clicker.forward)),
+            Command("Present", "Previous stop", "PgUp", partial(self._click, self.clicker.back)),
+            Command("Present", "Reset the scene", "R", self.reset),
+            command("Stop presenting", "Esc", self.stop),
+            command(
+                "Blank the screen", "B|.", lambda: self._blank(not self.projection.veil.is_blank)
+            ),
+            command("Spotlight", "S", self._toggle_spotlight),
+            command("Larger type", "+|=", lambda: self.projection.zoom(1)),
+            command("Smaller type", "-", lambda: self.projection.zoom(-1)),
+            command("Enlarge the first view", "1", partial(self._enlarge, 1)),
+            *(
+                command("", str(number), partial(self._enlarge, number))
+                for number in (0, *range(2, 10))
+            ),
+        ]
+
+    def fill_screens(self, menu: Menu) -> None:
+        menu.clear()
+        screens = {
+            screen.name(): f"{screen.name()}, {screen.size().width()} × {screen.size().height()}"
+            for screen in QGuiApplication.screens()
+        }
+        menu.one_of(screens, self._best_screen().name(), self._choose)
+
+    def toggle(self) -> None:
+        if self.screen:
+            self.stop()
+        else:
+            self.start()
+
+    def start(self) -> None:
+        if not self._course.workspace.results:
+            return
+        if not (self.screen or self._awaits_a_screen) and "console" in vars(self):
+            self.console.began = time.monotonic()
+        self.screen, self._awaits_a_screen = self._best_screen(), False
+        projection = self.projection
+        projection.hide()
+        projection.setScreen(self.screen)
+        projection.setGeometry(self.screen.geometry())
+        projection.showFullScreen()
+        projection.activateWindow()
+        projection.setFocus()
+        self.switched.emit()
+
+    def stop(self) -> None:
+        if self.screen:
+            self.screen = None
+            self._blank(False)
+            self.projection.veil.spotlight(False)
+            self.projection.hide()
+            self._window.activateWindow()
+            self._window.setFocus()
+            self.switched.emit()
+
+    def reset(self) -> None:
+        if self.screen:
+            self._enlarge(0)
+        self._course.reset()
+
+    def _best_screen(self) -> QScreen:
+        """The one that was chosen, or else any but the laptop's own."""
+        screens, own = QGuiApplication.screens(), self._window.screen()
+        return min(screens, key=lambda screen: (screen.name() != self._chosen, screen is own))
+
+    def _choose(self, name: str) -> None:
+        self._chosen = name
+        if self.screen:
+            self.start()
+
+    def _click(self, act: Callable[[], None]) -> None:
+        """The first click after blanking only brings the picture back."""
+        if self.screen and self.projection.veil.is_blank:
+            self._blank(False)
+        else:
+            act()
+
+    def _blank(self, on: bool) -> None:
+        self.projection.veil.blank(on)
+        if "console" in vars(self):
+            self.console.state.show_text("The screen is blank" * on)
+
+    def _toggle_spotlight(self) -> None:
+        self.projection.veil.spotlight(not self.projection.veil.has_spotlight)
+
+    def _enlarge(self, number: int) -> None:
+        self.projection.enlarge(number)
+
+    def _lose_screen(self, screen: QScreen) -> None:
+        if screen is self.screen:
+            self._course.workspace.playback.pause()
+            self.stop()
+            self._awaits_a_screen = True
+            said = "The projector was unplugged. Plug it in again, or press F5, to go on from here."
+            self._course.workspace.refused.emit(InputError(said), None)
+
+    def _gain_screen(self) -> None:
+        if self._awaits_a_screen:
+            self._course.workspace.accepted.emit()
+            self.start()
+
+    def _close(self) -> None:
+        self.screen, self._awaits_a_screen = None, False
+        if "projection" in vars(self):
+            self.projection.hide()

@@ -1,0 +1,74 @@
+"""The window that the hall sees."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QCloseEvent, QMouseEvent, QResizeEvent
+from PySide6.QtWidgets import QMainWindow
+
+from engine.pictures.views import shown_views
+from gui.lessons.course import Course
+from gui.presenting.foot import Foot
+from gui.presenting.veil import Veil
+from gui.slides.slide import Slide
+from gui.slides.viewpoint import Viewpoint
+from gui.style import dress
+from gui.theme import THEMES, for_a_hall
+from gui.widgets.basics import Panel, column
+
+ZOOMS = (0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.35, 1.5)
+
+
+class Projection(QMainWindow):
+    closed = Signal()
+
+    def __init__(self, course: Course) -> None:
+        super().__init__()
+        self.setWindowTitle("Talweg – presenting")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self._course, self._workspace, self._place = course, course.workspace, course.place
+        self._zoom = ZOOMS.index(1.0)
+        self.viewpoint = Viewpoint(self._workspace, self._workspace.theme)
+        self.slide = Slide(self.viewpoint.as_workspace)
+        self.foot = Foot(self.viewpoint.as_workspace, course)
+        body = Panel("plain", margins=(0.5, 0.35), gap=0.25)
+        body.setLayout(column((self.slide, 1), self.foot))
+        self.setCentralWidget(body)
+        self.setMinimumSize(320, 240)
+        self.veil = Veil(self)
+        dress(self, self.viewpoint.theme)
+        self._workspace.restyled.connect(self._dress)
+        course.changed.connect(self._follow_scene)
+
+    def zoom(self, by: int) -> None:
+        self._zoom = min(max(self._zoom + by, 0), len(ZOOMS) - 1)
+        self._dress()
+
+    def enlarge(self, number: int) -> None:
+        """The n-th view alone, from 1. The same number again, or 0, brings back the rest."""
+        results = self._workspace.results
+        names = shown_views(results)[number - 1 : number] if results and number else ()
+        self.slide.show_only(*names * (names != self.slide.only))
+
+    def _follow_scene(self) -> None:
+        if self._course.place != self._place:
+            self._place, self.slide.only = self._course.place, ()
+            self.slide.arrange()
+
+    def _dress(self) -> None:
+        base = THEMES[self._workspace.theme.name]
+        theme = for_a_hall(base, self.width(), self.height(), ZOOMS[self._zoom])
+        if theme != self.viewpoint.theme:
+            dress(self, theme)
+            self.viewpoint.restyle(theme)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.veil.setGeometry(self.rect())
+        self._dress()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """On a view's title or its margin."""
+        point = self.slide.mapFrom(self, event.position().toPoint())
+        names = [name for name, card in self.slide.shown.items() if card.geometry().contains(point)]
+        self.slide.show_only(*([] if self.slide.only else names))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.closed.emit()

@@ -1,0 +1,29 @@
+"""A second look at a workspace, such as a projector's, which has a theme of its own."""
+
+from typing import Any, cast
+
+from PySide6.QtCore import QObject, Signal
+
+from gui.theme import Theme
+from gui.workspace import Workspace
+
+
+class Viewpoint(QObject):
+    restyled = Signal()
+
+    def __init__(self, workspace: Workspace, theme: Theme) -> None:
+        super().__init__(workspace)
+        self._workspace, self.theme = workspace, theme
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._workspace, name)
+
+    @property
+    def as_workspace(self) -> Workspace:
+        """For views, which can't tell the difference."""
+        return cast(Workspace, self)
+
+    def restyle(self, theme: Theme) -> None:
+        if theme != self.theme:
+            self.theme = theme
+            self.restyled.emit()

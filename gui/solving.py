@@ -1,0 +1,70 @@
+"""What the solving thread does to bring a Scene as far as its first picture."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from engine.data.sample import Sample, choose_sample
+from engine.data.table import Table
+from engine.data.target import Undecided
+from engine.pictures.telling import Told, tell
+from engine.pipeline import Results, prepare
+from engine.progress import Progress, quietly
+from engine.running.driver import Run
+from engine.scene import Model, Scene
+from engine.warming import warm
+
+HEAD_START_STEPS, HEAD_START_SECONDS = 1_000, 0.012
+"""Runs get this far, or this long, before they are shown, so that a path doesn't flicker."""
+QUICK_WORK = 100_000
+
+
+def begin(scene: Scene, before: Results | None, progress: Progress) -> Results:
+    if before and _names(before.scene) != _names(scene):
+        warm(before.problem.sample.family.name, _names(scene), progress)
+    results = prepare(scene, before, progress, partial(_choose, scene, progress))
+    problem = results.problem  # these are too slow for the window's thread
+    _ = problem.condition_number, problem.notes, problem.bowl.curvatures
+    run_until(results.runs, HEAD_START_STEPS, HEAD_START_SECONDS)
+    return results
+
+
+def run_until(
+    runs: Sequence[Run], step: float, seconds: float, progress: Progress = quietly
+) -> None:
+    deadline = time.perf_counter() + seconds
+    while time.perf_counter() < deadline and (
+        behind := [run for run in runs if not run.outcome and run.trace.last < step]
+    ):
+        progress("", None)
+        for run in behind:
+            run.advance()
+
+
+def tell_if_quick(results: Results, step: int) -> Told | None:
+    """So that a steered path and its step appear in one frame."""
+    run = results.focus
+    if run.trace.last == 0 or run.problem.objective.work > QUICK_WORK:
+        return None
+    return tell(run, min(step, run.trace.last - 1))
+
+
+def is_steered(before: Scene, after: Scene) -> bool:
+    """Whether only the start or some settings differ."""
+    same = (before.source, before.model, before.stop) == (after.source, after.model, after.stop)
+    return same and _names(before) == _names(after)
+
+
+def _names(scene: Scene) -> list[str]:
+    return [entry.name for entry in scene.solvers]
+
+
+def _choose(scene: Scene, progress: Progress, table: Table, model: Model) -> Sample:
+    """Where the command line would ask what is meant, the window shows the likeliest."""
+    try:
+        sample = choose_sample(table, model)
+    except Undecided as undecided:
+        sample = replace(choose_sample(table, undecided.likeliest), guessed=True)
+    warm(sample.family.name, _names(scene), progress)
+    return sample
