@@ -50,6 +50,7 @@ class Worker(QObject):
 
     def __init__(self, name: str, parent: QObject) -> None:
         super().__init__(parent)
+        self.name = name
         self.task: Task | None = None
         self._thread = ThreadPoolExecutor(1, f"talweg-{name}")
         self._closed = False

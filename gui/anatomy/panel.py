@@ -15,6 +15,8 @@ from gui.plots.tones import tones_for
 from gui.workspace import Workspace
 
 FORMULA_SHARES, INSET_SHARE = (0.36, 0.42), 0.26
+LEAST_WORDS = 21
+"""The ems that the sentence keeps, at the cost of the graph."""
 FINE_HEIGHT = 9.5
 """Trial by trial, the graph is what is being looked at."""
 
@@ -95,8 +97,12 @@ class StepPanel(QWidget):
             self._draw_words(painter, whole)
             return
         least, most = (share * whole.width() for share in FORMULA_SHARES)
-        formula = min(max(formula_width(told) * em, min(least, 27 * em)), most)
+        formula = max(formula_width(told) * em, min(least, 27 * em))
+        formula = min(
+            formula, max(most, formula_width(told) * self._workspace.theme.least_px / 0.92)
+        )
         inset = max(INSET_SHARE * whole.width(), whole.width() - formula - 32 * em)
+        inset = min(inset, max(whole.width() - formula - LEAST_WORDS * em, 0))
         self._draw_words(painter, whole.adjusted(formula + 1.2 * em, 0, -inset - 1.2 * em, 0))
         self._draw_formula(painter, results, told, formula)
         self._draw_inset(painter, results, whole.adjusted(whole.width() - inset, 0, 0, 0))
@@ -115,6 +121,8 @@ class StepPanel(QWidget):
     def _draw_inset(self, painter: QPainter, results: Results, box: QRectF) -> None:
         theme, phase = self._workspace.theme, self._explainer.phase
         inset, tones = phase and phase.inset, tones_for(theme, results)
+        if box.width() < 7 * theme.em:
+            return
         if isinstance(inset, Section):
             draw_section(painter, box, theme, tones, inset)
         elif isinstance(inset, Bars):
