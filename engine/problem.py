@@ -125,7 +125,7 @@ class Problem:
     @cached_property
     def bowl(self) -> Bowl:
         objective, best = self.objective, self.reference.parameters
-        most = objective.most_curvature if objective.family.is_bounded else None
+        most = objective.most_curvature if objective.is_bounded else None
         if not self.reference.exists:
             return Bowl(objective.size, most, None, None)
         moving = np.flatnonzero((best != 0) | (objective.lasso == 0))

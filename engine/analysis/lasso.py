@@ -18,7 +18,8 @@ def minimize_with_lasso(
     """Also gives a curvature whose inverse takes a subgradient to the distance that remains."""
     idle = 0
     for _ in range(2_000):
-        hessian = objective.hessian(point.x)
+        if not idle:  # after a step that was lost in rounding, the Hessian is as it was
+            hessian = objective.hessian(point.x)
         target = lasso_newton_point(point, hessian, objective.lasso, progress)
         before, t = point, 1.0
         point = objective.at(target)
@@ -53,14 +54,19 @@ def lasso_newton_point(
         if settled and not pulled.any():
             break
         step = _newton_step(hessian, slopes, ~resting, pulled & settled)
-        with np.errstate(all="ignore"):
-            reaches = np.where((lasso > 0) & (z * step < 0), -z / step, np.inf)
-        t = min(float(reaches.min()), 1.0)
-        z = np.where(reaches <= t, 0.0, z + t * step)
+        z, t = as_far_as_a_corner(z, step, lasso)
         if settled and not step[pulled].any():
             break
-        settled = t == 1
+        settled = bool(t == 1)
     return z
+
+
+@np.errstate(all="ignore")
+def as_far_as_a_corner(x: Floats, step: Floats, lasso: Floats) -> tuple[Floats, Floats]:
+    """x + t·step and t, which is 1 unless a penalized coordinate reaches 0 first. x may be rows."""
+    reaches = np.where((lasso > 0) & (x * step < 0), -x / step, np.inf)
+    t = reaches.min(axis=-1, initial=1.0, keepdims=True)
+    return np.where(reaches <= t, 0.0, x + t * step), t[..., 0]
 
 
 def _newton_step(hessian: Floats, slopes: Floats, free: Mask, pulled: Mask) -> Floats:

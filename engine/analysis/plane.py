@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from engine.analysis.lasso import as_far_as_a_corner
 from engine.arrays import Floats, Integers
 from engine.objectives.objective import Objective, slopes_with_lasso
 from engine.progress import Progress, quietly
@@ -78,7 +79,9 @@ class Plane:
         """Where the best hidden values would be, were the loss the quadratic at the anchor."""
         hessian = self.objective.hessian(self.anchor)[self.hidden]
         block = hessian[:, self.hidden] + 1e-7 * self._metric
-        response = np.linalg.solve(block, hessian[:, list(self.axes)])
+        free = (self.anchor[self.hidden] != 0) | (self._lasso == 0)  # the others rest in a corner
+        response = np.zeros((len(free), len(self.axes)))
+        response[free] = np.linalg.solve(block[free][:, free], hessian[free][:, list(self.axes)])
         return self.anchor[self.hidden] - (places - self.anchor[list(self.axes)]) @ response.T
 
     def _minimize(self, points: Floats, progress: Progress, share: float) -> Floats:
@@ -103,11 +106,12 @@ class Plane:
             if len(going) == 0:
                 break
             trials = points[going]
-            trials[:, hidden] += steps
-            if not self.objective.is_smooth:
-                crossed = (trials * points[going] < 0) & (self.objective.lasso > 0)
-                trials[crossed] = 0.0
-                promise[crossed.any(axis=1)] = 0.0  # reaching a corner is progress enough
+            if self.objective.is_smooth:
+                trials[:, hidden] += steps
+            else:
+                trials[:, hidden], t = as_far_as_a_corner(trials[:, hidden], steps, self._lasso)
+                # Reaching a corner is progress enough, even if rounding hides the fall.
+                promise = np.where(t < 1, -1e-13 * np.abs(losses[going]), promise)
             found = self.objective.at_each(trials, derivatives=True)
             better = found[0] < losses[going] - 0.05 * promise
             for kept, new in zip(
@@ -124,15 +128,25 @@ class Plane:
 
         One at an L1 penalty's corner leaves it only down its own slope.
         """
-        lasso, unit = self.objective.lasso[self.hidden], np.eye(len(self.hidden))
+        lasso, unit = self._lasso, np.eye(len(self.hidden))
         curves += 1e-13 * curves * unit + damping * self._metric
-        if lasso.any():
-            slopes = slopes_with_lasso(values, slopes, lasso)
-            moving = (values != 0) | (slopes != 0)
-            curves = np.where(moving[:, :, None] & moving[:, None, :], curves, unit)
-        steps = -np.linalg.solve(curves, slopes[..., None])[..., 0]
-        steps[(values == 0) & (lasso > 0) & (steps * slopes > 0)] = 0.0
-        return np.asarray(steps, float), -(slopes * steps).sum(axis=1)
+        if not lasso.any():
+            steps = -np.linalg.solve(curves, slopes[..., None])[..., 0]
+            return np.asarray(steps, float), -(slopes * steps).sum(axis=1)
+        slopes, resting = slopes_with_lasso(values, slopes, lasso), (values == 0) & (lasso > 0)
+        steps, moving = np.empty_like(slopes), ~resting | (slopes != 0)
+        unsolved = np.arange(len(values))
+        while len(unsolved):
+            free = moving[unsolved]
+            block = np.where(free[:, :, None] & free[:, None, :], curves[unsolved], unit)
+            steps[unsolved] = -np.linalg.solve(block, (free * slopes[unsolved])[..., None])[..., 0]
+            contrary = resting & moving & (steps * slopes > 0)
+            moving, unsolved = moving & ~contrary, np.flatnonzero(contrary.any(axis=1))
+        return steps, -(slopes * steps).sum(axis=1)
+
+    @cached_property
+    def _lasso(self) -> Floats:
+        return self.objective.lasso[self.hidden]
 
     @cached_property
     def _unit(self) -> float:

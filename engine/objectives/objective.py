@@ -49,6 +49,11 @@ class Objective(ABC):
     def is_smooth(self) -> bool:
         return not self.lasso.any()
 
+    @property
+    def is_bounded(self) -> bool:
+        """Whether `stiffest` holds everywhere, and not only where a descent goes."""
+        return False
+
     def value(self, x: Floats) -> float:
         return self._fill(x, NO_VECTOR, NO_MATRIX)
 

@@ -41,6 +41,18 @@ def dot(a: Floats, b: Floats) -> float:
 
 
 @inlined()
+def add_multiple(a: Floats, factor: float, b: Floats) -> None:
+    """a += factor·b, with no array made on the way."""
+    for i in range(len(a)):
+        a[i] += factor * b[i]
+
+
+def length(vector: Floats) -> float:
+    """For Python, not kernels. It neither overflows nor underflows on the way."""
+    return math.hypot(*vector.tolist())
+
+
+@inlined()
 def distance(a: Floats, b: Floats) -> float:
     total = 0.0
     for j in range(len(a)):

@@ -43,6 +43,10 @@ class Regression(Objective):
         self._latest_hessian: dict[bytes, Floats] = {}
 
     @property
+    def is_bounded(self) -> bool:
+        return self.family.is_bounded
+
+    @property
     def is_penalized(self) -> bool:
         return bool(self.ridge.any() or self.lasso.any())
 
@@ -69,6 +73,8 @@ class Regression(Objective):
             return known.copy()
         if self.size < WIDE:
             return super().hessian(x)
+        if self.family.predicts == "numbers":  # a quadratic has one Hessian
+            return self.stiffest.copy()
         return self._weighted(self.row_weights(x, expected=False))
 
     def information(self, x: Floats) -> Floats:
@@ -154,8 +160,8 @@ class Regression(Objective):
 
     def _fill(self, x: Floats, gradient: Floats, hessian: Floats) -> float:
         """A long table goes in parts of a fixed size, so the sum is the same on any cores."""
-        if (row_count := len(self.response)) <= LONG:
-            return super()._fill(x, gradient, hessian)
+        if (row_count := self.row_count) <= LONG:
+            return self.evaluate(x, gradient, hessian, self.data)
 
         def evaluate_part(first: int) -> tuple[float, Floats, Floats]:
             derivatives = np.empty_like(gradient), np.empty_like(hessian)

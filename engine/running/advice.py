@@ -16,6 +16,8 @@ from engine.solvers.solver import Solver
 from engine.wording import figure
 
 ILL_CONDITIONED = 1_000
+EARLY = 200
+"""Before this step, a swing may be no more than the first overshoot."""
 
 
 class Ending(NamedTuple):
@@ -70,58 +72,122 @@ def penalty(problem: Problem) -> Remedy:
     return Remedy("Add an L2 penalty", model={"l2": float(f"{problem.objective.row_weight:.1g}")})
 
 
-def if_unstable(ending: Ending) -> Advice:
+def if_unstable(ending: Ending, blew_up: bool = False) -> Advice:
     """For a run that blew up or won't settle."""
-    problem, solver, settings, _, _ = ending
+    problem, solver, settings, _, trace = ending
     if "step_size" not in settings and settings.get("line_search") == "none":
         search = Remedy("Turn the line search on", {"line_search": "armijo"})
         return Advice(_misled_by_the_model(ending), (search,))
     if "step_size" not in settings or settings.get("line_search", "none") != "none":
-        return if_slow(ending)
-    size, limits = settings["step_size"], solver.limits(problem.bowl, settings)
-    usual = solver.settings[0].default(Situation(problem.objective, settings, None, 0))
-    assert isinstance(usual, float)
-    if limits.unstable and size > limits.unstable:
-        cause = (
-            f"The step size, {figure(size, 3)}, is too large to settle: the curvature at the "
-            f"optimum allows up to {figure(limits.unstable, 3)}."
-        )
-    elif size > 30 * usual or not solver.hovers:
-        cause = f"The step size, {figure(size, 3)}, is too large for the curvature on the way."
-    else:
-        cause = solver.hovers
-    smaller = rounded(usual if size > 1.5 * usual else size / 10)
-    remedies = [Remedy(f"Use a step size of {figure(smaller, 2)}", {"step_size": smaller})]
-    if cause == solver.hovers and settings.get("schedule", "cosine") != "cosine":
-        remedies = [Remedy("Use the cosine schedule", {"schedule": "cosine"})]
-    return Advice(cause, tuple(remedies))
+        return if_slow(ending, more_steps=not blew_up)
+    size, usual = settings["step_size"], _usual_step_size(ending)
+    limit, is_bold = solver.limits(problem.bowl, settings).unstable, size > 1.5 * usual
+    is_unstable = limit is not None and size > limit
+    is_usual_enough = is_bold or (is_unstable and size > usual)
+    smaller = (_use_step_size(usual if is_usual_enough else size / 10), *_rescaling(problem))
+    too_large = f"The step size, {figure(size, 3)}, is too large"
+    if limit and is_unstable:
+        allowed = f"the curvature at the optimum allows up to {figure(limit, 3)}"
+        return Advice(f"{too_large} to settle: {allowed}.", smaller)
+    on_the_way = Advice(f"{too_large} for the curvature on the way.", smaller)
+    if blew_up and not is_bold:  # a smaller step would crawl, once past the steep place
+        return on_the_way._replace(remedies=_another_solver(ending))
+    if blew_up or size > 30 * usual:
+        return on_the_way
+    for name in ("momentum", "beta1"):
+        if settings.get(name, 0) > 0.95:
+            cause = f"A momentum of {figure(settings[name], 16)} leaves little to damp its swings."
+            return Advice(cause, (Remedy("Use a momentum of 0.9", {name: 0.9}),))
+    if "schedule" in settings:
+        cosine = Remedy("Use the cosine schedule", {"schedule": "cosine", "step_size": size})
+        quieter = cosine if settings["schedule"] == "constant" else _more_steps(ending)
+        return Advice(solver.hovers, (*_rescaling(problem), quieter))
+    if _is_calming(ending) or (trace.last < EARLY if solver.hovers else not is_bold):
+        slow = if_slow(ending, more_steps=True)
+        return slow._replace(cause=slow.cause or "It overshoots, and needs longer to settle.")
+    return Advice(solver.hovers, smaller[::-1]) if solver.hovers else on_the_way
 
 
 def if_slow(ending: Ending, more_steps: bool = False) -> Advice:
     """For a run that is still far off, or that took very long to arrive."""
     problem, solver, settings, stop, _ = ending
-    remedies, cause, kappa = [], "", problem.condition_number or 1.0
-    safe = solver.limits(problem.bowl, settings).safe
-    if problem.reference.flat.size and not more_steps:
-        return Advice("Columns are collinear, or nearly so.", (penalty(problem),))
-    if safe and settings["step_size"] < safe / 20:
-        larger = rounded(safe / 2)
-        cause = f"The step size is cautious: the loss always falls up to {figure(safe, 3)}."
-        remedies.append(Remedy(f"Use a step size of {figure(larger, 2)}", {"step_size": larger}))
+    remedies, cause, kappa = [], "", _condition_number(problem)
+    has_step_size = "step_size" in settings and settings.get("line_search") != "exact"
+    if has_step_size and settings["step_size"] < (usual := _usual_step_size(ending)) / 20:
+        cause = f"The step size, {figure(settings['step_size'], 3)}, is cautious"
+        safe = solver.limits(problem.bowl, settings).safe
+        cause += f": the loss always falls up to {figure(safe, 3)}." if safe else "."
+        remedies.append(_use_step_size(usual))
     elif ILL_CONDITIONED < kappa < math.inf:
         cause = f"The condition number is {figure(kappa, 3)}: the valley is long and narrow."
-    if problem.sample.model.scale != "standard" and kappa > 30:
-        remedies.append(STANDARDIZE)
-    if more_steps and "epochs" in settings and ending.trace.last < stop.max_steps:
-        remedies.append(Remedy("Run ten times the epochs", {"epochs": 10 * settings["epochs"]}))
-    elif more_steps and stop.max_steps < Stop().max_steps:
-        steps = min(max(10 * stop.max_steps, 10), MOST_STEPS)
-        remedies.append(Remedy(f"Allow {steps:,} steps", stop={"max_steps": steps}))
-    elif problem.objective.is_smooth and solver.name != "newton":
-        remedies.append(Remedy("Switch to Newton", solver="newton"))
-    elif solver.name == "nelder-mead":
-        remedies.append(Remedy("Switch to coordinate descent", solver="coordinate-descent"))
+    remedies += _rescaling(problem)
+    can_go_on = more_steps and ("epochs" in settings or stop.max_steps < Stop().max_steps)
+    remedies += [_more_steps(ending)] if can_go_on else _another_solver(ending)
     return Advice(cause, tuple(remedies[:2]))
+
+
+def if_stalled(ending: Ending) -> Advice:
+    """For a run that has come to rest short of the optimum."""
+    slow = if_slow(ending)
+    if ending.solver.stalls:
+        return Advice(f"{ending.solver.stalls} {slow.cause}".strip(), slow.remedies[::-1])
+    if ending.problem.reference.flat.size and not slow.cause:
+        return if_collinear(ending)
+    return slow
+
+
+def if_collinear(ending: Ending) -> Advice:
+    return Advice("Columns are collinear, or nearly so.", (penalty(ending.problem),))
+
+
+def _usual_step_size(ending: Ending) -> float:
+    situation = Situation(ending.problem.objective, ending.settings, None, 0)
+    return float(ending.solver.settings[0].default(situation))
+
+
+def _use_step_size(size: float) -> Remedy:
+    return Remedy(f"Use a step size of {figure(size, 2)}", {"step_size": rounded(size)})
+
+
+def _condition_number(problem: Problem) -> float:
+    """Without the directions that are quite flat, which slow nothing."""
+    if problem.reference.flat.size and problem.bowl.most:
+        return problem.bowl.condition_number
+    return problem.condition_number or 1.0
+
+
+def _rescaling(problem: Problem) -> tuple[Remedy, ...]:
+    helps = problem.sample.model.scale != "standard" and _condition_number(problem) > 30
+    return (STANDARDIZE,) * helps
+
+
+def _more_steps(ending: Ending) -> Remedy:
+    _, _, settings, stop, trace = ending
+    epochs = {"epochs": min(10 * settings["epochs"], MOST_STEPS)} if "epochs" in settings else {}
+    steps = min(max(10 * trace.last, 10), MOST_STEPS)
+    room = {"max_steps": max(steps, stop.max_steps)}
+    if epochs and trace.last < stop.max_steps:
+        return Remedy("Run ten times the epochs", epochs, stop=room)
+    follow = steps != Stop().max_steps  # under the usual limit, epochs don't follow the steps
+    return Remedy(f"Allow {steps:,} steps", {} if follow else epochs, stop=room)
+
+
+def _another_solver(ending: Ending) -> tuple[Remedy, ...]:
+    if ending.problem.objective.is_smooth:
+        remedy = Remedy("Switch to Newton", solver="newton")
+    else:
+        remedy = Remedy("Switch to coordinate descent", solver="coordinate-descent")
+    return (remedy,) if remedy.solver != ending.solver.name else ()
+
+
+def _is_calming(ending: Ending) -> bool:
+    """Whether the loss's peaks in the run's last quarter are well below those in its second."""
+    (numbers, rows), last = ending.trace.outline.steps, ending.trace.last
+    gaps = rows[:, LOSS] - ending.problem.reference.loss
+    second = gaps[(numbers >= last // 4) & (numbers <= last // 2)]
+    return bool(
+        gaps[numbers >= 3 * last // 4].max() < second.max() / (10 if ending.solver.hovers else 2)
+    )
 
 
 def _misled_by_the_model(ending: Ending) -> str:
@@ -131,5 +197,6 @@ def _misled_by_the_model(ending: Ending) -> str:
     x, step = rows[first, X:].copy(), f"at step {numbers[first]:,}"
     if ending.problem.objective.curvature(x).is_indefinite:
         return f"The Hessian is indefinite {step}, so the quadratic model has no minimum."
-    reach = figure(math.dist(rows[first + 1, X:], x), 3)
-    return f"The loss is too flat {step} to trust its model, whose minimum is {reach} away."
+    reach = math.dist(rows[first + 1, X:], x)
+    far = f"{figure(reach, 3)} away" if reach < math.inf else "out of reach"
+    return f"The loss is too flat {step} to trust its model, whose minimum is {far}."

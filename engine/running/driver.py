@@ -14,7 +14,7 @@ from engine.progress import Progress, quietly
 from engine.running.advice import Ending
 from engine.running.loops import Stepper, X, apply_rule
 from engine.running.outcome import Outcome, conclude
-from engine.running.stopping import GOING, OUT_OF_STEPS, limits_for, most_steps
+from engine.running.stopping import DIVERGED, GOING, OUT_OF_STEPS, limits_for, most_steps
 from engine.running.trace import Trace
 from engine.scene import Entry, Stop
 from engine.solvers.anatomy import Anatomy
@@ -24,10 +24,8 @@ from engine.solvers.solver import Rule, Step
 from engine.threads import LONG
 
 CHUNK_SECONDS = 0.004
-"""The time between checkpoints, which is also the most that looking at a step can cost."""
+"""The time between checkpoints, which is what looking at a step costs, unless they are thinned."""
 FIRST_CHUNK_WORK = 100_000
-CHECKPOINT_BYTES = 25e6
-"""The most that checkpoints may take in a second. A method with a large memory has fewer."""
 
 
 class Run:
@@ -47,8 +45,6 @@ class Run:
         self.outcome: Outcome | None = None
 
         point = objective.at(start)
-        if not (np.isfinite(point.gradient).all() and abs(point.loss) < np.inf):
-            raise InputError("The loss at this start is too large to compute. Start nearer to 0.")
         limits = limits_for(stop, problem, point.loss)
         self._stepper = Stepper(self.method, objective, self.settings, limits)
         self._chunk_size = max(FIRST_CHUNK_WORK // objective.work, 1)
@@ -58,6 +54,8 @@ class Run:
         self._load_kernels()
         row = np.empty(X + len(start))
         first, verdict = self._stepper.begin(point, row)
+        if verdict == DIVERGED or not abs(point.loss) < np.inf:
+            raise InputError("The loss at this start is too large to compute. Start nearer to 0.")
         self.trace = Trace(self._stepper, first, row)
         self._settle(verdict)
 
@@ -73,8 +71,7 @@ class Run:
         began = self._clock()
         after, verdict = self._stepper.advance(before, rows)
         seconds = max(self._clock() - began, 1e-9)
-        wanted = max(CHUNK_SECONDS, getattr(after.state.memory, "nbytes", 0) / CHECKPOINT_BYTES)
-        self._chunk_size = max(1, min(int(count * wanted / seconds), 32 * count))
+        self._chunk_size = max(1, min(int(count * CHUNK_SECONDS / seconds), 32 * count))
         if taken := after.step - before.step:
             self.trace.append(after, rows[:taken], seconds)
         self._settle(verdict)

@@ -89,7 +89,7 @@ class Stepper(NamedTuple):
             headway = headway.after(state, self.limits)
             if verdict := record_row(row, *state.point, evaluations, state.change, limits):
                 break
-            if self.limits.rest and headway.is_spent(patience):
+            if self.limits.rest and headway.is_spent(patience, self.limits.floor):
                 verdict = AT_REST
                 break
         return Checkpoint(step, state, evaluations, headway), verdict

@@ -8,8 +8,18 @@ from engine.analysis.lasso import lasso_newton_point
 from engine.arrays import Floats
 from engine.errors import counted
 from engine.objectives.objective import Point
+from engine.objectives.primitives import length
 from engine.problem import Problem
-from engine.running.advice import Advice, Ending, Remedy, if_slow, if_unstable, penalty
+from engine.running.advice import (
+    Advice,
+    Ending,
+    Remedy,
+    if_collinear,
+    if_slow,
+    if_stalled,
+    if_unstable,
+    penalty,
+)
 from engine.running.loops import LOSS, X
 from engine.running.stopping import AT_REST, DIVERGED, OUT_OF_STEPS
 from engine.running.trace import Trace
@@ -41,7 +51,8 @@ def conclude(ending: Ending, verdict: int) -> Outcome:
         account = f"{problem.diagnosis} The run {how} after {steps}."
         return Outcome("no_minimum", account, Advice("", (penalty(problem),)))
     if verdict == DIVERGED:
-        return Outcome("diverged", f"Diverged: {_blow_up(trace)} in {steps}.", if_unstable(ending))
+        account = f"Diverged: {_blow_up(trace)} in {steps}."
+        return Outcome("diverged", account, if_unstable(ending, blew_up=True))
     if verdict == OUT_OF_STEPS:
         return _at_the_limit(ending)
     if _at_minimum(problem, point):
@@ -51,7 +62,12 @@ def conclude(ending: Ending, verdict: int) -> Outcome:
         return Outcome("converged", account, slow if slow.cause else Advice())
     shortfall = _shortfall(problem, point)
     if verdict == AT_REST or ending.stop.rule == "auto":
-        advice = if_unstable(ending) if _oscillating(trace) else if_slow(ending)
+        if _undercuts(problem, point):
+            advice = if_collinear(ending)
+        elif ending.settings.get("line_search") == "none" and _oscillating(ending):
+            advice = if_unstable(ending)
+        else:
+            advice = if_stalled(ending)
         return Outcome("stalled", f"Stalled after {steps}, making no headway. {shortfall}", advice)
     slow, tighten = if_slow(ending), Remedy("Tighten the stop rule", stop={"rule": "auto"})
     return Outcome(
@@ -76,7 +92,7 @@ def _at_the_limit(ending: Ending) -> Outcome:
     if _at_minimum(problem, point):
         unmet = "" if stop.rule == "never" else ", but not near enough to meet the stop rule"
         return Outcome("step_limit", f"{limit}, at the optimum{unmet}.")
-    if _oscillating(trace):
+    if _oscillating(ending):
         doing, advice = " while oscillating", if_unstable(ending)
     else:
         doing, advice = " while still descending" * (trace.last > 0), if_slow(ending, True)
@@ -90,13 +106,15 @@ def _at_minimum(problem: Problem, point: Point) -> bool:
         return True  # with collinear columns, only the loss is sure to be well defined
     if objective.is_smooth:
         remaining = reference.gauge @ point.gradient
+    elif length(point.x) > 1e9 * (reference.size + length(reference.parameters)):
+        return False  # out here, the move that remains is lost in x's rounding
     else:
         hessian = objective.hessian(reference.parameters)
         move = lasso_newton_point(point, hessian, objective.lasso) - point.x
         remaining = np.linalg.solve(reference.basis, move) / reference.size
-    own = np.linalg.norm(reference.basis @ remaining) * reference.size
-    near = np.linalg.norm(remaining) < NEAR and own < NEAR * (1 + np.linalg.norm(point.x))
-    return bool(near) and not _undercuts(problem, point)
+    own = length(reference.basis @ remaining) * reference.size
+    near = length(remaining) < NEAR and own < NEAR * (1 + length(point.x))
+    return near and not _undercuts(problem, point)
 
 
 def _undercuts(problem: Problem, point: Point) -> bool:
@@ -106,13 +124,16 @@ def _undercuts(problem: Problem, point: Point) -> bool:
     return problem.reference.flat.size > 0 and point.loss < best - margin
 
 
-def _oscillating(trace: Trace) -> bool:
+def _oscillating(ending: Ending) -> bool:
     """Whether the loss rose in the run's second half, or the last steps went back and forth.
 
     Just above the largest safe step size, bursts come between long calm descents.
     """
+    trace = ending.trace
     numbers, rows = trace.outline.steps
     losses = rows[numbers >= trace.last // 2, LOSS]
+    if "epochs" in ending.settings:  # minibatches always jostle, which matters only near the floor
+        return bool((np.diff(losses) > 0.05 * (losses[-1] - ending.problem.reference.loss)).any())
     moves = np.diff(trace.between(max(trace.last - 20, 0), trace.last).rows[:, X:], axis=0)
     net, travelled = np.linalg.norm(moves.sum(axis=0)), np.linalg.norm(moves, axis=1).sum()
     return bool((np.diff(losses) > 1e-8 * abs(losses[-1])).any() or net < 0.1 * travelled)

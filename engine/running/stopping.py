@@ -15,6 +15,8 @@ GOING, RULE_MET, AT_REST, DIVERGED, OUT_OF_STEPS = range(5)
 
 SETTLED = 1e-10
 """By default a run ends when the Newton step that remains is this share of the optimum's size."""
+RUNAWAY_WORK = 10**10
+"""Multiplications to spend where there is no optimum, at one evaluation a step: a second or two."""
 
 
 class Limits(NamedTuple):
@@ -60,15 +62,20 @@ class Headway(NamedTuple):
             return Headway(self.loss, state.length, 0, idle)
         return Headway(self.loss, self.length, self.waited + 1, idle)
 
-    def is_spent(self, patience: float) -> bool:
-        return self.idle >= 5 or self.waited >= patience
+    def is_spent(self, patience: float, floor: float) -> bool:
+        """Well above the least loss, a run gets far longer to break out of its idling."""
+        if self.idle < 5:
+            return self.waited >= patience
+        is_low = self.loss - floor <= 1e-11 * abs(floor)
+        return is_low or self.idle >= 200 or self.waited >= patience
 
 
 def most_steps(stop: Stop, problem: Problem) -> int:
-    """A run to infinity shows nothing new in its last nine tenths, so by default it skips them."""
-    return (
-        stop.max_steps // 10 if stop == Stop() and not problem.reference.exists else stop.max_steps
-    )
+    """A run to infinity soon shows nothing new, so by default it is cut short."""
+    if problem.reference.exists or stop != Stop():
+        return stop.max_steps
+    affordable = 1_000 * max(RUNAWAY_WORK // (1_000 * problem.objective.work), 1)
+    return min(stop.max_steps // 10, affordable)
 
 
 def limits_for(stop: Stop, problem: Problem, first_loss: float) -> Limits:

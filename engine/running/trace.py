@@ -13,6 +13,8 @@ from engine.solvers.solver import State
 
 KEPT_BYTES = 64 * 2**20
 """Steps beyond this are not kept, but taken again from a checkpoint when they are looked at."""
+MEMORY_BYTES = 128 * 2**20
+"""When the solver's memories at the checkpoints pass this, every other one is let go."""
 
 
 class Chunk(NamedTuple):
@@ -22,6 +24,8 @@ class Chunk(NamedTuple):
     rows: Floats | None
     seconds: float
     """Of computing, from the start of the run to `end`."""
+    resumes: bool = True
+    """Whether `end` still has the solver's memory, so that the run can go on from it."""
 
 
 class Trace:
@@ -31,8 +35,12 @@ class Trace:
         self.outline = Outline(len(first_row))
         self._stepper = stepper
         self._chunks: list[Chunk] = []
-        self._bytes = 0
+        self._bytes = self._memory_bytes = 0
+        self._stride = 1
+        """Every so-manyth chunk resumes, and so does the last."""
         self._width = len(first_row)
+        self._latest = start
+        """The last one looked at, from which the next step is near."""
         self._replayed: tuple[int, Floats] | None = None
         self.append(start, first_row[None], 0.0)
 
@@ -51,6 +59,14 @@ class Trace:
         keep = self._bytes <= KEPT_BYTES or len(rows) == 1
         earlier = self._chunks[-1].seconds if self._chunks else 0.0
         self._chunks.append(Chunk(end, rows if keep else None, earlier + seconds))
+        if (index := len(self._chunks) - 1) % self._stride == 0:
+            self._memory_bytes += _size(end.state.memory)
+        if (index - 1) % self._stride:
+            self._let_go(index - 1)
+        if self._memory_bytes > MEMORY_BYTES:
+            for each in range(self._stride, index, 2 * self._stride):
+                self._let_go(each)
+            self._stride, self._memory_bytes = 2 * self._stride, self._memory_bytes // 2
 
     def seconds(self, steps: Integers | int) -> Floats:
         """The computing time up to these steps. The steps of a chunk share its time equally."""
@@ -84,24 +100,39 @@ class Trace:
         before = self._checkpoint(step)
         return before.state, self._stepper.advance(before, np.empty((1, self._width)))[0].state
 
+    def _let_go(self, index: int) -> None:
+        chunk = self._chunks[index]
+        end = chunk.end._replace(state=State(chunk.end.state.point))
+        self._chunks[index] = chunk._replace(end=end, resumes=False)
+
     def _checkpoint(self, step: int) -> Checkpoint:
         index = self._holding(step)
-        if self._chunks[index].end.step == step:
-            return self._chunks[index].end
-        start = self._chunks[index - 1].end
-        return self._stepper.advance(start, np.empty((step - start.step, self._width)))[0]
+        while not ((chunk := self._chunks[index]).resumes and chunk.end.step <= step):
+            index -= 1
+        start, latest = chunk.end, self._latest
+        if start.step < latest.step <= step:
+            start = latest
+        if start.step < step:
+            start = self._stepper.advance(start, np.empty((step - start.step, self._width)))[0]
+        self._latest = start
+        return start
 
     def _holding(self, step: int) -> int:
         return bisect_left(self._chunks, step, key=lambda chunk: chunk.end.step)
 
     def _rows(self, index: int) -> Floats:
-        end, rows, _ = self._chunks[index]
+        end, rows, *_ = self._chunks[index]
         if rows is not None:
             return rows
         if (replayed := self._replayed) and replayed[0] == index:
             return replayed[1]
-        start = self._chunks[index - 1].end
+        start = self._checkpoint(self._chunks[index - 1].end.step)
         rows = np.empty((end.step - start.step, self._width))
         self._stepper.advance(start, rows)
         self._replayed = index, rows
         return rows
+
+
+def _size(memory: object) -> int:
+    """The bytes of the arrays in a solver's memory."""
+    return sum(map(_size, memory)) if isinstance(memory, tuple) else getattr(memory, "nbytes", 0)

@@ -4,14 +4,12 @@ It is Nocedal and Wright's algorithm 6.1, with their scaling of the first guess.
 guess at the identity.
 """
 
-import math
-
 import numpy as np
 
 from engine.arrays import Floats
 from engine.compiling import MATRIX, VECTOR, kernel
 from engine.objectives.objective import Objective
-from engine.objectives.primitives import dot
+from engine.objectives.primitives import dot, length
 from engine.solvers.explaining.learning import explain_quasi_newton
 from engine.solvers.line_search import wolfe
 from engine.solvers.settings import Settings
@@ -27,6 +25,8 @@ def step(objective: Objective, state: State, settings: Settings) -> State:
     direction = steepest_unit(point.gradient) if inverse is None else -inverse.dot(point.gradient)
     search = wolfe(objective.at, point, direction, 1.0, FLATNESS)
     after = search.taken.point
+    if after is point and inverse is not None:  # rounding has spoilt B, so it is learnt afresh
+        return State(point, parts=search)
     s, y = after.x - point.x, after.gradient - point.gradient
     if s.dot(y) > 0:  # as Wolfe's condition ensures, and it keeps B positive definite
         inverse = learn(s.dot(y) / y.dot(y) * np.eye(len(s)) if inverse is None else inverse, s, y)
@@ -35,7 +35,7 @@ def step(objective: Objective, state: State, settings: Settings) -> State:
 
 def steepest_unit(gradient: Floats) -> Floats:
     """Before anything is learnt, the first trial is a step of length 1."""
-    return gradient / -(math.sqrt(gradient.dot(gradient)) or 1.0)
+    return gradient / -(length(gradient) or 1.0)
 
 
 @kernel(f"{MATRIX}({MATRIX}, {VECTOR}, {VECTOR})")

@@ -1,6 +1,8 @@
 """Conjugate gradient: steepest descent, bent by the last direction so as not to undo its work.
 
-The share γ is Polak and Ribière's, set to 0 where it would be negative, as in SciPy.
+The share γ is Polak and Ribière's. On a quadratic, successive gradients are perpendicular; where
+they are far from it, Powell's test restarts with γ = 0. SciPy restarts only where γ < 0, and so can
+circle for thousands of steps in a narrow valley.
 """
 
 import math
@@ -10,6 +12,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.objectives.objective import Objective
+from engine.objectives.primitives import length
 from engine.solvers.anatomy import Anatomy, Phase, Term
 from engine.solvers.explaining.learning import curvature_ellipses
 from engine.solvers.explaining.searches import search_phases
@@ -21,6 +24,8 @@ from engine.solvers.solver import Procedure, Solver, State, Step, moved
 from engine.solvers.theory import Bowl, Rate, linear_rate
 
 FLATNESS = 0.1
+OVERLAP = 0.2
+"""Powell's limit on |∇fₖ·∇fₖ₋₁| / ‖∇fₖ‖²."""
 
 
 class Bend(NamedTuple):
@@ -33,12 +38,12 @@ def step(objective: Objective, state: State, settings: Settings) -> State:
     point, last = state.point, state.memory
     direction = steepest = -point.gradient
     if last is None or last.taken.t == 0:
-        bend, t = Bend(0.0, steepest), 1 / (math.sqrt(steepest.dot(steepest)) or 1.0)
+        bend, t = Bend(0.0, steepest), 1 / (length(steepest) or 1.0)
     else:
         old = last.start.point.gradient
-        share = steepest.dot(steepest + old) / old.dot(old)
+        share = float(steepest.dot(steepest + old) / old.dot(old))
         bent = steepest + share * last.direction
-        if share > 0 and bent.dot(steepest) > 0:
+        if abs(steepest.dot(old)) < OVERLAP * steepest.dot(steepest) and bent.dot(steepest) > 0:
             direction = bent
         else:  # a restart
             share = 0.0
@@ -46,6 +51,8 @@ def step(objective: Objective, state: State, settings: Settings) -> State:
         bend = Bend(share, last.direction)
         t = float(last.taken.t * last.start.slope / point.gradient.dot(direction))
     search = wolfe(objective.at, point, direction, t, FLATNESS, refine=True)
+    if search.taken is search.start and last is not None and last.taken.t:  # one more, afresh
+        return State(point, search, parts=bend)
     return moved(point, search.taken.point, search, bend)
 
 
@@ -59,7 +66,7 @@ def explain(step: Step) -> Anatomy:
         t=t,
         γ=bend.share,
     )
-    ellipses = curvature_ellipses(step, _learnt(step.before.memory), t * search.direction)
+    ellipses = curvature_ellipses(step, _learnt(step.before.memory), search.move)
     if bend.share:
         angle = angle_between(search.direction, -gradient)
         lead = f"The previous direction bends the step {angle:.0f}° from steepest descent"

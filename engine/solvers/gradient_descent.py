@@ -7,9 +7,10 @@ import numpy as np
 from engine.arrays import Floats
 from engine.compiling import kernel
 from engine.objectives.objective import Objective
+from engine.objectives.primitives import length
 from engine.solvers.anatomy import Anatomy, Phase, Term
 from engine.solvers.explaining.searches import along_the_step, search_phases
-from engine.solvers.explaining.words import GRADIENT, downhill, length, share_of_the_best
+from engine.solvers.explaining.words import GRADIENT, downhill, share_of_the_best
 from engine.solvers.line_search import EXACT, backtrack, wolfe
 from engine.solvers.settings import Choice, Settings, Situation, rounded
 from engine.solvers.solver import UPDATE, Procedure, Rule, Solver, State, Step, moved
@@ -49,15 +50,18 @@ def explain(step: Step) -> Anatomy:
 
 def explain_search(step: Step) -> Anatomy:
     (x, _, gradient), search = step.before.point, step.after.parts
-    part = Term(rf"-t\,{GRADIENT}", search.taken.t * search.direction, "own", "step")
+    part = Term(rf"-t\,{GRADIENT}", search.move, "own", "step")
     formula = step.formula(part, **{"t": search.taken.t, "‖∇f‖": length(gradient)})
     uphill, first = downhill(x, gradient, length(part.value))
     return Anatomy(formula, (first, *search_phases(step, search, formula, (uphill,))))
 
 
 def first_step_size(situation: Situation) -> float:
-    """Backtracking can only shorten a step, so it begins with a bold one."""
-    boldness = 32 if situation.settings["line_search"] == "armijo" else 1
+    """Backtracking can only shorten a step, so it begins with a bold one.
+
+    A power of 2 would be halved to 2/L, which crosses the valley for next to no gain.
+    """
+    boldness = 24 if situation.settings["line_search"] == "armijo" else 1
     return rounded(boldness * safe_step_size(situation))
 
 
@@ -65,6 +69,7 @@ def limits(bowl: Bowl, settings: Settings) -> StepLimits:
     return step_limits(bowl, 2, 2) if settings["line_search"] == "none" else StepLimits()
 
 
+@np.errstate(all="ignore")  # an absurd step size overflows, and has no rate
 def fixed_step_rate(bowl: Bowl, settings: Settings) -> Rate | None:
     """Along an axis of curvature λ, each step multiplies the error by 1 − αλ."""
     return linear_rate(np.abs(1 - settings["step_size"] * bowl.curvatures).max())
@@ -84,7 +89,7 @@ GRADIENT_DESCENT = Solver(
     settings=(
         replace(
             SAFE_STEP_SIZE,
-            help="the multiple of the gradient, or a search's first trial; by default about 1/L",
+            help="the multiple of the gradient, or a search's first trial; by default from 1/L",
             default=first_step_size,
         ),
         Choice(

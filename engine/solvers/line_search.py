@@ -9,10 +9,9 @@ import math
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-import numpy as np
-
 from engine.arrays import Floats
 from engine.objectives.objective import Point
+from engine.objectives.primitives import length
 
 Probe = Callable[[Floats], Point]
 """Evaluates the objective at a trial point."""
@@ -42,6 +41,10 @@ class Search(NamedTuple):
     """c₂, if the slope was tested."""
     is_blind: bool = False
 
+    @property
+    def move(self) -> Floats:
+        return self.taken.t * self.direction if self.taken.t else 0 * self.start.point.x
+
 
 def _begin(point: Point, direction: Floats) -> Trial:
     return Trial(0.0, point, float(point.gradient.dot(direction)), "too short")
@@ -58,8 +61,8 @@ def backtrack(at: Probe, point: Point, direction: Floats, t: float = 1.0) -> Sea
     start, trials = _begin(point, direction), list[Trial]()
     if -math.inf < start.slope < 0:
         # Where curvature has all but vanished, d is astronomically long: skip hopeless halvings.
-        t = min(t, (1 + abs(point.loss)) / (SUFFICIENT * -start.slope))
-        while not np.array_equal(x := point.x + t * direction, point.x):
+        t = min(t, (1 + abs(point.loss)) / SUFFICIENT / -start.slope)
+        while (x := point.x + t * direction).tolist() != point.x.tolist() and t > 0:
             there = at(x)
             falls = there.loss <= point.loss + SUFFICIENT * t * start.slope
             if falls or (not trials and is_closer(there, point)):
@@ -73,7 +76,7 @@ def backtrack(at: Probe, point: Point, direction: Floats, t: float = 1.0) -> Sea
 def is_closer(there: Point, point: Point) -> bool:
     """Beside a minimum, rounding hides the fall of the loss, but not that of the gradient."""
     level = abs(there.loss - point.loss) <= 1e-9 * abs(point.loss)
-    return level and bool(np.linalg.norm(there.gradient) < np.linalg.norm(point.gradient) / 2)
+    return level and length(there.gradient) < length(point.gradient) / 2
 
 
 def wolfe(
@@ -83,11 +86,11 @@ def wolfe(
 
     To `refine` is to improve on the first t even if it would do. On a quadratic that is exact.
     """
-    start, trials = _begin(point, direction), list[Trial]()
-    short, long = start, None
-    rounding = 1e-14 * abs(point.loss)
-    while -math.inf < start.slope < 0 and len(trials) < MOST_TRIALS:
-        there = at(point.x + t * direction)
+    trials: list[Trial] = []
+    start = short = _begin(point, direction)
+    long, rounding = None, 1e-14 * abs(point.loss)
+    while -math.inf < start.slope < 0 < t < math.inf and len(trials) < MOST_TRIALS:
+        there = at(point.x + (direction if t == 1 else t * direction))
         slope = float(there.gradient.dot(direction))
         if not there.loss <= point.loss + SUFFICIENT * t * start.slope + rounding:
             trial = long = Trial(t, there, slope, "too high")
@@ -100,15 +103,25 @@ def wolfe(
             trial = long = Trial(t, there, slope, "too far")
         trials.append(trial)
         t = _next_trial([start, *trials], short, long)
-        if (t - trial.t) ** 2 * direction.dot(direction) <= 1e-29 * there.x.dot(there.x):
+        is_near = long is not None or slope > start.slope / 2
+        if is_near and abs(t - trial.t) * length(direction) <= 3e-15 * length(there.x):
             break  # x has no digits left to change
-    passable = (trial for trial in (start, *trials) if trial.verdict != "too high")
-    return Search(direction, start, trials, min(passable, key=_steepness), flatness)
+    return Search(direction, start, trials, _best([start, *trials]), flatness)
+
+
+def _best(trials: list[Trial]) -> Trial:
+    """The lowest, or of those that rounding can't tell from it, the most level."""
+    passable = [trial for trial in trials if trial.verdict != "too high"]
+    lowest = min(trial.point.loss for trial in passable)
+    tied = (trial for trial in passable if trial.point.loss <= lowest + 1e-12 * abs(lowest))
+    return min(tied, key=_steepness)
 
 
 def _next_trial(trials: list[Trial], short: Trial, long: Trial | None) -> float:
     """The lowest point of a parabola fitted to the latest trials, or failing that a safe guess."""
     previous, latest = trials[-2:]
+    if latest.t in (previous.t, short.t if latest is long else None):
+        return latest.t
     if latest.verdict == "too high":
         width = latest.t - short.t
         bend = 2 * ((latest.point.loss - short.point.loss) / width - short.slope) / width
@@ -121,7 +134,7 @@ def _next_trial(trials: list[Trial], short: Trial, long: Trial | None) -> float:
         return min(max(t, 4 * short.t * is_slow), 1e4 * short.t) if t > short.t else 4 * short.t
     if short.t < t < long.t and t > 1e-6 * long.t and not is_slow:
         return t
-    return math.sqrt(short.t * long.t) if short.t else long.t / 10
+    return math.sqrt(short.t) * math.sqrt(long.t) if short.t else long.t / 10
 
 
 def _steepness(trial: Trial) -> float:

@@ -3,16 +3,19 @@
 PyTorch stores the velocity divided by −α, and takes the same steps.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from engine.arrays import Floats
 from engine.compiling import kernel
+from engine.objectives.primitives import length
 from engine.solvers.anatomy import Anatomy, Formula, Phase, Term
 from engine.solvers.explaining.searches import along_the_step
-from engine.solvers.explaining.words import GRADIENT, carried_against_pushed, length
-from engine.solvers.settings import Fraction, Settings
+from engine.solvers.explaining.words import GRADIENT, carried_against_pushed
+from engine.solvers.settings import Fraction, Settings, Situation, rounded
 from engine.solvers.solver import UPDATE, Rule, Solver, Step, zero_rows
-from engine.solvers.step_sizes import SAFE_STEP_SIZE
+from engine.solvers.step_sizes import SAFE_STEP_SIZE, safe_step_size
 from engine.solvers.theory import Bowl, Rate, largest_root, linear_rate, step_limits
 from engine.wording import typeset
 
@@ -46,6 +49,8 @@ def carrying(formula: Formula) -> str:
     carried, share = length(formula.parts[0].value), typeset(100 * formula.numbers["γ"])
     if carried == 0:
         return "There is no velocity to carry over."
+    if not carried < np.inf:
+        return f"{share}% of the last step is carried over, which overflows."
     return f"{share}% of the last step is carried over, a move of {typeset(carried, 3)}."
 
 
@@ -56,6 +61,12 @@ def explain(step: Step) -> Anatomy:
     return Anatomy(formula, (first, whole))
 
 
+def usual_step_size(situation: Situation) -> float:
+    """The ball overshoots, so it goes gently if the loss beyond can be steeper than L."""
+    return rounded(safe_step_size(situation) * (1 if situation.objective.is_bounded else 0.3))
+
+
+@np.errstate(all="ignore")  # an absurd step size overflows, and has no rate
 def rate(bowl: Bowl, settings: Settings) -> Rate | None:
     """Along an axis of curvature λ, the errors follow eₖ₊₁ = (1 + γ − αλ) eₖ − γ eₖ₋₁."""
     step_size, momentum = settings["step_size"], settings["momentum"]
@@ -67,7 +78,11 @@ MOMENTUM = Solver(
     title="Momentum",
     summary="adds a share of its last step to each gradient step, like a heavy ball",
     settings=(
-        SAFE_STEP_SIZE,
+        replace(
+            SAFE_STEP_SIZE,
+            help="the multiple of the gradient; by default about 1/L",
+            default=usual_step_size,
+        ),
         Fraction("momentum", "γ", "the share of the last step that is kept", lambda _: 0.9),
     ),
     method=Rule(coast, explain, zero_rows(1)),

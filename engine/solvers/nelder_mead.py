@@ -123,4 +123,5 @@ NELDER_MEAD = Solver(
     shapes=lambda state: (Polygon(state.memory.vertices),),
     most_parameters=60,
     takes_corners=True,
+    stalls="The simplex has collapsed, so it no longer looks in every direction.",
 )

@@ -3,6 +3,8 @@
 PyTorch reports those look-ahead points as its iterates.
 """
 
+import numpy as np
+
 from engine.arrays import Floats
 from engine.compiling import kernel
 from engine.solvers.anatomy import Anatomy, Phase, Spot
@@ -39,6 +41,7 @@ def limits(bowl: Bowl, settings: Settings) -> StepLimits:
     return step_limits(bowl, None if momentum else 2, 2 * (1 + momentum) / (1 + 2 * momentum))
 
 
+@np.errstate(all="ignore")  # an absurd step size overflows, and has no rate
 def rate(bowl: Bowl, settings: Settings) -> Rate | None:
     """Along an axis of curvature λ, the errors follow eₖ₊₁ = (1 − αλ)((1 + γ) eₖ − γ eₖ₋₁)."""
     momentum, left = settings["momentum"], 1 - settings["step_size"] * bowl.curvatures

@@ -13,6 +13,7 @@ from engine.objectives.objective import Objective
 from engine.solvers.anatomy import Anatomy, Bars, Phase, Spot, Term
 from engine.solvers.explaining.words import GRADIENT
 from engine.solvers.gradient_descent import descend, fixed_step_rate
+from engine.solvers.momentum import carrying
 from engine.solvers.settings import Choice, Settings
 from engine.solvers.solver import UPDATE, Rule, Solver, Step
 from engine.solvers.step_sizes import SAFE_STEP_SIZE
@@ -78,7 +79,7 @@ def explain(step: Step) -> Anatomy:
     )
     arrows, bars = formula.arrows, Bars("before and after shrinking", end, middle)
     phases = (
-        *[Phase("FISTA first carries on along its last step.", arrows[:1])] * is_fast,
+        *([Phase(carrying(formula), arrows[:1])] if is_fast else []),
         Phase(
             "A gradient step on the smooth part of the loss, as if there were no L1 penalty.",
             (*arrows[:-1], Spot(middle, "")),
@@ -92,6 +93,8 @@ def explain(step: Step) -> Anatomy:
 def _shrinking(step: Step, threshold: float) -> str:
     if not threshold:
         return "With no L1 penalty nothing is shrunk: set one under Model and units."
+    if not np.isfinite(step.after.point.x).all() or threshold == np.inf:
+        return "The step size is so large that the numbers overflow."
     zeros = np.flatnonzero((step.after.point.x == 0) & (step.objective.lasso > 0))
     pull = f"After the gradient step, each slope is pulled {typeset(threshold, 3)} towards 0"
     if len(zeros) == 0:

@@ -75,11 +75,15 @@ def explain(step: Step) -> Anatomy:
 
 
 def usual_step_size(situation: Situation) -> float:
-    """1/L, where L allows for a few rows being more curved than all of them together."""
+    """1/L, where L allows for a few rows being more curved than all of them together.
+
+    A step size that will never fall begins at a tenth of that, to keep its noise bearable.
+    """
     objective = situation.objective
     size = min(situation.settings["batch_size"], objective.row_count)
     luck = (1 / size - 1 / objective.row_count) * float(np.trace(objective.stiffest))
-    return rounded(1 / (objective.most_curvature + luck)) if objective.most_curvature > 0 else 1.0
+    share = 0.1 if situation.settings["schedule"] == "constant" else 1.0
+    return rounded(share / (objective.most_curvature + luck or 1.0))
 
 
 def usual_batch_size(situation: Situation) -> int:

@@ -43,8 +43,8 @@ class State(NamedTuple):
 
 def moved(before: Point, after: Point, memory: Any = None, parts: Any = None) -> State:
     """The state after a plain move, whose progress is its length and its change of loss."""
-    move = after.x - before.x
-    return State(after, memory, math.sqrt(move.dot(move)), abs(after.loss - before.loss), parts)
+    length = math.dist(after.x.tolist(), before.x.tolist())
+    return State(after, memory, length, abs(after.loss - before.loss), parts)
 
 
 class Step(NamedTuple):
@@ -60,7 +60,8 @@ class Step(NamedTuple):
 
     def formula(self, *parts: Term, where: str = "", **numbers: float) -> Formula:
         result = Term(r"\beta_{k+1}", self.after.point.x)
-        return Formula(result, Term(r"\beta_k", self.before.point.x), parts, numbers, where)
+        known = {symbol: number for symbol, number in numbers.items() if math.isfinite(number)}
+        return Formula(result, Term(r"\beta_k", self.before.point.x), parts, known, where)
 
 
 class Fed(NamedTuple):
@@ -150,6 +151,8 @@ class Solver:
     """Whether it can work with an L1 penalty."""
     hovers: str = ""
     """Why it never quite settles, if that is in its nature."""
+    stalls: str = ""
+    """Why it can come to rest short of a minimum, if that is in its nature."""
 
     @property
     def methods(self) -> list[Method]:

@@ -11,6 +11,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.objectives.curvature import curvature_of
 from engine.objectives.objective import Objective, Point
+from engine.objectives.primitives import length
 from engine.solvers.explaining.regions import ACCEPTABLE, GOOD, POOR, Attempt, Dogleg, explain
 from engine.solvers.line_search import is_closer
 from engine.solvers.newton import newton_direction
@@ -32,13 +33,16 @@ def step(objective: Objective, state: State, settings: Settings) -> State:
     leg = dogleg(point, hessian, radius)
     there = objective.at_before_curvature(point.x + leg.step)
     promised = -(point.gradient @ leg.step + leg.step @ hessian @ leg.step / 2)
+    is_still = np.array_equal(there.x, point.x)  # the step is below the last digit of x
     ratio = 1.0 if is_closer(there, point) else float((point.loss - there.loss) / promised)
-    if not ratio >= POOR:
+    if is_still:
+        ratio = 1.0
+    elif not ratio >= POOR:
         radius /= 4
     elif ratio > GOOD and leg.kind != "Newton point":
         radius *= 2
     attempt = Attempt(leg, there, float(promised), ratio)
-    if ratio > ACCEPTABLE or np.array_equal(there.x, point.x):
+    if ratio > ACCEPTABLE or is_still:
         return moved(point, there, Region(radius), attempt)
     return State(point, Region(radius, hessian), parts=attempt)
 
@@ -46,20 +50,21 @@ def step(objective: Objective, state: State, settings: Settings) -> State:
 def dogleg(point: Point, hessian: Floats, radius: float) -> Dogleg:
     """Go downhill to the Cauchy point and on to the Newton point, but stop at the region's edge."""
     gradient, curvature = point.gradient, curvature_of(hessian)
-    downhill = -gradient / (np.linalg.norm(gradient) or 1.0)
+    downhill = -gradient / (length(gradient) or 1.0)
     bend = downhill @ hessian @ downhill
     reach = -(gradient @ downhill) / bend if bend > 0 else math.inf
     cauchy = min(reach, radius) * downhill
     if curvature.is_indefinite:  # the model has no minimum
         return Dogleg("Cauchy point", cauchy, cauchy, None)
     newton = newton_direction(curvature, point)
-    if np.linalg.norm(newton) <= radius:
+    if length(newton) <= radius:
         return Dogleg("Newton point", newton, cauchy, newton)
     if reach >= radius:
         return Dogleg("Cauchy point", cauchy, cauchy, newton)
     # The second leg meets the edge where ‖cauchy + t·onward‖ = radius.
-    onward = (newton - cauchy) / np.linalg.norm(newton - cauchy)
-    t = math.sqrt((cauchy @ onward) ** 2 + radius**2 - reach**2) - cauchy @ onward
+    onward = (newton - cauchy) / length(newton - cauchy)
+    along = cauchy @ onward
+    t = np.sqrt(along * along + (radius - reach) * (radius + reach)) - along
     return Dogleg("dogleg", cauchy + t * onward, cauchy, newton)
 
 

@@ -6,29 +6,33 @@ from typing import Any
 import numpy as np
 
 from engine.arrays import Floats
+from engine.objectives.primitives import length
 from engine.solvers.anatomy import Anatomy, Arrow, Ellipse, Phase, Shape, Term
 from engine.solvers.explaining.searches import search_phases
-from engine.solvers.explaining.words import GRADIENT, length, times
+from engine.solvers.explaining.words import GRADIENT, times
 from engine.solvers.solver import Step
 
 
-def explain_quasi_newton(inverse_of: Callable[[Any], Floats]) -> Callable[[Step], Anatomy]:
-    """`inverse_of` gives the learnt inverse Hessian from the solver's memory."""
+def explain_quasi_newton(inverse_of: Callable[[Any], Floats | None]) -> Callable[[Step], Anatomy]:
+    """`inverse_of` gives the learnt inverse Hessian from the solver's memory, if there is one."""
 
     def explain(step: Step) -> Anatomy:
-        (x, _, gradient), memory = step.before.point, step.before.memory
+        (x, _, gradient), inverse = step.before.point, inverse_of(step.before.memory)
         search, direction = step.after.parts, step.after.parts.direction
-        part = Term(rf"-t\,B^{{-1}}{GRADIENT}", search.taken.t * direction, "own", "step")
+        part = Term(rf"-t\,B^{{-1}}{GRADIENT}", search.move, "own", "step")
         where = r"B\,\Delta\beta=\Delta\nabla f\text{ for the last step}"
         formula = step.formula(part, where=where, t=search.taken.t)
         blank = np.eye(len(x)) / (length(gradient) or 1)
-        learnt = blank if memory is None else inverse_of(memory)
+        learnt = blank if inverse is None else inverse
         scenery: tuple[Shape, ...] = curvature_ellipses(step, learnt, direction)
-        if last := step.before.parts:
+        if (last := step.before.parts) and last.taken.t:
             scenery += (Arrow(last.start.point.x, x, "previous direction", "quiet"),)
         ratio = float(-search.start.slope / (direction @ step.objective.hessian(x) @ direction))
-        if memory is None:
-            lead = "Nothing is learnt yet, so it takes the bowl to be round"
+        if inverse is None:
+            state = "It begins to learn afresh" if step.k else "Nothing is learnt yet"
+            lead = f"{state}, so it takes the bowl to be round"
+        elif not search.start.slope < 0:
+            lead = "Within rounding, the learnt curvature gives no way downhill"
         elif 0 < ratio < np.inf:
             lead = f"Along the step, the learnt curvature is {times(ratio)} the true one"
         else:

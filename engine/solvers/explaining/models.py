@@ -22,7 +22,7 @@ def explain_newton(expected: bool) -> Callable[[Step], Anatomy]:
         point, search = step.before.point, step.after.parts
         curvature, direction = step.objective.curvature(point.x, expected), search.direction
         matrix, where = ("I", r"I=X^\top WX") if expected else ("H", r"H=\nabla^2 f(\beta_k)")
-        part = Term(rf"-t\,{matrix}^{{-1}}{GRADIENT}", search.taken.t * direction, "own", "step")
+        part = Term(rf"-t\,{matrix}^{{-1}}{GRADIENT}", search.move, "own", "step")
         formula = step.formula(part, where=where, t=search.taken.t)
         contours = model_contours(point, curvature, direction)
         lowest = Spot(point.x + direction, "model’s minimum", "other")

@@ -6,10 +6,11 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.objectives.objective import Point
+from engine.objectives.primitives import length
 from engine.solvers.anatomy import Anatomy, Ellipse, Phase, Shape, Spot, Term, Track
 from engine.solvers.explaining.models import with_model
 from engine.solvers.explaining.searches import section
-from engine.solvers.explaining.words import length
+from engine.solvers.line_search import is_closer
 from engine.solvers.solver import Step
 from engine.wording import typeset
 
@@ -41,7 +42,7 @@ def explain(step: Step) -> Anatomy:
         where=r"\rho=\text{actual fall}\,/\,\text{promised fall}",
         **{"Δ": radius, "‖p‖": length(leg.step), "ρ": ratio},
     )
-    region = Ellipse(x, radius**2 * np.eye(len(x)), "trust region", "other")
+    region = Ellipse(x, np.diag(np.full(len(x), radius * radius)), "trust region", "other")
     cauchy = Spot(x + leg.cauchy, "Cauchy point")
     ends = [leg.cauchy] if leg.newton is None else [leg.cauchy, leg.newton]
     newton = [Spot(x + end, "Newton point") for end in ends[1:]]
@@ -71,12 +72,19 @@ def _choice(leg: Dogleg) -> str:
 
 
 def _verdict(step: Step, ratio: float, taken: bool) -> str:
-    growth = step.after.memory.radius / step.before.memory.radius
-    radius = "doubles" if growth > 1 else "is quartered" if growth < 1 else "stays"
-    if abs(step.after.parts.promised) < 1e-9 * abs(step.before.point.loss):
-        found = "The fall is too small to measure well, so the gradient is the judge"
-    elif ratio > 0:
+    old, new = step.before.memory.radius, step.after.memory.radius
+    radius = "doubles" if new > old else "is quartered" if new < old else "stays"
+    point, there = step.before.point, step.after.parts.there
+    if np.array_equal(there.x, point.x):
+        return "The step is too short to change the iterate, so the radius stays."
+    if is_closer(there, point):
+        found = "The fall is too small to measure well, but the gradient shrinks"
+    elif not np.isfinite(there.loss):
+        found = "The model promised a fall, but the loss overflows"
+    elif 0 < ratio < np.inf and there.loss < point.loss:
         found = f"The loss falls by {typeset(ratio, 3)} times what the model promised"
-    else:
+    elif there.loss > point.loss and step.after.parts.promised > 0:
         found = "The model promised a fall, but the loss rises"
+    else:
+        found = "The fall is lost in rounding"
     return f"{found}: the step is {'taken' if taken else 'refused'}, and the radius {radius}."

@@ -5,8 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from engine.arrays import Floats
+from engine.objectives.primitives import length
 from engine.solvers.anatomy import Anatomy, Arrow, Bars, Ellipse, Phase, Term
-from engine.solvers.explaining.words import angle_between, length, times
+from engine.solvers.explaining.words import angle_between, times
 from engine.solvers.solver import Step
 
 Adapt = Callable[[Floats, Floats, Floats, int], tuple[Floats, Floats]]
@@ -40,10 +41,11 @@ def explain_scaling(
 
 def _turning(step: Step, scale: Floats, move: Floats, raw: Floats) -> str:
     most, least, angle = int(scale.argmax()), int(scale.argmin()), angle_between(move, raw)
-    if most == least or np.isnan(angle):
+    ratio = float(scale[most] / scale[least])
+    if not 1.05 < ratio < np.inf or np.isnan(angle):
         return "The step is the raw direction times its scale."
     return (
         f"{step.symbols[most]} has had the smallest gradients, so its scale is "
-        f"{times(float(scale[most] / scale[least]))} that of {step.symbols[least]}, and the step "
+        f"{times(ratio)} that of {step.symbols[least]}, and the step "
         f"turns {angle:.0f}° from the raw direction."
     )

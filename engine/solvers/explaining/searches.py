@@ -14,6 +14,8 @@ from engine.wording import typeset
 
 AFFORDABLE_WORK = 300_000_000
 """Multiplications for one graph, which is drawn through fewer points on a long table."""
+LEVEL = 1e-3
+"""The share of the first slope that may be left where rounding ends an exact search."""
 
 
 def section(
@@ -116,7 +118,11 @@ def _judgement(search: Search, trial: Trial) -> str:
     slope = f"at {typeset(100 * left, 2)}% of the first slope"
     course = f"still falls {slope}" if trial.slope < 0 else f"is rising again {slope}"
     if search.flatness == EXACT:
-        return "the loss is level here" if trial is search.taken else f"the loss {course}"
+        return (
+            "the loss is level here"
+            if trial is search.taken and left < LEVEL
+            else f"the loss {course}"
+        )
     allowed = f"the {100 * search.flatness:g}% that Wolfe’s curvature condition allows"
     if left > search.flatness:
         return f"the loss is low enough, but {course}, more than {allowed}"
@@ -132,7 +138,7 @@ def _summary(search: Search) -> str:
         return "with no line search it goes all the way" + ", and the loss rises" * rises
     if search.taken is search.start:
         return "no trial lowers the loss, so the iterate stays"
-    if search.flatness == EXACT:
+    if search.flatness == EXACT and abs(search.taken.slope) < LEVEL * -search.start.slope:
         return f"the loss along the line is lowest at {t}, found in {counted(count, 'trial')}"
     if search.taken.verdict != "accepted":
         return f"rounding ends the search at {t}"

@@ -68,8 +68,8 @@ def explain(step: Step) -> Anatomy:
         r"c:\text{ the others' centroid}" if taken else r"b:\text{ the best vertex}",
     )
     marks: tuple[Shape, ...] = (Spot(worst, "worst"), Spot(centroid, "centroid", "other"))
-    opening = f"The worst vertex, with a loss of {typeset(losses[-1])}, is to be replaced."
-    phases = [Phase(opening, marks)]
+    height = f"is {typeset(losses[-1])}" if losses[-1] < np.inf else "overflows"
+    phases = [Phase(f"The worst vertex, where the loss {height}, is to be replaced.", marks)]
     marks += (Track(np.array([worst, probes[0].x, probes[-1].x])),)
     tried = (1.0, *(REACHES[probe.name] for probe in probes))
     graph = section(step.objective, centroid, centroid - worst, -1, 2.2, "ρ", tried)
@@ -91,6 +91,8 @@ def explain(step: Step) -> Anatomy:
 
 
 def _ranking(loss: float, losses: list[float]) -> str:
+    if not loss < np.inf:
+        return "the loss there overflows, and so beats no vertex"
     beaten = sum(loss < each for each in losses)
     ranks = {0: "no vertex", 1: "only the worst vertex", len(losses): "even the best vertex"}
     rank = ranks.get(beaten, f"{beaten} of the {len(losses)} vertices")

@@ -5,15 +5,12 @@ import math
 import numpy as np
 
 from engine.arrays import Floats
+from engine.objectives.primitives import length
 from engine.solvers.anatomy import Arrow, Formula, Phase
 from engine.solvers.solver import Step
 from engine.wording import typeset
 
 GRADIENT = r"\nabla f(\beta_k)"
-
-
-def length(vector: Floats) -> float:
-    return math.hypot(*vector.tolist())
 
 
 def angle_between(a: Floats, b: Floats) -> float:
@@ -63,6 +60,8 @@ def carried_against_pushed(formula: Formula) -> str:
     if not pushed.any():
         return "There is no gradient to follow, so the velocity alone carries the path on."
     angle, ratio = angle_between(carried, pushed), length(carried) / length(pushed)
+    if math.isnan(angle) or ratio == math.inf:
+        return "The carried velocity and the gradient step are too unlike in size to compare."
     if angle > 120:
         effect = "which brakes it" if carried @ (carried + pushed) > 0 else "which turns it back"
     else:
