@@ -19,7 +19,7 @@ from engine.objectives.catalog import FAMILIES
 from engine.pipeline import prepare
 from engine.problem import build_problem
 from engine.running.driver import drive
-from engine.scene import Model
+from engine.scene import MOST_SOLVERS, Model
 from engine.solvers.catalog import SOLVERS
 
 ROOT = Path(__file__).parents[2]
@@ -27,7 +27,18 @@ DATA = ROOT / "tests" / "data"
 PUBLIC = Path(os.environ["TALWEG_CASES"]) if os.environ.get("TALWEG_CASES") else None
 needs_public_cases = pytest.mark.skipif(PUBLIC is None, reason="TALWEG_CASES names no folder")
 
-EVERY_SOLVER = " ".join(f"--solver {name}" for name in SOLVERS)
+VARIANTS = [
+    *SOLVERS,
+    "gradient-descent:line_search=armijo",
+    "gradient-descent:line_search=exact",
+    "sgd:schedule=constant",
+    "sgd:schedule=cosine",
+    "newton:line_search=none",
+    "fisher-scoring:line_search=none",
+    "proximal-gradient:variant=ista",
+]
+SETTLING = [name for name in VARIANTS if not name.startswith(("sgd", "rmsprop"))]
+"""The others hover beside the optimum, by their nature."""
 TUTORIAL = "penguins --divide bill_length_mm=10 --divide body_mass_g=1000 --scale none --loss sum"
 
 
@@ -55,6 +66,16 @@ def solve(*parts):
     return json.loads(out, parse_constant=lambda name: pytest.fail(f"{name} is not JSON"))
 
 
+def race(*parts, solvers=SOLVERS):
+    """`solve` with every solver, in as many races as that takes."""
+    options = [f"--solver={name}" for name in solvers]
+    reports = [
+        solve(*parts, options[first : first + MOST_SOLVERS])
+        for first in range(0, len(options), MOST_SOLVERS)
+    ]
+    return reports[0] | {"runs": [run for report in reports for run in report["runs"]]}
+
+
 def refusal(*parts):
     status, out, errors = talweg("solve", *parts)
     assert (status, out) == (2, "")
@@ -70,6 +91,15 @@ def finished(*parts):
     (run,) = prepared(*parts).runs
     drive([run])
     return run
+
+
+def rows_of(run):
+    return run.trace.between(0, run.trace.last).rows
+
+
+def gap_of(run):
+    """How far the last loss is above the best."""
+    return run.trace.end.state.point.loss - run.problem.reference.loss
 
 
 def write_table(folder, **columns):

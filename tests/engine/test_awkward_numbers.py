@@ -9,8 +9,9 @@ from scipy import optimize, special, stats
 from sklearn.preprocessing import PolynomialFeatures
 
 from tests.engine.fits import (
-    EVERY_SOLVER,
+    SETTLING,
     prepared,
+    race,
     refusal,
     simulated,
     solve,
@@ -60,7 +61,11 @@ def test_one_wild_value_is_not_separation(tmp_path, wild):
 def test_counts_in_the_millions(tmp_path):
     counts = np.random.default_rng(0).poisson(np.exp(16 + 0.3 * A - 0.2 * B))
     expected = sm.GLM(counts, np.c_[np.ones(200), A, B], sm.families.Poisson()).fit()
-    report = solve(write_table(tmp_path, a=A, b=B, y=counts), "--family poisson", EVERY_SOLVER)
+    report = race(
+        write_table(tmp_path, a=A, b=B, y=counts),
+        "--family poisson",
+        solvers=[name for name in SETTLING if "line_search=none" not in name],
+    )
     assert statuses(report) == {"converged"}
     for run in report["runs"]:
         assert_allclose(values(run["coefficients"]), expected.params, rtol=1e-6)
@@ -92,7 +97,7 @@ def test_newton_comes_back_from_far_starts(tmp_path, family, start):
 @pytest.mark.parametrize("held", ["a=50", "intercept=-800"])
 def test_terms_held_at_far_values(tmp_path, family, held):
     table = write_table(tmp_path, **simulated(family))
-    report = solve(table, f"--family {family} --hold {held} --max-steps 5000", EVERY_SOLVER)
+    report = race(table, f"--family {family} --hold {held} --max-steps 5000")
     best, runs = report["reference"]["loss"], {run["solver"]: run for run in report["runs"]}
     assert runs["newton"]["status"] == "converged"
     assert runs["nelder-mead"]["loss"] == approx(best, rel=1e-9)
@@ -110,14 +115,16 @@ def test_a_linear_target_of_any_size(tmp_path, level, unit):
     a, b, y = simulated("linear").values()
     expected = np.linalg.lstsq(np.c_[np.ones(200), a, b], y)[0]
     table = write_table(tmp_path, a=a, b=b, y=level + unit * y)
-    report = solve(table, "--family linear", EVERY_SOLVER)
-    assert statuses(report) == {"converged"}
+    report = race(table, "--family linear", solvers=SETTLING)
     for run in report["runs"]:
+        # Their ε and their dying steps have units, so they may arrive without settling.
+        has_arrived = run["solver"] in ("adagrad", "adam") and "at the optimum" in run["message"]
+        assert run["status"] == "converged" or has_arrived
         assert_allclose(values(run["coefficients"])[1:] / unit, expected[1:], rtol=1e-3)
 
 
 def test_an_exact_linear_fit(tmp_path):
-    report = solve(write_table(tmp_path, a=A, b=B, y=1 + 2 * A - B), EVERY_SOLVER)
+    report = race(write_table(tmp_path, a=A, b=B, y=1 + 2 * A - B), solvers=SETTLING)
     assert statuses(report) == {"converged"}
     for run in report["runs"]:
         assert_allclose(values(run["coefficients"]), [1, 2, -1], rtol=1e-8)

@@ -7,9 +7,9 @@ from pytest import approx
 
 from tests.engine.fits import (
     DATA,
-    EVERY_SOLVER,
     PUBLIC,
     needs_public_cases,
+    race,
     refusal,
     solve,
     statuses,
@@ -65,7 +65,7 @@ def test_the_default_fit_agrees_with_r(case):
 
 @pytest.mark.parametrize("name", cases_in(AWKWARD))
 def test_no_solver_claims_more_than_it_reached(name):
-    report = solve(arguments_of(CASES[name]), EVERY_SOLVER, "--max-steps 20000")
+    report = race(arguments_of(CASES[name]), "--max-steps 20000")
     if CASES[name]["separation"] != "none":
         assert statuses(report) == {"no_minimum"}
         return

@@ -13,6 +13,7 @@ from engine.running.loops import LOSS, X
 from tests.engine.fits import (
     DATA,
     PUBLIC,
+    SETTLING,
     TUTORIAL,
     finished,
     needs_public_cases,
@@ -118,8 +119,8 @@ def test_a_step_size_of_0_005_converges_and_0_007_never_settles():
         finished(TUTORIAL, "--solver gradient-descent:step_size=0.005").outcome.status
         == "converged"
     )
-    status, message = finished(TUTORIAL, "--solver gradient-descent:step_size=0.007").outcome
-    assert status == "step_limit" and "oscillating" in message
+    outcome = finished(TUTORIAL, "--solver gradient-descent:step_size=0.007").outcome
+    assert outcome.status == "step_limit" and "oscillating" in outcome.message
 
 
 @pytest.mark.parametrize(("step_size", "updates"), [(0.001, 8_075), (0.1, 184)])
@@ -157,7 +158,7 @@ def test_the_heart_workflow():
 
 
 @needs_public_cases
-@pytest.mark.parametrize("solver", ["newton", "fisher-scoring", "gradient-descent", "nelder-mead"])
+@pytest.mark.parametrize("solver", SETTLING)
 def test_every_solver_copes_with_the_full_sets_of_dummies(solver):
     (run,) = solve(PUBLIC / "heart.csv", HEART, "--solver", solver)["runs"]
     assert run["loss"] == approx(80.820946, abs=5e-7)

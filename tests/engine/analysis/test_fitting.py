@@ -9,7 +9,7 @@ from pytest import approx
 from engine.analysis.fitting import PILOT_ROWS
 from engine.objectives.catalog import FAMILIES
 from engine.threads import LONG
-from tests.engine.fits import EVERY_SOLVER, problem_of, simulated, solve, statuses, write_table
+from tests.engine.fits import SETTLING, problem_of, race, simulated, solve, statuses, write_table
 
 MANY = max(4 * PILOT_ROWS, LONG + 1)
 
@@ -71,8 +71,8 @@ def test_the_last_of_collinear_columns_is_named_and_every_solver_reaches_the_lea
 ):
     a, b, y = simulated("logistic").values()
     best = solve(write_table(tmp_path, a=a, b=b, y=y))["reference"]["loss"]
-    report = solve(
-        write_table(tmp_path, a=a, b=b, c=extra(a, b), y=y), "--features a,b,c", EVERY_SOLVER
+    report = race(
+        write_table(tmp_path, a=a, b=b, c=extra(a, b), y=y), "--features a,b,c", solvers=SETTLING
     )
     assert report["reference"]["aliased"] == ["c"]
     assert any("c is a combination" in note for note in report["notes"])
@@ -89,6 +89,6 @@ def test_the_last_of_collinear_columns_is_named_and_every_solver_reaches_the_lea
 def test_more_terms_than_rows(tmp_path, options, status):
     features = np.random.default_rng(0).normal(size=(12, 8))
     table = write_table(tmp_path, **{f"x{j}": x for j, x in enumerate(features)}, y=[0, 1] * 4)
-    report = solve(table, options, EVERY_SOLVER)
+    report = race(table, options, solvers=SETTLING)
     assert statuses(report) == {status}
     assert any("more terms (13) than rows" in note for note in report["notes"])

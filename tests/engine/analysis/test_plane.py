@@ -6,6 +6,7 @@ from scipy import optimize
 from engine.analysis.plane import Plane
 from engine.analysis.relief import BANDS, FINE, grid_places, survey
 from engine.scene import Bounds
+from tests.engine.analysis.test_lasso import least_by_splitting
 from tests.engine.fits import TUTORIAL, prepared
 
 SCENES = [
@@ -67,6 +68,26 @@ def test_a_profile_over_many_collinear_parameters():
         return optimize.minimize(loss, np.zeros(len(plane.hidden)), jac=True, tol=1e-10).fun
 
     assert_allclose(plane.heights(places)[0], [least(place) for place in places], rtol=1e-8)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "penguins --degree 2 --l1 0.01",
+        "heart --features age,cholesterol,sex,chest_pain --l1 0.03",
+        "heart --features age,sex,chest_pain --l1 0.02 --dummies all --scale none --loss sum",
+        "visits --degree 2 --l1 0.1 --l2 0.1",
+    ],
+)
+def test_a_profile_under_an_l1_penalty(options):
+    plane, problem = plane_of(f"{options} --solver coordinate-descent", "profile")
+    reach = 1 / problem.objective.columns[1:3].std(axis=1)
+    places = plane.anchor[1:3] + reach * grid_places(Bounds(-2, 2, -2, 2), 3)
+    for place, height, hidden in zip(places, *plane.heights(places), strict=True):
+        point = np.insert(hidden, 1, place)
+        assert height == pytest.approx(problem.objective.value(point), rel=1e-12)
+        least = least_by_splitting(problem.objective.restricted(point, plane.hidden), hidden)
+        assert height == pytest.approx(least, rel=1e-8)
 
 
 @pytest.mark.parametrize("kind", ["profile", "slice"])

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from pytest import approx
 from scipy import optimize
 
-from tests.engine.fits import EVERY_SOLVER, problem_of, simulated, solve, statuses, write_table
+from tests.engine.fits import problem_of, race, simulated, solve, statuses, write_table
 
 GROUPS = np.tile(["p", "q", "r", "r"], 50)
 
@@ -56,7 +56,7 @@ def test_a_poisson_group_of_zeros(tmp_path, scale, group, infinite):
         write_table(tmp_path, a=a[others], g=GROUPS[others], y=y[others]), "--family poisson"
     )
     table = write_table(tmp_path, a=a, g=GROUPS, y=y * others)
-    report = solve(table, f"--family poisson --scale {scale} --max-steps 2000", EVERY_SOLVER)
+    report = race(table, f"--family poisson --scale {scale} --max-steps 2000")
     assert report["reference"]["infinite_terms"] == infinite
     assert report["reference"]["coefficients"]["a"] == approx(
         rest["reference"]["coefficients"]["a"]

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -16,8 +18,9 @@ def random_regression(family, rows, size, seed=0):
     generator = np.random.default_rng(seed)
     columns, offset = generator.normal(size=(size, rows)), generator.normal(size=rows)
     response = generator.integers(0, 2 if FAMILIES[family].predicts == "classes" else 6, rows)
+    penalties = generator.random(size), np.zeros(size)
     objective = Regression(
-        FAMILIES[family], columns, 1.0 * response, offset, 1 / rows, generator.random(size), 0.7
+        FAMILIES[family], columns, 1.0 * response, offset, 1 / rows, *penalties, 0.7
     )
     return objective, generator.normal(size=size) / size
 
@@ -54,9 +57,24 @@ def test_blocks_tiles_and_threads_add_up_to_the_plain_formulas(rows, size):
     assert not np.array_equal(objective.hessian(2 * x), alone)
 
 
+@pytest.mark.parametrize("rows", [50, 2 * LONG + 5])
+def test_the_l1_penalty_is_in_the_value_once_and_not_in_the_derivatives(rows):
+    smooth, x = random_regression("logistic", rows, 3)
+    cornered = replace(smooth, lasso=np.array([0, 1.0, 2]))
+    assert cornered.value(x) == approx(smooth.value(x) + abs(x[1]) + 2 * abs(x[2]), rel=1e-13)
+    assert_array_equal(cornered.at(x).gradient, smooth.at(x).gradient)
+
+
+def test_the_hessian_of_a_wide_least_squares():
+    objective, x = random_regression("linear", 300, WIDE)
+    expected = objective.columns @ objective.columns.T / 300 + np.diag(objective.ridge)
+    assert_allclose(objective.hessian(x), expected, atol=1e-13)
+
+
 @pytest.mark.parametrize("family", FAMILIES)
 def test_a_restriction_is_the_same_function(family):
     objective, x = random_regression(family, 50, 5)
+    objective = replace(objective, lasso=np.arange(5.0))
     free = np.array([3, 1])
     part, whole = objective.restricted(x, free).at(x[free]), objective.at(x)
     assert part.loss == approx(whole.loss, rel=1e-13)

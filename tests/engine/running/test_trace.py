@@ -1,14 +1,13 @@
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_array_equal, assert_equal
 
 from engine.running import driver, trace
 from engine.running.loops import X
-from engine.solvers.catalog import SOLVERS
-from tests.engine.fits import TUTORIAL, finished
+from tests.engine.fits import TUTORIAL, VARIANTS, finished
 
 
-@pytest.mark.parametrize("solver", SOLVERS)
+@pytest.mark.parametrize("solver", VARIANTS)
 def test_steps_replayed_from_checkpoints_are_the_steps_that_were_taken(monkeypatch, solver):
     options = f"{TUTORIAL} --solver {solver} --stop never --max-steps 300"
     expected = finished(options).trace.between(0, 300).rows
@@ -22,10 +21,22 @@ def test_steps_replayed_from_checkpoints_are_the_steps_that_were_taken(monkeypat
         assert_array_equal(replayed.state(step).point.x, expected[step, X:])
 
 
-@pytest.mark.parametrize("solver", SOLVERS)
-def test_a_run_does_not_depend_on_the_speed_of_the_machine(monkeypatch, solver):
-    usual = finished("visits --solver", solver)
+@pytest.mark.parametrize("solver", ["bfgs", "l-bfgs", "nelder-mead", "adam"])
+def test_the_solvers_memories_are_thinned_and_every_step_can_still_be_had(monkeypatch, solver):
+    options = f"heart --degree 5 --solver {solver} --stop never --max-steps 300"
+    whole = finished(options).trace
     monkeypatch.setattr(driver, "CHUNK_SECONDS", 0.0)
-    slow = finished("visits --solver", solver)
+    monkeypatch.setattr(trace, "MEMORY_BYTES", 30_000)
+    thinned = finished(options).trace
+    assert sum(trace._size(chunk.end.state.memory) for chunk in thinned._chunks) < 40_000
+    for step in (299, 1, 150, 151, 149, 300, 0):
+        assert_equal(thinned.state(step).memory, whole.state(step).memory)
+
+
+@pytest.mark.parametrize("solver", VARIANTS)
+def test_a_run_does_not_depend_on_the_speed_of_the_machine(monkeypatch, solver):
+    usual = finished("visits --max-steps 1000 --solver", solver)
+    monkeypatch.setattr(driver, "CHUNK_SECONDS", 0.0)
+    slow = finished("visits --max-steps 1000 --solver", solver)
     assert slow.outcome == usual.outcome
     assert_array_equal(*(np.concatenate(list(run.trace.all_rows())) for run in (slow, usual)))

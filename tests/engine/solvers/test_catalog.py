@@ -9,8 +9,17 @@ from sklearn.linear_model import LogisticRegression, PoissonRegressor, Ridge
 
 from engine.data.datasets import DATASETS
 from engine.running.loops import LOSS
-from engine.solvers.catalog import SOLVERS
-from tests.engine.fits import finished, refusal, simulated, solve, values, write_table
+from tests.engine.fits import (
+    SETTLING,
+    VARIANTS,
+    finished,
+    gap_of,
+    refusal,
+    simulated,
+    solve,
+    values,
+    write_table,
+)
 
 MODELS = {
     "logistic": lambda y, x: sm.GLM(y, x, sm.families.Binomial()).fit(tol=1e-14),
@@ -27,10 +36,21 @@ PENALIZED = {
     "poisson": PoissonRegressor(alpha=0.1, solver="newton-cholesky", tol=1e-12),
     "linear": Ridge(alpha=0.1 * 200),
 }
-every_solver = pytest.mark.parametrize("solver", SOLVERS)
+every_settling_solver = pytest.mark.parametrize("solver", SETTLING)
 
 
-@every_solver
+@pytest.mark.parametrize("solver", [name for name in VARIANTS if name not in SETTLING])
+@pytest.mark.parametrize("family", MODELS)
+def test_a_solver_that_hovers_comes_near_and_says_why_it_is_no_nearer(tmp_path, solver, family):
+    table = write_table(tmp_path, **simulated(family))
+    run = finished(table, f"--family {family} --max-steps 20000 --solver {solver}")
+    first_gap = run.trace.row(0)[LOSS] - run.problem.reference.loss
+    assert gap_of(run) < (0.03 if "constant" in solver else 0.001) * first_gap
+    assert run.outcome.status in ("step_limit", "converged")
+    assert run.solver.hovers in run.outcome.message or "the optimum" in run.outcome.account
+
+
+@every_settling_solver
 @pytest.mark.parametrize("family", MODELS)
 @pytest.mark.parametrize("intercept", [True, False])
 def test_the_fit_agrees_with_statsmodels(tmp_path, solver, family, intercept):
@@ -45,7 +65,7 @@ def test_the_fit_agrees_with_statsmodels(tmp_path, solver, family, intercept):
     assert run["neg_log_likelihood"] == approx(-expected.llf, rel=1e-10)
 
 
-@every_solver
+@every_settling_solver
 @pytest.mark.parametrize("family", PENALIZED)
 def test_the_penalized_fit_agrees_with_scikit_learn(tmp_path, solver, family):
     a, b, y = simulated(family).values()
@@ -57,7 +77,7 @@ def test_the_penalized_fit_agrees_with_scikit_learn(tmp_path, solver, family):
     assert set(run["std_errors"].values()) == {None}
 
 
-@every_solver
+@pytest.mark.parametrize("solver", VARIANTS)
 @pytest.mark.parametrize("dataset", DATASETS)
 def test_defaults_close_99_percent_of_the_gap(solver, dataset):
     run = finished(dataset, "--solver", solver)
@@ -65,7 +85,7 @@ def test_defaults_close_99_percent_of_the_gap(solver, dataset):
         run.trace.row(step)[LOSS] - run.problem.reference.loss for step in (0, run.trace.last)
     )
     assert last <= 0.01 * first
-    assert run.outcome.status == "converged"
+    assert run.outcome.status == "converged" or solver not in SETTLING
 
 
 @pytest.mark.parametrize(
@@ -75,6 +95,9 @@ def test_defaults_close_99_percent_of_the_gap(solver, dataset):
         ("gradient-descent:step_size=-1", "must be a number above 0"),
         ("gradient-descent:step_size=nan", "must be a number above 0"),
         ("newton:line_search=armjo", "Did you mean “armijo”?"),
+        ("momentum:momentum=1", "at least 0 and less than 1"),
+        ("sgd:batch_size=2.5", "a whole number from 1"),
+        ("bfgs --l1 0.1", "Use proximal-gradient or coordinate-descent"),
         ("nelder-mead --degree 10", "at most 60 parameters"),
     ],
 )

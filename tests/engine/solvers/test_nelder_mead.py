@@ -4,6 +4,7 @@ from numpy.testing import assert_allclose
 from scipy import optimize
 
 from tests.engine.fits import TUTORIAL, finished
+from tests.engine.solvers.rosenbrock import Walk
 
 STEPS = 80
 
@@ -31,3 +32,23 @@ def test_progress_is_the_simplexs_diameter_and_spread():
         vertices, losses = state.memory
         assert_allclose(state.length, np.linalg.norm(vertices[:, None] - vertices, axis=2).max())
         assert state.length >= 0.01 and state.change == np.ptp(losses)
+
+
+def test_each_of_the_five_moves_is_what_it_is_called():
+    reaches = {"reflect": 1, "expand": 2, "contract outside": 0.5, "contract inside": -0.5}
+    seen = set()
+    for start in [(-1.2, 1), (-2, 4), (-1, 0), (-0.5, 0.25), (-1, 0.5)]:
+        walk = Walk("nelder-mead", 40, start)
+        for k in range(40):
+            old, new = (state.memory.vertices for state in walk.states[k : k + 2])
+            anatomy, centroid = walk.explain(k), old[:-1].mean(axis=0)
+            if anatomy.move == "shrink":
+                expected = (old + old[0]) / 2
+            else:
+                expected = [*old[:-1], centroid + reaches[anatomy.move] * (centroid - old[-1])]
+            polygon = anatomy.phases[-1].shapes[0]
+            assert_allclose(polygon.corners, expected, atol=1e-14)
+            assert_allclose(polygon.was, old, rtol=0)
+            assert sorted(polygon.corners.tolist()) == sorted(new.tolist())
+            seen.add(anatomy.move)
+    assert seen == {*reaches, "shrink"}
