@@ -4,7 +4,16 @@ import importlib
 import os
 import sys
 
-BENCHMARKS = ("descent", "landscape", "long_run", "frames", "launch", "reading", "fitting")
+BENCHMARKS = (
+    "descent",
+    "solvers",
+    "landscape",
+    "long_run",
+    "frames",
+    "launch",
+    "reading",
+    "fitting",
+)
 
 
 def main():

@@ -1,0 +1,163 @@
+"""Each solver on the penguins, beside a numpy loop or SciPy, and the lasso beside scikit-learn."""
+
+from collections.abc import Callable
+from dataclasses import replace as changed
+
+import numpy as np
+from msgspec.structs import replace
+from scipy.optimize import minimize
+from scipy.special import expit
+from sklearn.linear_model import Lasso
+
+from benchmarks.timing import TUTORIAL, Figure, medians, speedup
+from engine.analysis.fitting import fit_reference
+from engine.arrays import Floats
+from engine.data.datasets import preset_model
+from engine.data.sample import choose_sample
+from engine.data.table import Numbers, Table
+from engine.pipeline import prepare, start_runs
+from engine.problem import Problem, build_problem
+from engine.progress import quietly
+from engine.running.driver import Run, drive
+from engine.running.loops import LOSS
+from engine.scene import Entry, Model, Scene, Source, Stop
+
+PENGUINS = Scene(Source("penguins"), preset_model("penguins"))
+STEPS = 20_000
+RULES = {
+    "gradient-descent": 15,
+    "momentum": 15,
+    "nesterov": 10,
+    "adagrad": 15,
+    "rmsprop": 15,
+    "adam": 15,
+    "sgd": 7,
+    "proximal-gradient": 10,
+}
+"""How many times faster than its loop each must be. FISTA evaluates twice, as Nesterov does."""
+PEERS = {
+    "bfgs": ("BFGS", {"gtol": 0}),
+    "l-bfgs": ("L-BFGS-B", {"gtol": 0, "ftol": 0}),
+    "conjugate-gradient": ("CG", {"gtol": 0}),
+    "nelder-mead": ("Nelder-Mead", {"xatol": 0, "fatol": 0}),
+}
+ACCURACY = 1e-10
+"""The share of the least loss by which both must be above it at most."""
+
+
+def numpy_rule(run: Run) -> list[float]:
+    """The run's updates as a tutorial would write them. It records the loss alone."""
+    name, objective, settings = run.solver.name, run.problem.objective, run.settings
+    design, response, count = objective.columns.T, objective.response, objective.row_count
+    alpha, gamma, epsilon = (settings.get(key) for key in ("step_size", "momentum", "epsilon"))
+    beta, v, s = np.zeros((3, objective.size))
+    losses, generator, batches = [], np.random.default_rng(0), []
+
+    def gradient(log_odds: Floats) -> Floats:
+        return (expit(log_odds) - response) @ design / count
+
+    for k in range(STEPS):
+        z = design @ beta
+        losses.append((np.logaddexp(0, z).sum() - response @ z) / count)
+        if name == "gradient-descent":
+            beta -= alpha * gradient(z)
+        elif name == "momentum":
+            beta += (v := gamma * v - alpha * gradient(z))
+        elif name == "nesterov":
+            beta += (v := gamma * v - alpha * gradient(design @ (beta + gamma * v)))
+        elif name == "adagrad":
+            s += (g := gradient(z)) * g
+            beta -= alpha * g / (np.sqrt(s) + epsilon)
+        elif name == "rmsprop":
+            s = 0.99 * s + 0.01 * (g := gradient(z)) * g
+            beta -= alpha * g / (np.sqrt(s) + epsilon)
+        elif name == "adam":
+            v, s = 0.9 * v + 0.1 * (g := gradient(z)), 0.999 * s + 0.001 * g * g
+            mean, squares = v / (1 - 0.9 ** (k + 1)), s / (1 - 0.999 ** (k + 1))
+            beta -= alpha * mean / (np.sqrt(squares) + epsilon)
+        elif name == "sgd":
+            if not batches:
+                order, size = generator.permutation(count), settings["batch_size"]
+                batches = [order[first : first + size] for first in range(0, count, size)]
+            rows = batches.pop()
+            g = (expit(z[rows]) - response[rows]) @ design[rows] / len(rows)
+            beta -= alpha / (1 + k / 100) * g
+        else:
+            ahead = beta + max(k - 1, 0) / (k + 2) * v
+            middle = ahead - alpha * gradient(design @ ahead)
+            after = np.sign(middle) * np.maximum(np.abs(middle) - alpha * objective.lasso, 0)
+            beta, v = after, after - beta
+    return losses
+
+
+def solving(scene: Scene, problem: Problem) -> Callable[[], Run]:
+    def solve() -> Run:
+        (run,) = start_runs(scene, problem).runs
+        drive([run])
+        return run
+
+    return solve
+
+
+def against_numpy(name: str, problem: Problem) -> Figure:
+    scene = replace(PENGUINS, solvers=(Entry(name),), stop=Stop("never", max_steps=STEPS))
+    run = (ours := solving(scene, problem))()
+    assert run.trace.last == STEPS
+    if name != "sgd":  # both do the same work
+        assert np.isclose(numpy_rule(run)[50], run.trace.row(50)[LOSS], rtol=1e-9)
+    times = medians(ours, lambda: numpy_rule(run))
+    return speedup(f"{run.solver.title}, {STEPS:,} steps", *times, "numpy", RULES[name])
+
+
+def against_scipy(name: str, scene: Scene, units: str) -> Figure:
+    """Each is first run to learn how many steps it needs, and is then timed for just those."""
+    problem, (method, options) = prepare(scene).problem, PEERS[name]
+    objective, goal = problem.objective, problem.reference.loss * (1 + ACCURACY)
+    design, response, weight = objective.columns.T, objective.response, objective.row_weight
+    uses_gradient, start = name != "nelder-mead", np.zeros(objective.size)
+    if not uses_gradient:
+        options = options | {"initial_simplex": np.vstack([start, np.eye(len(start))])}
+
+    def loss(beta: Floats) -> float | tuple[float, Floats]:
+        z = design @ beta
+        value = weight * (np.logaddexp(0, z).sum() - response @ z)
+        return (value, weight * ((expit(z) - response) @ design)) if uses_gradient else value
+
+    def theirs(steps: int) -> float:
+        limited = options | {"maxiter": steps}
+        return minimize(loss, start, method=method, jac=uses_gradient, options=limited).fun
+
+    scene = replace(scene, solvers=(Entry(name),))
+    trace = solving(scene, problem)().trace
+    our_steps = int(np.flatnonzero(trace.between(0, trace.last).rows[:, LOSS] <= goal)[0])
+    their_steps = next(steps for steps in range(1, 1_000) if theirs(steps) <= goal)
+    ours = solving(replace(scene, stop=Stop(max_steps=our_steps)), problem)
+    times = medians(ours, lambda: theirs(their_steps), repeats=101)
+    work = f"{ours().solver.title} in {units}, {our_steps} steps to SciPy's {their_steps}"
+    return speedup(work, *times, "SciPy", 2)
+
+
+def against_scikit_learn(rows: int, terms: int) -> Figure:
+    """Correlated columns, of which a tenth matter."""
+    generator = np.random.default_rng(0)
+    columns = generator.standard_normal((terms, rows)) + generator.standard_normal(rows)
+    y = columns[::10].sum(axis=0) + generator.standard_normal(rows)
+    table = Table("table", (*(Numbers(f"x{j}", x) for j, x in enumerate(columns)), Numbers("y", y)))
+    problem = build_problem(choose_sample(table, Model(target="y", l1=0.05)))
+    objective, peer = problem.objective, Lasso(0.05, tol=1e-10, max_iter=100_000, precompute=True)
+    times = medians(
+        lambda: fit_reference(changed(objective), True, True, quietly),
+        lambda: peer.fit(objective.columns[1:].T, y),
+    )
+    assert np.allclose(peer.coef_, problem.reference.parameters[1:], atol=1e-5)
+    return speedup(f"The lasso's optimum, {rows:,} × {terms}", *times, "scikit-learn", 1)
+
+
+def measure() -> list[Figure]:
+    problem = prepare(PENGUINS).problem
+    scenes = {"standard units": PENGUINS, "the tutorial's units": replace(TUTORIAL, stop=Stop())}
+    return [
+        *(against_numpy(name, problem) for name in RULES),
+        *(against_scipy(name, scene, units) for units, scene in scenes.items() for name in PEERS),
+        *(against_scikit_learn(*shape) for shape in ((1_000, 20), (10_000, 200))),
+    ]
