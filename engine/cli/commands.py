@@ -1,6 +1,7 @@
-"""The commands, and what they print. None of them but the window imports Qt."""
+"""The commands, and what they print. Whatever needs Qt is handed in."""
 
 import json
+import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -10,11 +11,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from engine import __version__
+from engine.cli.exporting import export_parser, order_from
 from engine.cli.options import Parser, Request, request_from, scene_parser
 from engine.cli.reports import as_json, as_text, write_trace
 from engine.data.datasets import DATASETS, path_of
 from engine.errors import InputError, unknown
-from engine.files import replacing
+from engine.export.order import Order
+from engine.files import drafting, replacing
 from engine.lessons.lesson import Lesson
 from engine.lessons.store import BUILT_IN, mismatches, open_lesson, path_of_lesson
 from engine.pipeline import prepare
@@ -28,15 +31,22 @@ Watch optimization methods find their way down a loss landscape.
 
   talweg [SOURCE] [options]         open the window
   talweg solve [SOURCE] [options]   run with no window; see talweg solve --help
+  talweg export [SOURCE] -o FILE    a figure, film, handout or script; see talweg export --help
   talweg list lessons|solvers|datasets     what is built in"""
+Draw = Callable[[Order, Path, Progress], None]
 
 
-def run_command(arguments: list[str], open_window: Callable[[Request], int]) -> int:
+def run_command(
+    arguments: list[str], open_window: Callable[[Request], int], draw: Draw | None = None
+) -> int:
     """Do what the arguments ask, and return the exit status: 2 for bad input."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(errors="replace")  # not every console can show every column name
     try:
+        if arguments[:1] == ["export"]:
+            export(arguments[1:], draw)
+            return 0
         if arguments and arguments[0] in COMMANDS:
             COMMANDS[arguments[0]](arguments[1:])
             return 0
@@ -55,7 +65,7 @@ def _window_request(arguments: list[str]) -> Request:
     parser = scene_parser("talweg", DESCRIPTION)
     parser.add_argument("--version", action="version", version=f"Talweg {__version__}")
     first = arguments[0] if arguments else "penguins"
-    names, is_word = [*COMMANDS, *DATASETS, *BUILT_IN], first.replace("-", "_").isidentifier()
+    names, is_word = [*COMMANDS, "export", *DATASETS, *BUILT_IN], first.replace("-", "_").isidentifier()
     if is_word and first[0] != "-" and first not in names and not Path(first).exists():
         raise unknown("command, dataset or file", first, names)
     return request_from(parser.parse(arguments), "gradient-descent")
@@ -79,9 +89,21 @@ def solve(arguments: list[str]) -> None:
     print(json.dumps(as_json(results), indent=2) if options["json"] else as_text(results))
 
 
-def checked(request: Request) -> Scene:
+def export(arguments: list[str], draw: Draw | None) -> None:
+    options = export_parser().parse(arguments)
+    request = request_from(options, "gradient-descent")
+    order = order_from(request, options)
+    checked(request, whole=order.is_handout)
+    with _progress_bar() as bar, _interruptible(bar) as progress, drafting(order.path) as draft:
+        assert draw
+        draw(order, draft, progress)
+
+
+def checked(request: Request, whole: bool = False) -> Scene:
     """A lesson's table must be there, and it is said if it isn't as it was."""
-    lesson = replace(request.lesson, scenes=(request.scene,)) if request.lesson else Lesson()
+    lesson = request.lesson or Lesson()
+    if request.lesson and not whole:
+        lesson = replace(lesson, scenes=(request.scene,))
     for mismatch in mismatches(lesson):
         if mismatch.is_missing:
             raise InputError(f"{mismatch.sentence} Put it there, or beside the lesson.")
@@ -107,6 +129,27 @@ def list_names(arguments: list[str]) -> None:
 
 
 COMMANDS = {"solve": solve, "list": list_names}
+
+
+@contextmanager
+def _interruptible(progress: Progress) -> Iterator[Progress]:
+    """Ctrl+C takes effect at the next report, since an exception can't pass through Qt."""
+    caught: list[int] = []
+
+    def report(activity: str, share: float | None) -> None:
+        if caught:
+            raise KeyboardInterrupt
+        progress(activity, share)
+
+    before = {
+        each: signal.signal(each, lambda number, _: caught.append(number))
+        for each in (signal.SIGINT, signal.SIGTERM)
+    }
+    try:
+        yield report
+    finally:
+        for each, handler in before.items():
+            signal.signal(each, handler)
 
 
 @contextmanager

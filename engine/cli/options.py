@@ -60,7 +60,7 @@ def scene_parser(prog: str, description: str) -> Parser:
         metavar="SOURCE",
         help="a table, a lesson (.toml), or the name of a built-in one (default: penguins)",
     )
-    parser.add_argument("--scene", type=_count, metavar="N", help="which scene of a lesson, from 1")
+    parser.add_argument("--scene", type=count, metavar="N", help="which scene of a lesson, from 1")
     _add_reading(parser.add_argument_group("reading the table").add_argument)
     _add_model(parser.add_argument_group("the model").add_argument)
     _add_running(parser.add_argument_group("the runs").add_argument)
@@ -69,7 +69,7 @@ def scene_parser(prog: str, description: str) -> Parser:
 
 def _add_reading(add: Any) -> None:
     add("--separator", metavar="CHAR", help="a character, or comma, semicolon, tab or space")
-    add("--decimal", **_one_of("decimal mark", (".", ",")), help="the decimal mark")
+    add("--decimal", **one_of("decimal mark", (".", ",")), help="the decimal mark")
     add("--header-row", type=int, metavar="N", help="the line with the names, or 0 for none")
     add("--encoding", metavar="NAME", help="such as utf-8 or cp1252")
     add("--sheet", metavar="NAME", help="which sheet of a workbook")
@@ -82,16 +82,16 @@ def _add_model(add: Any) -> None:
     add("--classes", type=_names, metavar="A,B", help="keep only rows of these classes")
     add("--features", type=_names, metavar="A,B", help="predictors (default: all usable)")
     add("--categorical", type=_names, metavar="A,B", help="number columns that are categories")
-    add("--family", **_one_of("family", get_args(FamilyName)), help="default: by the target")
+    add("--family", **one_of("family", get_args(FamilyName)), help="default: by the target")
     add("--divide", type=_named, action="append", metavar="COL=N", help="change a column's unit")
-    add("--scale", **_one_of("scaling", get_args(Scale)), help="default: standard")
-    add("--scale-on", **_one_of("choice", ("train", "all")), help="rows to learn the scaling from")
-    add("--dummies", **_one_of("coding", ("drop-first", "all")), help="how categories are coded")
+    add("--scale", **one_of("scaling", get_args(Scale)), help="default: standard")
+    add("--scale-on", **one_of("choice", ("train", "all")), help="rows to learn the scaling from")
+    add("--dummies", **one_of("coding", ("drop-first", "all")), help="how categories are coded")
     add("--no-intercept", dest="intercept", action="store_false", default=None, help="omit it")
     add("--degree", type=int, metavar="N", help="add powers and products of the number features")
     add("--test-size", type=float, metavar="F", help="the share of rows to hold out")
     add("--seed", type=int, metavar="N", help="which rows those are (default: 0)")
-    add("--loss", **_one_of("loss", get_args(Reduction)), help="over the rows (default: mean)")
+    add("--loss", **one_of("loss", get_args(Reduction)), help="over the rows (default: mean)")
     add("--l2", type=float, metavar="X", help="add X/2 times the squared norm, bar the intercept")
     add("--l1", type=float, metavar="X", help="add X times the sum of those sizes: the lasso")
     add("--hold", type=_named, action="append", metavar="TERM=VALUE", help="fix a parameter")
@@ -101,7 +101,7 @@ def _add_model(add: Any) -> None:
 def _add_running(add: Any) -> None:
     add("--start", type=parse_numbers, metavar="A,B,...", help="as --start=-1,2 (default: zeros)")
     add("--solver", type=_entry, action="append", metavar="NAME[:KEY=VALUE,...]", help="repeatable")
-    add("--max-steps", type=_count, metavar="N", help="the most updates (default: 1,000,000)")
+    add("--max-steps", type=count, metavar="N", help="the most updates (default: 1,000,000)")
     add("--stop", type=_stop, metavar="RULE", help="gradient=T, step=T, loss=T or never")
 
 
@@ -175,7 +175,7 @@ def _solver_help() -> str:
     return "\n".join(lines)
 
 
-def _one_of(kind: str, words: tuple[str, ...]) -> dict[str, Any]:
+def one_of(kind: str, words: tuple[str, ...]) -> dict[str, Any]:
     def check(word: str) -> str:
         if word.lower() not in words:
             raise unknown(kind, word, words)
@@ -197,7 +197,7 @@ def _named(text: str) -> tuple[str, float]:
     return name.strip(), parse_number(number)
 
 
-def _count(text: str) -> int:
+def count(text: str) -> int:
     number = parse_number(text.replace(",", ""))
     if not number.is_integer():
         raise InputError(f"“{text}” is not a whole number.")

@@ -18,10 +18,12 @@ from gui.plots.axis import Axis, Marks
 from gui.plots.frame import Frame
 from gui.plots.marks import draw_markers
 from gui.theme import Badge, Theme, faded
+from gui.widgets.paper import takes_stamps
 
 Panel = tuple[int, int]
 """The places of its column across and of its column up."""
 CENTRE = Qt.AlignmentFlag.AlignCenter
+OPACITY = 0.75
 
 
 @dataclass(frozen=True)
@@ -69,12 +71,18 @@ class Matrix:
         pairs, frame = self.pairs, self._frame(across, up)
         roomy = math.sqrt(frame.width * frame.height / max(len(pairs.shown), 1))
         radius = min(max(0.26 * roomy, 0.11 * self.theme.em), 0.26 * self.theme.em)
+        pixels = frame.pixels(pairs.points[[across, up]].T)
+        known, badges = np.isfinite(pixels).all(axis=1), badges_of(pairs.groups, self.theme)
+        pixels, groups = pixels[known], pairs.groups.codes[pairs.shown][known].tolist()
+        if not takes_stamps(painter):
+            painter.setOpacity(OPACITY)
+            for point, group in zip(pixels, groups, strict=True):
+                draw_markers(painter, point[None], badges[group], radius)
+            return
         ratio = painter.device().devicePixelRatioF()
-        stamps = [_stamp(badge, radius, ratio) for badge in badges_of(pairs.groups, self.theme)]
-        pixels = frame.pixels(pairs.points[[across, up]].T) - stamps[0].width() / ratio / 2
-        known = np.isfinite(pixels).all(axis=1)
-        groups = pairs.groups.codes[pairs.shown][known]
-        for (x, y), group in zip(pixels[known].tolist(), groups.tolist(), strict=True):
+        stamps = [_stamp(badge, radius, ratio) for badge in badges]
+        corners = pixels - stamps[0].width() / ratio / 2
+        for (x, y), group in zip(corners.tolist(), groups, strict=True):
             painter.drawPixmap(QPointF(x, y), stamps[group])
 
     def _draw_correlations(self, painter: QPainter, across: int, up: int) -> None:
@@ -205,6 +213,6 @@ def _stamp(badge: Badge, radius: float, ratio: float) -> QPixmap:
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setOpacity(0.75)
+        painter.setOpacity(OPACITY)
         draw_markers(painter, np.full((1, 2), side / ratio / 2), badge, radius)
     return pixmap

@@ -14,6 +14,7 @@ from gui.explore.matrix import Matrix, Panel
 from gui.plots.card import Card
 from gui.widgets.basics import explained
 from gui.widgets.dropdown import Dropdown, Menu
+from gui.widgets.paper import is_on_paper
 from gui.workspace import Workspace
 
 HINT = "Click a panel to predict from its two columns"
@@ -70,7 +71,8 @@ class PairsView(QWidget):
             self.card.note("Drawing…")
         else:
             self.choice.show_text(counted(len(pairs.names), "column"))
-            self.card.note(" · ".join(filter(None, [pairs.footnote, HINT])))
+            hint = "" if is_on_paper(self) else HINT
+            self.card.note(" · ".join(filter(None, [pairs.footnote, hint])))
 
     def features_of(self, panel: Panel) -> tuple[str, ...]:
         """Its columns, from left to right in the table. The target is never its own feature."""
@@ -90,12 +92,17 @@ class PairsView(QWidget):
         if self.pairs is None:
             return
         matrix = Matrix(self.pairs, theme, QSizeF(self.size()))
-        if matrix != self.matrix or self._picture.devicePixelRatio() != self.devicePixelRatio():
+        if is_on_paper(self):
+            self.matrix = matrix
+        elif matrix != self.matrix or self._picture.devicePixelRatio() != self.devicePixelRatio():
             self._redraw(matrix)
         frames = [(self._hovered, theme.quiet, 0.1), *((p, theme.ink, 0.16) for p in self.framed())]
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._picture)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if is_on_paper(self):
+                matrix.draw(painter)
+                painter.setBrush(Qt.BrushStyle.NoBrush)
             for panel, colour, ems in frames:
                 if panel:
                     painter.setPen(QPen(QColor(colour), ems * theme.em))

@@ -67,6 +67,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.x_axis, self.y_axis = Axis(3.4, side_by_side=True), Axis(2.0, side_by_side=False)
         self._layers: list[Layer] = []
         self._label_width = 0.0
+        self._asked_bounds: Bounds | None = None
         self.margins = Layer(self.draw_margins, cached=True)
         self.box = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
         self.box.disableAutoRange()
@@ -104,8 +105,23 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         return layer
 
     def show_bounds(self, bounds: Bounds) -> None:
+        self._asked_bounds = bounds
         self.box.setRange(xRange=(bounds.left, bounds.right), yRange=(bounds.bottom, bounds.top))
         self._arrange()
+
+    def frame_afresh(self) -> None:
+        """Forget the sizes that it has had, so that a figure doesn't depend on their order."""
+        self._label_width = 0.0
+        self.box.setGeometry(QRectF(self.rect()))
+        for _ in range(2):  # the labels' width depends on the range, and the range on that width
+            if self._asked_bounds:
+                self.show_bounds(self._asked_bounds)
+        self._arrange()
+
+    def draw_directly(self) -> None:
+        """With no bitmaps between its layers and the painter."""
+        for layer in (self.margins, *self._layers):
+            layer.setCacheMode(QGraphicsItem.CacheMode.NoCache)
 
     def explain(self, on: bool) -> None:
         if on != self.explains:

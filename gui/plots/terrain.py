@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from engine.analysis.plane import Plane
@@ -13,6 +13,7 @@ from gui.plots.marks import draw_shades, ramp
 from gui.plots.plot import Plot
 from gui.plots.stroke import corners
 from gui.theme import Theme, faded
+from gui.widgets.paper import is_on_paper
 from gui.worker import Task
 
 
@@ -71,7 +72,10 @@ class Terrain:
 
     def _draw(self, painter: QPainter) -> None:
         frame, theme, ground = self._plot.frame, self._plot.theme, self.ground
-        if ground and ground.order.frame == frame:
+        if ground and is_on_paper(self._plot):
+            painter.setClipRect(frame.rect, Qt.ClipOperation.IntersectClip)
+            draw_relief(painter, frame, theme, ground.relief)
+        elif ground and ground.order.frame == frame:
             painter.drawImage(QPointF(), ground.image)
         elif self._wanted:
             painter.fillRect(frame.rect, QColor(theme.heights[2]))

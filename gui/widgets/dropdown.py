@@ -10,6 +10,7 @@ from PySide6.QtGui import QAction, QActionGroup, QMouseEvent, QPainter, QPaintEv
 from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QWidget, QWidgetAction
 
 from gui.widgets.basics import explained, label
+from gui.widgets.paper import is_on_paper
 
 T = TypeVar("T")
 
@@ -158,8 +159,10 @@ class Dropdown(QPushButton):
         return QSize(3 * self._em, super().sizeHint().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        em, room = self._em, self.rect().adjusted(self._inset, 0, -self._inset - self._em, 0)
+        em, room = self._em, self.rect().adjusted(self._inset, 0, -self._inset, 0)
+        if not (is_bare := is_on_paper(self)):
+            super().paintEvent(event)
+            room.adjust(0, 0, -em, 0)
         text = self._fitted(room.width())
         tip = QPointF(room.right() + 0.7 * em, self.height() / 2 + 0.22 * em)
         with QPainter(self) as painter:
@@ -171,6 +174,8 @@ class Dropdown(QPushButton):
                 else Qt.AlignmentFlag.AlignLeft
             )
             painter.drawText(room, side | Qt.AlignmentFlag.AlignVCenter, text)
+            if is_bare:
+                return
             painter.setBrush(painter.pen().color())
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setOpacity(0.7)

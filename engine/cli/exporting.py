@@ -1,0 +1,62 @@
+"""The options of `talweg export`, and the Order that they make."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+from engine.cli.options import Parser, Request, count, one_of, scene_parser
+from engine.errors import InputError
+from engine.export.order import FIGURES, FILMS, THEME_NAMES, Order, parse_size
+from engine.lessons.stops import stops_of
+from engine.lessons.store import path_of_lesson
+from engine.pictures.views import VIEWS
+from engine.wording import parse_number
+
+DESCRIPTION = """\
+Write a file with no window. Its name's ending chooses the format:
+
+  .png .svg .pdf   a figure; of a lesson, .pdf without --scene or --view is its handout
+  .mp4 .gif        a film of the run
+  .csv             every step of every run
+  .py              a numpy script that fits the same model, with its data beside it"""
+DRAWN = (*FIGURES, *FILMS)
+APPLIES_TO = {"view": DRAWN, "step": DRAWN, "size": DRAWN, "theme": DRAWN, "seconds": FILMS}
+
+
+def export_parser() -> Parser:
+    parser = scene_parser("talweg export", DESCRIPTION)
+    add = parser.add_argument_group("the export").add_argument
+    add("-o", "--output", type=Path, required=True, metavar="FILE", help="the file to write")
+    views = one_of("view", ("all", *VIEWS)) | {"metavar": "NAME"}
+    add("--view", **views, help=f"all (the default), {', '.join(VIEWS)}")
+    add("--step", type=count, metavar="N", help="default: the last, or a scene's last stop")
+    add("--size", type=parse_size, metavar="WxH", help="in pixels (default: 1920x1080)")
+    add("--theme", **one_of("theme", THEME_NAMES), help="default: light")
+    add("--seconds", type=parse_number, metavar="S", help="a film's length (default: as played)")
+    return parser
+
+
+def order_from(request: Request, options: dict[str, Any]) -> Order:
+    path, lesson, view = options["output"], request.lesson, options.get("view", "all")
+    is_whole = bool(lesson) and not options.keys() & {"scene", "view"}
+    order = Order(
+        path,
+        request.scene,
+        view=None if view == "all" else view,
+        step=options.get("step", stops_of(request.scene)[-1] if lesson else math.inf),
+        size=options.get("size"),
+        theme=options.get("theme", "light"),
+        seconds=options.get("seconds"),
+        lesson=lesson,
+        lesson_path=path_of_lesson(request.lesson_name) if lesson else None,
+        is_handout=is_whole and path.suffix.lower() == ".pdf",
+    )
+    for name, formats in APPLIES_TO.items():
+        if name in options and order.format not in formats:
+            raise InputError(f"--{name} means nothing for a {order.format} file.")
+    if order.is_handout and options.keys() - {"source", "output", "size", "theme"}:
+        raise InputError(
+            "A handout shows each scene as the lesson has it, and takes only --size and --theme. "
+            "For one scene, add --scene."
+        )
+    return order

@@ -1,0 +1,1 @@
+"""What an export asks for, and the formats that need no drawing."""

@@ -1,0 +1,19 @@
+"""The runs that an export shows."""
+
+from engine.pipeline import Results, prepare
+from engine.progress import Progress
+from engine.running.driver import drive
+from engine.scene import Scene
+
+
+def worked_out(
+    scene: Scene, progress: Progress, before: Results | None = None, stopped_at: int | None = None
+) -> Results:
+    results = prepare(scene, before, progress)
+    if stopped_at is None:
+        drive(results.runs, progress)
+    for run in results.runs:
+        while not run.outcome and run.trace.last < (stopped_at or 0):
+            progress("Running", run.trace.last / (stopped_at or 1))
+            run.advance()
+    return results

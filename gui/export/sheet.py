@@ -1,0 +1,145 @@
+"""A Slide laid out for a picture of some size, with a line that says which step it shows."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from PySide6.QtCore import QAbstractAnimation, QPoint, QRect, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QAbstractScrollArea, QPushButton, QWidget
+from shiboken6 import delete
+
+from engine.errors import InputError
+from engine.export.order import Order, Size
+from engine.pictures.views import VIEWS
+from engine.pipeline import Results
+from engine.progress import Progress
+from engine.scene import ViewName
+from gui.export.stage import Stage, staging
+from gui.plots.plot import Plot
+from gui.slides.slide import Slide
+from gui.style import dress
+from gui.theme import THEMES
+from gui.widgets.dropdown import Dropdown
+from gui.widgets.paper import ON_PAPER
+
+SLIDE_EMS, PLOT_EMS, LEAST_PLOT_EMS = (68, 42), (42, 32), (26, 19)
+"""The room, across and down, that the type is sized for."""
+LEGIBLE_EM = 13
+LEAST_EM, MOST_EM = 14, 28
+"""Beyond these, a picture is laid out at another size and scaled."""
+MARGIN, FOOT = 0.5, 1.7
+TIMELESS = {"rows", "summary", "pairs", "histogram", "second-histogram", "code", "outcome"}
+
+
+def em_for(size: Size, view: ViewName | None) -> float:
+    """A small figure of one plot gives up room before it gives up being read."""
+
+    def fitting(ems: tuple[int, int]) -> float:
+        return min(size.width / ems[0], size.height / ems[1])
+
+    if view is None:
+        return fitting(SLIDE_EMS)
+    if VIEWS[view].is_strip:
+        return fitting((SLIDE_EMS[0], 12))
+    return max(fitting(PLOT_EMS), min(fitting(LEAST_PLOT_EMS), LEGIBLE_EM))
+
+
+class Sheet(QWidget):
+    def __init__(self, stage: Stage, order: Order, size: Size) -> None:
+        super().__init__()
+        self.setProperty(ON_PAPER, True)
+        self.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        self.stage, self.order, self.extent = stage, order, size
+        self.slide = Slide(stage, on_paper=order.is_handout)
+        self.slide.setParent(self)
+        self.slide.only = (order.view,) if order.view else ()
+        self.scale = 1.0
+        """The picture's pixels in one of the widgets'."""
+        self.remark = ""
+        self._theme = THEMES[order.theme.replace("-", " ").capitalize()]
+
+    def compose(self, results: Results, step: float, em: float) -> None:
+        """Show finished runs at a step, and return when there is nothing more to come."""
+        view = self.order.view
+        predicts = results.problem.sample.family.predicts
+        if view and VIEWS[view].needs_classes and predicts != "classes":
+            raise InputError(f"The view “{view}” is only for a model of two classes.")
+        self._lay_out(em)
+        self.show()
+        self.stage.put_on(results, step)
+        self.stage.settle()
+        self._clear_furniture()
+        self.stage.explainer.guess = self.order.guess
+        self.stage.explainer.go_to_stage(self.order.stage)
+        self.stage.settle()
+        for plot in self.findChildren(Plot):
+            plot.frame_afresh()
+            plot.draw_directly()
+        self.stage.settle()
+
+    def draw(self, painter: QPainter) -> None:
+        for animation in self.findChildren(QAbstractAnimation):
+            animation.stop()
+        painter.save()
+        painter.fillRect(QRect(0, 0, *self.extent), QColor(self.stage.theme.card))
+        painter.scale(self.scale, self.scale)
+        self.render(painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
+        painter.restore()
+        self.stage.check()
+
+    def image(self) -> QImage:
+        image = QImage(*self.extent, QImage.Format.Format_RGB32)
+        if image.isNull():
+            raise InputError("There isn't enough memory for a picture of that size.")
+        with QPainter(image) as painter:
+            self.draw(painter)
+        return image
+
+    @property
+    def step_words(self) -> str:
+        playback = self.stage.playback
+        if TIMELESS.issuperset(self.slide.shown):
+            return ""
+        return f"Step {playback.step:,} of {playback.last:,}"
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme = self.stage.theme
+        foot = self.rect().adjusted(theme.em, self.height() - theme.px(FOOT), -theme.em, 0)
+        with QPainter(self) as painter:
+            painter.setFont(theme.figures(0.92))
+            painter.setPen(QColor(theme.quiet))
+            middle, metrics = Qt.AlignmentFlag.AlignVCenter, painter.fontMetrics()
+            painter.drawText(foot, Qt.AlignmentFlag.AlignRight | middle, self.step_words)
+            room = foot.width() - metrics.horizontalAdvance(self.step_words) - theme.em
+            remark = metrics.elidedText(self.remark, Qt.TextElideMode.ElideMiddle, room)
+            painter.drawText(foot, Qt.AlignmentFlag.AlignLeft | middle, remark)
+
+    def _lay_out(self, em: float) -> None:
+        theme = replace(self._theme, em=min(max(round(em), LEAST_EM), MOST_EM))
+        self.scale = 1.0 if theme.em == round(em) else em / theme.em
+        self.stage.restyle(theme)
+        dress(self, theme)
+        self.resize(*(int(side / self.scale + 1e-6) for side in self.extent))
+        margin = theme.px(MARGIN)
+        self.slide.setGeometry(self.rect().adjusted(margin, margin, -margin, -theme.px(FOOT)))
+
+    def _clear_furniture(self) -> None:
+        for button in self.findChildren(QPushButton):
+            if not isinstance(button, Dropdown):
+                button.hide()
+        for area in self.findChildren(QAbstractScrollArea):
+            area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+            area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+
+@contextmanager
+def sheet_of(order: Order, results: Results, size: Size, progress: Progress) -> Iterator[Sheet]:
+    with staging(results.scene, progress) as stage:
+        sheet = Sheet(stage, order, size)
+        try:
+            sheet.compose(results, order.step, em_for(size, order.view))
+            yield sheet
+        finally:
+            stage.close()
+            delete(sheet)

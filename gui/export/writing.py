@@ -1,0 +1,31 @@
+"""Carrying out an Order that needs drawing, in a process that has no window."""
+
+import os
+from pathlib import Path
+
+from PySide6.QtGui import QPixmapCache
+from PySide6.QtWidgets import QApplication
+
+from engine.export.order import USUAL_SIZE, Order
+from engine.export.running import worked_out
+from engine.progress import Progress
+from gui.export.sheet import sheet_of
+from gui.style import load_fonts
+
+
+def draw(order: Order, draft: Path, progress: Progress) -> None:
+    _start_qt()
+    results = worked_out(order.scene, progress, stopped_at=order.stopped_at)
+    with sheet_of(order, results, order.size or USUAL_SIZE, progress) as sheet:
+        sheet.image().save(str(draft), "PNG")
+
+
+def _start_qt() -> None:
+    """The same picture comes out whatever the desktop's screen, scaling and style."""
+    if QApplication.instance() is None:
+        for name in [name for name in os.environ if name.startswith("QT_")]:
+            if any(word in name for word in ("SCALE", "DPI", "THEME", "STYLE")):
+                del os.environ[name]
+        QApplication(["talweg", "-platform", "offscreen", "-style", "Fusion"])
+    QPixmapCache.setCacheLimit(256 * 1024)
+    load_fonts()
