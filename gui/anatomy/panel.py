@@ -12,6 +12,7 @@ from gui.anatomy.formula import HEIGHT, draw_formula, formula_width
 from gui.anatomy.inset import draw_bars, draw_section
 from gui.plots.passage import draw_passage
 from gui.plots.tones import tones_for
+from gui.widgets.paper import is_on_paper
 from gui.workspace import Workspace
 
 FORMULA_SHARES, INSET_SHARE = (0.36, 0.42), 0.26
@@ -65,6 +66,8 @@ class StepPanel(QWidget):
         results, explainer = self._workspace.results, self._explainer
         if not (results and explainer.told):
             return "No step has been taken." if results and not results.focus.trace.last else ""
+        if explainer.phase is None and is_on_paper(self):
+            return "" if explainer.is_hurried else "Where will it land?"
         if explainer.is_hurried:
             return "Pause, or slow down, to see why each step is taken."
         if explainer.phase is None:

@@ -14,6 +14,7 @@ from gui.plots.marks import draw_remark
 from gui.plots.plot import Plot
 from gui.plots.shapes import draw_arrow, draw_curve, draw_polygon, draw_spot
 from gui.plots.tones import focus_badge, tones_for
+from gui.widgets.paper import is_on_paper
 
 MORPH_MS = 400
 ORDER = (Polygon, Ellipse, Track, Arrow, Spot)
@@ -63,7 +64,8 @@ class Overlay:
             if explainer.told.is_across(self._axes()):
                 remarks.append("This step is at right angles to the plane.")
             elif self._reach() < 1.2 * plot.theme.em and not results.scene.views.follow:
-                remarks.append("The step is too small to see: Z zooms to it.")
+                if not is_on_paper(plot):
+                    remarks.append("The step is too small to see: Z zooms to it.")
             else:
                 self._draw_phase(painter, phase)
                 if len(results.problem.free) > 2:
