@@ -1,13 +1,12 @@
 """Scenes that are computed ahead, so that they appear at once."""
 
-import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from engine.errors import InputError
 from engine.pipeline import Results
-from engine.scene import Scene
+from engine.scene import MOST_STEPS, Scene
 from gui.solving import begin, run_until
 from gui.worker import Task, Worker
 
@@ -44,7 +43,7 @@ class Foresight:
             for scene in missing:
                 with suppress(InputError):  # it is said if the scene is ever shown
                     results = begin(scene, before, task.progress)
-                    run_until(results.runs, math.inf, PATIENCE_SECONDS, task.progress)
+                    run_until(results.runs, MOST_STEPS, PATIENCE_SECONDS, task.progress)
                     task.post(self._ready.update, {scene: results})
 
         self._worker.cancel()

@@ -12,7 +12,7 @@ from engine.pictures.telling import Told, tell
 from engine.pipeline import Results, prepare
 from engine.progress import Progress, quietly
 from engine.running.driver import Run
-from engine.scene import Model, Scene
+from engine.scene import MOST_STEPS, Model, Scene
 from engine.warming import warm
 
 HEAD_START_STEPS, HEAD_START_SECONDS = 1_000, 0.012
@@ -27,19 +27,19 @@ def begin(scene: Scene, before: Results | None, progress: Progress) -> Results:
     problem = results.problem  # these are too slow for the window's thread
     _ = problem.condition_number, problem.notes, problem.bowl.curvatures
     run_until(results.runs, HEAD_START_STEPS, HEAD_START_SECONDS)
+    if not (before and is_steered(before.scene, scene)):  # so that most runs appear complete
+        run_until(results.runs, MOST_STEPS, HEAD_START_SECONDS, progress)
     return results
 
 
-def run_until(
-    runs: Sequence[Run], step: float, seconds: float, progress: Progress = quietly
-) -> None:
+def run_until(runs: Sequence[Run], step: int, seconds: float, progress: Progress = quietly) -> None:
     deadline = time.perf_counter() + seconds
     while time.perf_counter() < deadline and (
         behind := [run for run in runs if not run.outcome and run.trace.last < step]
     ):
         progress("", None)
         for run in behind:
-            run.advance()
+            run.advance(step)
 
 
 def tell_if_quick(results: Results, step: int) -> Told | None:

@@ -16,7 +16,7 @@ from engine.running.loops import Stepper, X, apply_rule
 from engine.running.outcome import Outcome, conclude
 from engine.running.stopping import DIVERGED, GOING, OUT_OF_STEPS, limits_for, most_steps
 from engine.running.trace import Trace
-from engine.scene import Entry, Stop
+from engine.scene import MOST_STEPS, Entry, Stop
 from engine.solvers.anatomy import Anatomy
 from engine.solvers.catalog import solver_named
 from engine.solvers.settings import Settings
@@ -47,7 +47,8 @@ class Run:
         point = objective.at(start)
         limits = limits_for(stop, problem, point.loss)
         self._stepper = Stepper(self.method, objective, self.settings, limits)
-        self._chunk_size = max(FIRST_CHUNK_WORK // objective.work, 1)
+        work = FIRST_CHUNK_WORK * (30 if isinstance(self.method, Rule) else 1)
+        self._chunk_size = max(work // objective.work, 1)
         # A thread's own clock leaves out its waits for the window, but Windows's is too coarse.
         is_alone = objective.row_count <= LONG and objective.size < 64 and sys.platform != "win32"
         self._clock = time.thread_time if is_alone else time.perf_counter
@@ -63,10 +64,10 @@ class Run:
         same = (self.problem, self.entry, self.stop) == (problem, entry, stop)
         return same and np.array_equal(self.start, start)
 
-    def advance(self) -> None:
+    def advance(self, until: int = MOST_STEPS) -> None:
         """Take about `CHUNK_SECONDS` of steps, or one step if that takes longer."""
         before = self.trace.end
-        count = min(self._chunk_size, self.most_steps - before.step)
+        count = min(self._chunk_size, min(self.most_steps, until) - before.step)
         rows = np.empty((count, X + len(self.start)))
         began = self._clock()
         after, verdict = self._stepper.advance(before, rows)

@@ -1,6 +1,7 @@
 """A line search told trial by trial, on a graph of the loss along its line."""
 
 import math
+from functools import cache, partial
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from engine.wording import typeset
 
 AFFORDABLE_WORK = 300_000_000
 """Multiplications for one graph, which is drawn through fewer points on a long table."""
+WIDEST = 8
 LEVEL = 1e-3
 """The share of the first slope that may be left where rounding ends an exact search."""
 
@@ -50,29 +52,38 @@ def search_phases(
     """A phase for each trial, and one for the whole step, whose sentence begins with `lead`."""
     x, phases = search.start.point.x, []
     reach = max((trial.t for trial in search.trials), default=1.0)
-    graph = _graph(step, search, reach)
-    line = Track(np.array([x, x + reach * search.direction]))
+    line, graph_to = (
+        Track(np.array([x, x + reach * search.direction])),
+        cache(partial(_graph, step, search)),
+    )
+
+    def inset(trial: Trial, marks: tuple[Spot, ...]) -> Section:
+        """It closes in as the search does, and leaves out trials that were far too long."""
+        near = [mark for mark in marks if mark.place[0] <= WIDEST * (trial.t or reach)]
+        farthest = float(max(mark.place[0] for mark in near)) or reach
+        curves = (*graph_to(farthest).curves, *_slopes(search, trial, farthest))
+        return Section("t", curves, tuple(near))
+
     spots: tuple[Spot, ...] = ()
     marks: tuple[Spot, ...] = (Spot(np.array([0, search.start.point.loss]), ""),)
     for number, trial in enumerate(search.trials, 1):
         refused, name = trial is not search.taken, str(number) * (len(search.trials) > 1)
         spots += (Spot(trial.point.x, name, "ink" if refused else "own", refused),)
         marks += (spots[-1]._replace(place=np.array([trial.t, trial.point.loss])),)
-        curves = (*graph.curves, *_slopes(search, trial, reach))
         sentence = f"Trial {number}, t = {typeset(trial.t, 3)}: {_judgement(search, trial)}."
-        phases.append(Phase(sentence, (*scenery, line, *spots), Section("t", curves, marks)))
+        phases.append(Phase(sentence, (*scenery, line, *spots), inset(trial, marks)))
     summary = _summary(search)
     whole = Phase(
         f"{lead}; {summary}." if lead else f"{summary[0].upper()}{summary[1:]}.",
         (*scenery, line, *(spot for spot in spots if spot.refused), *formula.arrows),
-        Section("t", (*graph.curves, *_slopes(search, search.taken, reach)), marks),
+        inset(search.taken, marks),
     )
     return [whole] if search.is_blind else [*phases, whole]
 
 
 def _graph(step: Step, search: Search, reach: float) -> Section:
     start, tried = search.start, tuple(trial.t for trial in search.trials)
-    high = max(1.15 * reach, 1.6 * search.taken.t)
+    high = 1.15 * reach if reach > 1.4 * search.taken.t else 1.6 * reach
     graph = section(step.objective, start.point.x, search.direction, 0, high, "t", tried)
     if search.is_blind or search.flatness == EXACT:
         return graph
