@@ -143,8 +143,8 @@ class Workspace(QObject):
         self.asked.emit(scene)
         self.load(scene)
 
-    def load(self, scene: Scene) -> None:
-        self._arrival = 0
+    def load(self, scene: Scene, step: float | None = 0) -> None:
+        self._arrival = step
         self._solve(scene, before=None)
 
     def go_to(self, scene: Scene, step: float | None) -> None:
