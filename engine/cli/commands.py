@@ -13,10 +13,12 @@ from msgspec.structs import replace
 from engine import __version__
 from engine.cli.exporting import export_parser, order_from
 from engine.cli.options import Parser, Request, request_from, scene_parser
-from engine.cli.reports import as_json, as_text, write_trace
+from engine.cli.reports import as_json, as_text
 from engine.data.datasets import DATASETS, path_of
 from engine.errors import InputError, unknown
+from engine.export.iterates import write_iterates, write_trace
 from engine.export.order import Order
+from engine.export.running import worked_out
 from engine.files import drafting, replacing
 from engine.lessons.lesson import Lesson
 from engine.lessons.store import BUILT_IN, mismatches, open_lesson, path_of_lesson
@@ -36,9 +38,7 @@ Watch optimization methods find their way down a loss landscape.
 Draw = Callable[[Order, Path, Progress], None]
 
 
-def run_command(
-    arguments: list[str], open_window: Callable[[Request], int], draw: Draw | None = None
-) -> int:
+def run_command(arguments: list[str], open_window: Callable[[Request], int], draw: Draw) -> int:
     """Do what the arguments ask, and return the exit status: 2 for bad input."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
@@ -65,7 +65,10 @@ def _window_request(arguments: list[str]) -> Request:
     parser = scene_parser("talweg", DESCRIPTION)
     parser.add_argument("--version", action="version", version=f"Talweg {__version__}")
     first = arguments[0] if arguments else "penguins"
-    names, is_word = [*COMMANDS, "export", *DATASETS, *BUILT_IN], first.replace("-", "_").isidentifier()
+    names, is_word = (
+        [*COMMANDS, "export", *DATASETS, *BUILT_IN],
+        first.replace("-", "_").isidentifier(),
+    )
     if is_word and first[0] != "-" and first not in names and not Path(first).exists():
         raise unknown("command, dataset or file", first, names)
     return request_from(parser.parse(arguments), "gradient-descent")
@@ -89,14 +92,20 @@ def solve(arguments: list[str]) -> None:
     print(json.dumps(as_json(results), indent=2) if options["json"] else as_text(results))
 
 
-def export(arguments: list[str], draw: Draw | None) -> None:
+def export(arguments: list[str], draw: Draw) -> None:
+    from engine.export.script import write_script
+
     options = export_parser().parse(arguments)
     request = request_from(options, "gradient-descent")
     order = order_from(request, options)
     checked(request, whole=order.is_handout)
-    with _progress_bar() as bar, _interruptible(bar) as progress, drafting(order.path) as draft:
-        assert draw
-        draw(order, draft, progress)
+    with _progress_bar() as bar, _interruptible(bar) as progress:
+        if order.format == ".py":
+            table = write_script(worked_out(order.scene, progress), order.path, progress)
+            print(f"{order.path.name} reads {table.name}. Keep the two together.")
+            return
+        with drafting(order.path) as draft:
+            (write_iterates if order.format == ".csv" else draw)(order, draft, progress)
 
 
 def checked(request: Request, whole: bool = False) -> Scene:

@@ -27,8 +27,8 @@ def export_parser() -> Parser:
     parser = scene_parser("talweg export", DESCRIPTION)
     add = parser.add_argument_group("the export").add_argument
     add("-o", "--output", type=Path, required=True, metavar="FILE", help="the file to write")
-    views = one_of("view", ("all", *VIEWS)) | {"metavar": "NAME"}
-    add("--view", **views, help=f"all (the default), {', '.join(VIEWS)}")
+    views = one_of("view", ("all", *VIEWS))["type"]
+    add("--view", type=views, metavar="NAME", help=f"all (the default), {', '.join(VIEWS)}")
     add("--step", type=count, metavar="N", help="default: the last, or a scene's last stop")
     add("--size", type=parse_size, metavar="WxH", help="in pixels (default: 1920x1080)")
     add("--theme", **one_of("theme", THEME_NAMES), help="default: light")

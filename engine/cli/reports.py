@@ -1,11 +1,9 @@
-"""Finished runs as JSON, as a table to read, and as a CSV of every step."""
+"""Finished runs as JSON, and as a table to read."""
 
-import csv
 import math
 import textwrap
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
-from typing import TextIO
 
 import numpy as np
 
@@ -16,11 +14,9 @@ from engine.judging.rows import Rows
 from engine.pictures.race import HEADINGS, standing
 from engine.pipeline import Results
 from engine.problem import Problem
-from engine.progress import Progress
 from engine.running.driver import Run
-from engine.running.loops import GRADIENT_NORM, LOSS, X
 from engine.solvers.theory import Rate
-from engine.wording import as_text_cell, figure, status_words
+from engine.wording import figure, status_words
 
 Report = dict[str, object]
 Cells = list[list[str]]
@@ -179,26 +175,3 @@ def _aligned(table: Cells) -> str:
         )
         for row in table
     )
-
-
-def write_trace(results: Results, file: TextIO, progress: Progress) -> None:
-    """A row for every step of every run, with each number in the fewest digits that are exact."""
-    import pyarrow as pa
-    from pyarrow.csv import WriteOptions, write_csv
-
-    header = ["solver", "step", "loss", "gradient_norm", *results.problem.design.names]
-    csv.writer(file, lineterminator="\n").writerow(map(as_text_cell, header))
-    file.flush()
-    bare = WriteOptions(include_header=False, quoting_style="none")
-    for run in results.runs:
-        step = 0
-        for rows in run.trace.all_rows():
-            progress("Writing the trace", step / (run.trace.last + 1))
-            columns = [pa.repeat(run.solver.name, len(rows)), np.arange(step, step + len(rows))]
-            columns += [
-                rows[:, LOSS],
-                rows[:, GRADIENT_NORM],
-                *run.problem.parameters(rows[:, X:]).T,
-            ]
-            write_csv(pa.table(columns, names=header), file.buffer, bare)
-            step += len(rows)

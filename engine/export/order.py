@@ -45,6 +45,8 @@ class Order:
     stage: int = WHOLE_STEP
     """How far into that step, if its phases are gone through or it is to be predicted."""
     guess: tuple[float, ...] | None = None
+    explains: bool = False
+    """Whether the step's arrows are drawn even where the slide would leave them out."""
     size: Size | None = None
     theme: str = "light"
     seconds: float | None = None

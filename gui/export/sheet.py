@@ -4,17 +4,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from PySide6.QtCore import QAbstractAnimation, QPoint, QRect, Qt
+from PySide6.QtCore import QAbstractAnimation, QEvent, QPoint, QRect, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QPushButton, QWidget
 from shiboken6 import delete
 
 from engine.errors import InputError
-from engine.export.order import Order, Size
+from engine.export.order import FILMS, Order, Size
 from engine.pictures.views import VIEWS
 from engine.pipeline import Results
 from engine.progress import Progress
 from engine.scene import ViewName
+from gui.export.fitting import confession, cuts_caption, least_share_shown, trim_tables
 from gui.export.stage import Stage, staging
 from gui.plots.plot import Plot
 from gui.slides.slide import Slide
@@ -22,12 +23,15 @@ from gui.style import dress
 from gui.theme import THEMES
 from gui.widgets.dropdown import Dropdown
 from gui.widgets.paper import ON_PAPER
+from gui.widgets.slider import Slider
 
 SLIDE_EMS, PLOT_EMS, LEAST_PLOT_EMS = (68, 42), (42, 32), (26, 19)
 """The room, across and down, that the type is sized for."""
 LEGIBLE_EM = 13
 LEAST_EM, MOST_EM = 14, 28
 """Beyond these, a picture is laid out at another size and scaled."""
+SHRINKING, LEAST_FOR_TABLES, LEAST_FOR_CAPTIONS = 0.9, 0.5, 0.15
+"""Type shrinks by steps until all is shown, but to no less than these shares."""
 MARGIN, FOOT = 0.5, 1.7
 TIMELESS = {"rows", "summary", "pairs", "histogram", "second-histogram", "code", "outcome"}
 
@@ -73,14 +77,19 @@ class Sheet(QWidget):
         self.stage.explainer.guess = self.order.guess
         self.stage.explainer.go_to_stage(self.order.stage)
         self.stage.settle()
+        trim_tables(self.slide)
+        self._centre_strips()
         for plot in self.findChildren(Plot):
             plot.frame_afresh()
-            plot.draw_directly()
+            if self.order.format not in FILMS or self.scale != 1:
+                plot.draw_directly()
         self.stage.settle()
 
     def draw(self, painter: QPainter) -> None:
         for animation in self.findChildren(QAbstractAnimation):
             animation.stop()
+        for plot in self.slide.cards.plots:
+            plot.explain(plot.explains or self.order.explains)
         painter.save()
         painter.fillRect(QRect(0, 0, *self.extent), QColor(self.stage.theme.card))
         painter.scale(self.scale, self.scale)
@@ -97,11 +106,19 @@ class Sheet(QWidget):
         return image
 
     @property
+    def title(self) -> str:
+        return self.slide.caption.title or ", ".join(VIEWS[name].title for name in self.slide.shown)
+
+    @property
     def step_words(self) -> str:
         playback = self.stage.playback
         if TIMELESS.issuperset(self.slide.shown):
             return ""
         return f"Step {playback.step:,} of {playback.last:,}"
+
+    def event(self, event: QEvent) -> bool:
+        """It is painted only when it is asked for."""
+        return event.type() == QEvent.Type.UpdateRequest or super().event(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme = self.stage.theme
@@ -112,11 +129,13 @@ class Sheet(QWidget):
             middle, metrics = Qt.AlignmentFlag.AlignVCenter, painter.fontMetrics()
             painter.drawText(foot, Qt.AlignmentFlag.AlignRight | middle, self.step_words)
             room = foot.width() - metrics.horizontalAdvance(self.step_words) - theme.em
-            remark = metrics.elidedText(self.remark, Qt.TextElideMode.ElideMiddle, room)
+            remark = " · ".join(filter(None, [self.remark, confession(self.slide)]))
+            remark = metrics.elidedText(remark, Qt.TextElideMode.ElideMiddle, room)
             painter.drawText(foot, Qt.AlignmentFlag.AlignLeft | middle, remark)
 
     def _lay_out(self, em: float) -> None:
-        theme = replace(self._theme, em=min(max(round(em), LEAST_EM), MOST_EM))
+        most = round(em) if self.order.format in FILMS else MOST_EM  # its bitmaps stay of use
+        theme = replace(self._theme, em=max(min(round(em), most), LEAST_EM))
         self.scale = 1.0 if theme.em == round(em) else em / theme.em
         self.stage.restyle(theme)
         dress(self, theme)
@@ -124,10 +143,18 @@ class Sheet(QWidget):
         margin = theme.px(MARGIN)
         self.slide.setGeometry(self.rect().adjusted(margin, margin, -margin, -theme.px(FOOT)))
 
+    def _centre_strips(self) -> None:
+        """With no plot above them, they leave room beneath."""
+        spare = self.slide.height() - 1 - self.slide.childrenRect().bottom()
+        if self.order.view and spare > 0:
+            self.slide.move(self.slide.pos() + QPoint(0, spare // 2))
+
     def _clear_furniture(self) -> None:
         for button in self.findChildren(QPushButton):
             if not isinstance(button, Dropdown):
                 button.hide()
+        for slider in self.findChildren(Slider):
+            slider.hide()
         for area in self.findChildren(QAbstractScrollArea):
             area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
             area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -135,11 +162,23 @@ class Sheet(QWidget):
 
 @contextmanager
 def sheet_of(order: Order, results: Results, size: Size, progress: Progress) -> Iterator[Sheet]:
-    with staging(results.scene, progress) as stage:
-        sheet = Sheet(stage, order, size)
-        try:
-            sheet.compose(results, order.step, em_for(size, order.view))
-            yield sheet
-        finally:
-            stage.close()
-            delete(sheet)
+    share, em = 1.0, em_for(size, order.view)
+    while True:
+        with staging(results.scene, progress) as stage:
+            sheet = Sheet(stage, order, size)
+            try:
+                sheet.compose(results, order.step, share * em)
+                if not _gains_by_shrinking(sheet.slide, share):
+                    yield sheet
+                    return
+            finally:
+                stage.close()
+                delete(sheet)
+        share *= SHRINKING
+
+
+def _gains_by_shrinking(slide: Slide, share: float) -> bool:
+    if cuts_caption(slide):
+        return share * SHRINKING > LEAST_FOR_CAPTIONS
+    shown = least_share_shown(slide)
+    return shown < 1 and share * min(shown + 0.15, SHRINKING) > LEAST_FOR_TABLES

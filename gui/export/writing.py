@@ -6,18 +6,27 @@ from pathlib import Path
 from PySide6.QtGui import QPixmapCache
 from PySide6.QtWidgets import QApplication
 
-from engine.export.order import USUAL_SIZE, Order
+from engine.export.order import FILMS, USUAL_SIZE, Order
 from engine.export.running import worked_out
 from engine.progress import Progress
+from gui.export.figures import write_pdf, write_png, write_svg
+from gui.export.filming import write_film
+from gui.export.handout import write_handout
 from gui.export.sheet import sheet_of
 from gui.style import load_fonts
 
 
 def draw(order: Order, draft: Path, progress: Progress) -> None:
     _start_qt()
+    if order.lesson and order.is_handout:
+        write_handout(order, order.lesson, draft, progress)
+        return
     results = worked_out(order.scene, progress, stopped_at=order.stopped_at)
+    if order.format in FILMS:
+        write_film(order, results, draft, progress)
+        return
     with sheet_of(order, results, order.size or USUAL_SIZE, progress) as sheet:
-        sheet.image().save(str(draft), "PNG")
+        {".png": write_png, ".svg": write_svg, ".pdf": write_pdf}[order.format](sheet, draft)
 
 
 def _start_qt() -> None:

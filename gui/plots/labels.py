@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPaintEngine, QPainter,
 
 from engine.arrays import Floats
 from gui.theme import Theme, faded
+from gui.widgets.paper import takes_stamps
 
 SIDES = np.array([(1, -1), (0, 1), (-1, -1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1)])
 GAPS = SIDES * np.where(SIDES.all(axis=1), 0.6, 1)[:, None]
@@ -84,9 +85,8 @@ def _draw(
     painter: QPainter, theme: Theme, text: str, size: float, bold: bool, colour: str, at: QPointF
 ) -> None:
     """A halo is slow to stroke, so on pixels each label is stroked once and then stamped."""
-    transform = painter.deviceTransform()
-    if painter.paintEngine().type() == QPaintEngine.Type.Raster and transform.m11() <= 2:
-        stamp = _stamp(theme, text, size, bold, colour, transform.m11())
+    if takes_stamps(painter) and (ratio := painter.deviceTransform().m11()) <= 2:
+        stamp = _stamp(theme, text, size, bold, colour, ratio)
         painter.drawImage(at - QPointF(theme.px(0.2), 0), stamp)
     else:
         _stroke(painter, theme, text, size, bold, colour, at)
@@ -112,7 +112,13 @@ def _stroke(
     origin = at + QPointF(0, QFontMetricsF(font).ascent())
     halo.addText(origin, font, text)
     pen = QPen(faded(theme.card, 0.9), 0.25 * theme.em, j=Qt.PenJoinStyle.RoundJoin)
-    painter.strokePath(halo, pen)
+    if painter.paintEngine().type() == QPaintEngine.Type.Picture:
+        # An SVG's reader may lack the font, and other letters wouldn't fit these outlines.
+        box, halo = halo.boundingRect(), QPainterPath()
+        halo.addRoundedRect(box.adjusted(-2, -2, 2, 2), 0.25 * theme.em, 0.25 * theme.em)
+        painter.fillPath(halo, faded(theme.card, 0.8))
+    else:
+        painter.strokePath(halo, pen)
     painter.setFont(font)
     painter.setPen(QColor(colour))
     painter.drawText(origin, text)

@@ -39,6 +39,7 @@ class Layer(QGraphicsItem):
 
     def paint(self, painter: QPainter, option: Any, widget: Any = None) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)  # or a PDF takes JPEG
         try:
             self._draw(painter)
         except Exception:  # one that reaches Qt from here brings the process down

@@ -13,7 +13,7 @@ from gui.plots.marks import draw_shades, ramp
 from gui.plots.plot import Plot
 from gui.plots.stroke import corners
 from gui.theme import Theme, faded
-from gui.widgets.paper import is_on_paper
+from gui.widgets.paper import is_on_paper, takes_stamps
 from gui.worker import Task
 
 
@@ -72,7 +72,7 @@ class Terrain:
 
     def _draw(self, painter: QPainter) -> None:
         frame, theme, ground = self._plot.frame, self._plot.theme, self.ground
-        if ground and is_on_paper(self._plot):
+        if ground and is_on_paper(self._plot) and not takes_stamps(painter):
             painter.setClipRect(frame.rect, Qt.ClipOperation.IntersectClip)
             draw_relief(painter, frame, theme, ground.relief)
         elif ground and ground.order.frame == frame:

@@ -42,6 +42,10 @@ SETTLING = [name for name in VARIANTS if not name.startswith(("sgd", "rmsprop"))
 TUTORIAL = "penguins --divide bill_length_mm=10 --divide body_mass_g=1000 --scale none --loss sum"
 
 
+def _needs_qt(*arguments):
+    pytest.fail("a window or a drawing")
+
+
 def _words(parts):
     """Text is split as a shell would. A path, or a list of words, is taken as it is."""
     words = []
@@ -56,7 +60,7 @@ def _words(parts):
 def talweg(*parts):
     """The exit status, the output and the errors of a command."""
     with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()) as errors:
-        status = run_command(_words(parts), open_window=lambda scene: pytest.fail("a window"))
+        status = run_command(_words(parts), _needs_qt, _needs_qt)
     return status, out.getvalue(), errors.getvalue()
 
 

@@ -1,0 +1,130 @@
+"""The passages that a student's script is put together from. $names are filled in."""
+
+OPENING = '''\
+"""$title, fitted by $method.
+
+Exported from Talweg, to be run and changed. It needs numpy, and the table that came with it.
+"""
+
+import csv
+${imports}from pathlib import Path
+
+import numpy as np
+
+# The rows. In the file, an apostrophe keeps a spreadsheet from taking text for a formula.
+with Path(__file__).with_name($data).open(encoding="utf-8-sig", newline="") as file:
+    header, *lines = ([cell.removeprefix("'") for cell in line] for line in csv.reader(file))
+rows = [dict(zip(header, line)) for line in lines if all(line)]  # none with a missing value
+'''
+
+COLUMNS = """
+
+def numbers(name):
+    return np.array([float(row[name]) for row in rows])
+
+
+def one_if(name, *levels):
+    return np.array([float(row[name] in levels) for row in rows])
+
+
+# What is predicted, and what from.
+y = $response
+${numbers}terms = {
+$terms}
+names, X = list(terms), np.column_stack(list(terms.values()))
+"""
+
+SPLIT = """
+# Hold out the rows that scikit-learn's train_test_split would.
+order = np.random.RandomState($seed).permutation(len(rows))
+test, train = np.split(order, [math.ceil($test_size * len(rows))])
+"""
+
+SCALING = """
+# The solver sees (term - shift) / spread.
+varies = np.ptp($learnt, axis=0) > 0
+shift = $shift
+spread = $spread
+${intercept}X = (X - shift) / spread
+"""
+
+KEEP_TEST_ROWS = "X, y, X_test, y_test = X[train], y[train], X[test], y[test]\n"
+
+FAMILY = '''
+
+def by_row(z, y):
+    """Each row's loss at the predictor z, with its first and second derivatives."""
+$body
+'''
+
+FAMILIES = {
+    "logistic": """\
+    p = np.exp(-np.logaddexp(0, -z))  # 1 / (1 + exp(-z)), which can't overflow
+    return np.logaddexp(0, z) - y * z, p - y, p * (1 - p)""",
+    "probit": """\
+    sign = 2 * y - 1
+    margin = np.maximum(sign * z, -37)  # beyond this, the probability underflows
+    p = np.vectorize(math.erfc)(-margin / math.sqrt(2)) / 2  # of the row's own class
+    hazard = np.exp(-(margin**2) / 2) / math.sqrt(2 * math.pi) / p
+    return -np.log(p), -sign * hazard, hazard * (hazard + margin)""",
+    "poisson": """\
+    mean = np.exp(z)
+    return mean - y * z + np.vectorize(math.lgamma)(y + 1), mean - y, mean""",
+    "linear": """\
+    return (z - y) ** 2 / 2, z - y, np.ones(len(y))""",
+}
+
+OBJECTIVE = """
+
+def loss(beta):
+    return by_row(X @ beta, y)[0].sum()$mean$penalty
+
+
+def gradient(beta):
+    return X.T @ by_row(X @ beta, y)[1]$mean$slope
+"""
+
+HESSIAN = """
+
+def hessian(beta):
+    return (X.T * by_row(X @ beta, y)[2]) @ X$mean$curvature
+"""
+
+DESCENT = """
+step_size = $step_size
+for step in range($steps):$why
+    before = beta.copy()
+    beta$free -= step_size * gradient(beta)$free
+$shrink    if np.abs(beta - before).max() <= 1e-13 * np.abs(beta).max():
+        break
+"""
+
+SHRINK = """\
+    # The proximal step pulls each coefficient towards 0, and stops there.
+    beta$free -= np.clip(beta, -step_size * l1, step_size * l1)$free
+"""
+
+NEWTON = """
+for step in range(100):
+    g, H = gradient(beta)$free, hessian(beta)$block
+    # Solve H move = -g. Least squares, with H's diagonal scaled to 1, copes with collinear terms.
+    d = np.sqrt(np.where(np.diag(H) > 0, np.diag(H), 1))
+    move = np.zeros(len(beta))
+    move[$places] = np.linalg.lstsq(H / np.outer(d, d), -g / d, rcond=1e-13)[0] / d
+    print(f"step {step}: loss {loss(beta):.12g}")
+    if abs(g @ move$free) < 1e-20 * (1 + abs(loss(beta))):
+        break
+    t = 1.0
+    while t > 1e-30 and not loss(beta + t * move) <= loss(beta) + 1e-14 * abs(loss(beta)):
+        t /= 2  # too far: the loss has risen
+    beta = beta + t * move
+"""
+
+REPORT = """
+# The coefficients, in the table's units.
+${unscale}for name, coefficient in zip(names, $coefficients):
+    print(f"{coefficient:>20.12g}  {name}")
+print(f"loss {loss(beta):.12g}")
+"""
+
+TEST_REPORT = 'print(f"test loss per row {by_row(X_test @ beta, y_test)[0].mean():.12g}")\n'

@@ -1,0 +1,168 @@
+"""What to export, how large and in which format, and how far the export has come."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QDialog, QFileDialog, QFormLayout, QLineEdit, QProgressBar, QWidget
+
+from engine.errors import InputError
+from engine.export.order import FIGURES, FILMS, Order, parse_size
+from engine.pictures.views import VIEWS
+from engine.scene import ViewName
+from engine.wording import parse_number
+from gui.export.exporter import Exporter
+from gui.widgets.basics import button, column, explained, holding, label, row
+from gui.widgets.dropdown import Dropdown, Menu
+
+HANDOUT = "handout.pdf"
+KINDS = {
+    ".png": "PNG picture",
+    ".svg": "SVG drawing",
+    ".pdf": "PDF drawing",
+    ".mp4": "MP4 film of the run",
+    ".gif": "GIF film of the run",
+    HANDOUT: "PDF handout of the lesson",
+    ".csv": "CSV of every step",
+    ".py": "Python script, with its data",
+}
+SIZES = ("800x600", "1280x720", "1600x1200", "1920x1080", "3840x2160")
+WHOLE = "All of the slide"
+POLL_MS = 80
+
+
+class ExportDialog(QDialog):
+    """It isn't modal, and an export goes on if it is closed."""
+
+    def __init__(self, exporter: Exporter, window: QWidget) -> None:
+        super().__init__(window)
+        self.setWindowTitle("Export from Talweg")
+        self.exporter = exporter
+        self.kind = ".png"
+        self.view: ViewName | None = None
+        self._folder = Path()
+        self.kinds = Dropdown("Format", self._fill_kinds)
+        self.views = Dropdown("View", self._fill_views)
+        self.size_field = explained(QLineEdit("1920x1080"), "Size", "Width x height, in pixels")
+        self.sizes = Dropdown("Usual sizes", self._fill_sizes, style="link")
+        self.sizes.show_text("usual sizes")
+        self.seconds = explained(QLineEdit(placeholderText="as it plays"), "Seconds")
+        self.status, self.bar = label(style="quiet", wrap=True), QProgressBar(textVisible=False)
+        self.copy_button = button("Copy", self.copy, tip="Put the picture on the clipboard")
+        self.cancel_button = button("Cancel", exporter.cancel, tip="Stop the export")
+        self.save_button = button("Save…", self._browse, "primary")
+        self.save_button.setDefault(True)
+        self._form = QFormLayout()
+        self._size_row = holding(row((self.size_field, 1), self.sizes))
+        self._form.addRow("Format", self.kinds)
+        self._form.addRow("View", self.views)
+        self._form.addRow("Size", self._size_row)
+        self._form.addRow("Seconds", self.seconds)
+        buttons = row(None, self.cancel_button, self.copy_button, self.save_button)
+        self.setLayout(box := column(self._form, None, self.status, self.bar, buttons))
+        self._box = box
+        self._timer = QTimer(self, interval=POLL_MS)
+        self._timer.timeout.connect(self._show_work)
+        exporter.changed.connect(self._show_work)
+
+    def offer(self, kind: str) -> None:
+        self._choose(kind, self.view)
+        self.show()
+        self.raise_()
+        self.activateWindow()
+
+    def copy(self) -> None:
+        self._attempt(lambda: self.exporter.copy(self._order(Path("clipboard.png"))))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        px = self.exporter.workspace.theme.px
+        self._box.setContentsMargins(*[px(1)] * 4)
+        self._box.setSpacing(px(0.5))
+        self.status.setMinimumHeight(px(2.4))
+        self.setMinimumSize(px(26), px(17))
+        super().showEvent(event)
+
+    def _choose(self, kind: str, view: ViewName | None) -> None:
+        self.kind, self.view = kind, view
+        self.kinds.show_text(KINDS[kind])
+        self.views.show_text(VIEWS[view].title if view else WHOLE)
+        for each in (self.views, self._size_row):
+            self._form.setRowVisible(each, kind in (*FIGURES, *FILMS))
+        self._form.setRowVisible(self.seconds, kind in FILMS)
+        self._show_work()
+
+    def _fill_kinds(self, menu: Menu) -> None:
+        actions = menu.one_of(KINDS, self.kind, lambda kind: self._choose(kind, self.view))
+        if not self.exporter.course.lesson.scenes:
+            menu.rule_out(actions[[*KINDS].index(HANDOUT)], "no lesson", "Open or make one first.")
+
+    def _fill_views(self, menu: Menu) -> None:
+        titles: dict[ViewName | None, str] = {None: WHOLE}
+        titles |= {name: view.title for name, view in VIEWS.items()}
+        menu.one_of(titles, self.view, partial(self._choose, self.kind))
+
+    def _fill_sizes(self, menu: Menu) -> None:
+        menu.one_of({size: size for size in SIZES}, self.size_field.text(), self.size_field.setText)
+
+    def _order(self, path: Path) -> Order:
+        order = self.exporter.on_show(path)
+        if self.kind == HANDOUT and order.format == ".pdf":
+            if not (order.lesson and order.lesson.scenes):
+                raise InputError("A handout needs a lesson. Open or make one first.")
+            return Order(path, order.scene, lesson=order.lesson, is_handout=True)
+        if order.format in FILMS and (seconds := self.seconds.text().strip()):
+            order = replace(order, seconds=parse_number(seconds))
+        if order.format in (*FIGURES, *FILMS):
+            order = replace(order, view=self.view, size=parse_size(self.size_field.text()))
+        return order
+
+    def _browse(self) -> None:
+        scene, lesson = self.exporter.workspace.scene, self.exporter.course.lesson
+        title = lesson.title if self.kind == HANDOUT else scene.title
+        words = re.findall(r"\w+", title or Path(scene.source.name).stem)[:8]
+        ending = {".csv": "steps.csv", ".py": "fit.py", HANDOUT: HANDOUT}.get(self.kind)
+        path = (
+            self._folder
+            / ("-".join([*words, ending or f"{self.view or 'slide'}{self.kind}"]).lower()[-80:])
+        )
+        if self._attempt(lambda: self._order(path)):  # a mistake is said before a name is asked for
+            dialog = QFileDialog(self, "Export", filter=f"{KINDS[self.kind]} (*{path.suffix})")
+            dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+            dialog.setDefaultSuffix(path.suffix)
+            dialog.selectFile(str(path.absolute()))
+            dialog.fileSelected.connect(self._save)
+            dialog.finished.connect(dialog.deleteLater)
+            dialog.open()
+
+    def _save(self, name: str) -> None:
+        self._folder = Path(name).parent
+        self._attempt(lambda: self.exporter.save(self._order(Path(name))))
+
+    def _attempt(self, act: Callable[[], object]) -> bool:
+        try:
+            act()
+        except InputError as error:
+            self.status.setText(str(error))
+            self.exporter.workspace.refused.emit(error, None)
+            return False
+        self.exporter.workspace.accepted.emit()
+        return True
+
+    def _show_work(self) -> None:
+        task = self.exporter.worker.task
+        activity, share = task.activity if task else (self.exporter.outcome, 0.0)
+        self.status.setText(activity)
+        self.bar.setRange(0, 0 if share is None else 1000)
+        self.bar.setValue(round(1000 * (share or 0)))
+        self.bar.setVisible(bool(task))
+        self.cancel_button.setVisible(bool(task))
+        self.copy_button.setVisible(not task and self.kind in FIGURES)
+        self.save_button.setEnabled(not task)
+        if task:
+            self._timer.start()
+        else:
+            self._timer.stop()

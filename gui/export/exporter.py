@@ -1,0 +1,97 @@
+"""Exports what the window has on show, one at a time, while the user goes on working."""
+
+import math
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication
+
+from engine.errors import InputError
+from engine.export.order import FILMS, Order
+from engine.export.script import write_script
+from engine.pipeline import Results
+from gui.export.child import export_in_child
+from gui.lessons.course import Course
+from gui.worker import Task
+
+
+class Exporter(QObject):
+    changed = Signal()
+    """An export has begun or ended."""
+
+    def __init__(self, course: Course) -> None:
+        super().__init__(course)
+        self.course, self.workspace = course, course.workspace
+        self.worker = self.workspace.worker("export")
+        self.outcome = ""
+        """How the last one ended."""
+        self.worker.failed.connect(lambda error: self._end(str(error)))
+        self.worker.idle.connect(self.changed)
+
+    def on_show(self, path: Path) -> Order:
+        """The Scene as it is seen now: its step, phase, zoom and theme."""
+        workspace, results = self.workspace, self._results
+        playback, views = workspace.playback, results.scene.views
+        is_whole = playback.is_at_the_end or path.suffix.lower() in FILMS
+        return Order(
+            path,
+            results.scene,
+            step=math.inf if is_whole else playback.step,
+            stage=workspace.explainer.stage,
+            guess=workspace.explainer.guess,
+            explains=(views.page, views.panel, results.scene.show) == ("optimize", "step", ()),
+            theme=workspace.theme.name.lower().replace(" ", "-"),
+            stopped_at=None if results.finished or workspace.solving.task else results.last,
+            lesson=self.course.lesson,
+        )
+
+    def save(self, order: Order) -> None:
+        results = self._results
+
+        def job(task: Task) -> None:
+            names = order.path.name
+            if order.format == ".py":
+                names += f" and {write_script(results, order.path, task.progress).name}"
+            else:
+                export_in_child(order, task.progress)
+            task.post(self._end, f"Saved {names}.")
+
+        self._require_leisure()
+        self.worker.submit(job)
+        self.changed.emit()
+
+    def copy(self, order: Order) -> None:
+        def job(task: Task) -> None:
+            with TemporaryDirectory() as folder:
+                path = Path(folder) / "figure.png"
+                export_in_child(replace(order, path=path), task.progress)
+                task.post(self._put_on_clipboard, QImage(str(path)))
+
+        self._require_leisure()
+        self.worker.submit(job)
+        self.changed.emit()
+
+    def cancel(self) -> None:
+        self.worker.cancel()
+        self._end("Cancelled.")
+
+    @property
+    def _results(self) -> Results:
+        if self.workspace.results is None:
+            raise InputError("There is nothing to export yet.")
+        return self.workspace.results
+
+    def _require_leisure(self) -> None:
+        if self.worker.task:
+            raise InputError("An export is under way. Wait for it, or cancel it.")
+
+    def _put_on_clipboard(self, image: QImage) -> None:
+        QApplication.clipboard().setImage(image)
+        self._end("The picture is on the clipboard.")
+
+    def _end(self, outcome: str) -> None:
+        self.outcome = outcome
+        self.changed.emit()

@@ -1,0 +1,81 @@
+"""A Sheet as PNG, SVG or PDF. Each is made in memory, since Qt is silent about a full disk."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QMarginsF, QRect, QSize, QSizeF
+from PySide6.QtGui import QImageWriter, QPageSize, QPainter, QPdfWriter, QPicture
+from PySide6.QtSvg import QSvgGenerator
+
+from engine import __version__
+from engine.export.order import Size
+from gui.export.sheet import Sheet
+
+PIXELS_AN_INCH = 96
+FACES = "Inter, Helvetica, Arial, 'Liberation Sans', sans-serif"
+"""Where Inter is missing, a face that is no wider keeps the words apart."""
+NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def write_png(sheet: Sheet, path: Path) -> None:
+    buffer = QBuffer()
+    if not QImageWriter(buffer, b"png").write(sheet.image()):
+        raise MemoryError
+    path.write_bytes(buffer.data().data())
+
+
+def write_svg(sheet: Sheet, path: Path) -> None:
+    """By way of a recording, since Qt's SVG misplaces the clips of a widget inside another."""
+    recording = QPicture()
+    with QPainter(recording) as painter:
+        sheet.draw(painter)
+    buffer, generator = QBuffer(), QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
+    generator.setOutputDevice(buffer)
+    generator.setResolution(recording.logicalDpiX())
+    generator.setSize(QSize(*sheet.extent))
+    generator.setViewBox(QRect(0, 0, *sheet.extent))
+    generator.setTitle(sheet.title)
+    generator.setDescription(sheet.step_words)
+    with QPainter(generator) as painter:
+        recording.play(painter)
+    text = bytes(buffer.data().data()).decode(errors="replace")
+    pixels = '<svg width="{}" height="{}"'.format(*sheet.extent)  # Qt's are rounded millimetres
+    text = re.sub(r'<svg width=".*?" height=".*?"', pixels, text, count=1)
+    text = re.sub(r"<g [^<>]*>\s*</g>\s*", "", text)  # one for each change of the painter's state
+    text = text.replace('font-family="Inter"', f'font-family="{FACES}"')
+    path.write_text(NOT_XML.sub("\ufffd", text), encoding="utf-8")
+
+
+def write_pdf(sheet: Sheet, path: Path) -> None:
+    with pages(path, sheet.extent, sheet.title) as add_page:
+        add_page(sheet)
+
+
+@contextmanager
+def pages(path: Path, size: Size, title: str) -> Iterator[Callable[[Sheet], None]]:
+    """A PDF, and the way to add a page to it."""
+    buffer, painter = QBuffer(), QPainter()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(buffer)
+    writer.setResolution(PIXELS_AN_INCH)
+    points, exactly = QSizeF(*size) * 72 / PIXELS_AN_INCH, QPageSize.SizeMatchPolicy.ExactMatch
+    writer.setPageSize(QPageSize(points, QPageSize.Unit.Point, "", exactly))
+    writer.setPageMargins(QMarginsF())
+    writer.setTitle(title)
+    writer.setCreator(f"Talweg {__version__}")
+
+    def add_page(sheet: Sheet) -> None:
+        if painter.isActive():
+            writer.newPage()
+        else:
+            painter.begin(writer)
+        sheet.draw(painter)
+
+    try:
+        yield add_page
+    finally:
+        if painter.isActive():
+            painter.end()
+    path.write_bytes(buffer.data().data())

@@ -1,0 +1,46 @@
+"""The run as a film, paced as playback is."""
+
+import gc
+from collections.abc import Iterator
+from dataclasses import replace as replace_field
+from pathlib import Path
+
+import numpy as np
+from msgspec.structs import replace
+from PySide6.QtGui import QImage, QPainter
+
+from engine.export.film import FRAMES_A_SECOND, Pixels, cues, write_gif, write_mp4
+from engine.export.order import USUAL_SIZE, Order, Size
+from engine.pipeline import Results
+from engine.progress import Progress
+from gui.export.sheet import Sheet, sheet_of
+
+
+def write_film(order: Order, results: Results, draft: Path, progress: Progress) -> None:
+    """A film can't wait for the class, so its steps are whole and none is hidden."""
+    views = replace(results.scene.views, predict=False, fine=False)
+    results = replace_field(results, scene=replace(results.scene, views=views))
+    size, write = order.size or USUAL_SIZE, write_gif
+    if order.format == ".mp4":
+        size, write = Size(*(side + side % 2 for side in size)), write_mp4
+    with sheet_of(order, results, size, progress) as sheet:
+        write(_shots(sheet, order), draft, *size)
+
+
+def _shots(sheet: Sheet, order: Order) -> Iterator[tuple[Pixels, int]]:
+    playback = sheet.stage.playback
+    listed = cues(playback.pace, playback.step, order.seconds, FRAMES_A_SECOND[order.format])
+    for number, (step, rate, frames) in enumerate(listed):
+        playback.pass_through(step, rate)
+        sheet.stage.settle("Filming", number / len(listed))
+        yield _pixels(sheet), frames
+        gc.collect(0)
+
+
+def _pixels(sheet: Sheet) -> Pixels:
+    width, height = sheet.extent
+    pixels = np.empty((height, width, 4), dtype=np.uint8)
+    image = QImage(pixels.data, width, height, QImage.Format.Format_RGB32)
+    with QPainter(image) as painter:
+        sheet.draw(painter)
+    return pixels

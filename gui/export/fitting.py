@@ -1,0 +1,78 @@
+"""What a slide cuts off. Paper can't be scrolled, so its type shrinks or it owns up."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from PySide6.QtGui import QFontMetricsF
+from PySide6.QtWidgets import QAbstractScrollArea, QPlainTextEdit, QTableView, QWidget
+
+from engine.pictures.views import VIEWS
+from gui.slides.caption import MOST_SHARE, TITLE
+from gui.slides.slide import Slide
+
+SLACK = 2
+"""The pixels that a cell can lose unnoticed."""
+
+
+class Cut(NamedTuple):
+    shown: int
+    total: int
+    noun: str
+
+
+def cuts_caption(slide: Slide) -> bool:
+    caption, font = slide.caption, slide.workspace.theme.font(TITLE, bold=True)
+    title = QFontMetricsF(font).horizontalAdvance(" ".join(caption.title.split()))
+    is_cut = caption.height() >= round(MOST_SHARE * slide.height()) or title >= caption.width() - 1
+    return caption.isVisible() and is_cut
+
+
+def least_share_shown(slide: Slide) -> float:
+    """Of any table or listing, but for the data's rows, which nobody expects whole."""
+    cuts = ((name, cut) for name, card in slide.shown.items() for cut in _cuts(card))
+    shares = (cut.shown / cut.total for name, cut in cuts if not name == cut.noun == "rows")
+    return min(shares, default=1.0)
+
+
+def trim_tables(slide: Slide) -> None:
+    """A table that is cut ends with a whole row and a whole column."""
+    for table in slide.findChildren(QTableView):
+        view = table.viewport()
+        if table.isVisible() and (row := table.rowAt(view.height() + SLACK)) > 0:
+            part = view.height() - table.rowViewportPosition(row)
+            table.setMaximumHeight(table.height() - part * (part > SLACK))
+        if table.isVisible() and (column := table.columnAt(view.width() + SLACK)) > 0:
+            part = view.width() - table.columnViewportPosition(column)
+            table.setMaximumWidth(table.width() - max(part, 0))
+
+
+def confession(slide: Slide) -> str:
+    return " ".join(
+        f"{VIEWS[name].title}: the first {shown:,} of {total:,} {noun}."
+        for name, card in slide.shown.items()
+        for shown, total, noun in _cuts(card)
+    )
+
+
+def _cuts(card: QWidget) -> Iterator[Cut]:
+    for area in card.findChildren(QAbstractScrollArea):
+        if area.isVisible():
+            yield from (cut for cut in _extents(area) if cut.shown < cut.total)
+
+
+def _extents(area: QAbstractScrollArea) -> Iterator[Cut]:
+    if isinstance(area, QTableView):
+        view = area.viewport()
+        for header, room, noun in (
+            (area.verticalHeader(), view.height(), "rows"),
+            (area.horizontalHeader(), view.width(), "columns"),
+        ):
+            hidden, beyond = header.hiddenSectionCount(), header.logicalIndexAt(room + SLACK)
+            if beyond >= 0:
+                yield Cut(max(beyond - hidden, 0), header.count() - hidden, noun)
+    elif isinstance(area, QPlainTextEdit):
+        lines = area.blockCount()
+        yield Cut(lines - area.verticalScrollBar().maximum(), lines, "lines")
+        width, letter = area.viewport().width(), area.fontMetrics().averageCharWidth()
+        whole = width + area.horizontalScrollBar().maximum()
+        yield Cut(width // letter, whole // letter, "characters across")

@@ -1,0 +1,36 @@
+"""A whole lesson as a PDF: a page for each scene, at its last stop, with all of its caption."""
+
+import gc
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from engine.errors import InputError
+from engine.export.order import Order, Size
+from engine.export.running import worked_out
+from engine.lessons.lesson import Lesson
+from engine.lessons.stops import stops_of
+from engine.progress import Progress
+from gui.export.figures import pages
+from gui.export.sheet import sheet_of
+
+A4_LANDSCAPE = Size(1123, 794)
+
+
+def write_handout(order: Order, lesson: Lesson, draft: Path, progress: Progress) -> None:
+    size, count, results = order.size or A4_LANDSCAPE, len(lesson.scenes), None
+
+    def report(number: int, activity: str, share: float | None) -> None:
+        progress(f"Scene {number} of {count}", (number - 1) / count)
+
+    with pages(draft, size, lesson.title) as add_page:
+        for number, scene in enumerate(lesson.scenes, 1):
+            page = replace(order, scene=scene, step=stops_of(scene)[-1])
+            try:
+                results = worked_out(scene, partial(report, number), results)
+                with sheet_of(page, results, size, partial(report, number)) as sheet:
+                    sheet.remark = " · ".join(filter(None, [lesson.title, f"{number} of {count}"]))
+                    add_page(sheet)
+            except InputError as error:
+                raise InputError(f"Scene {number}: {error}") from error
+            gc.collect()  # the last page's table and runs
