@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+import numpy as np
 from PySide6.QtCore import QEvent, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetrics, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from gui.plots.marks import badge_icon
+from gui.plots.marks import draw_markers
 from gui.theme import LIGHT, Badge, Theme
 from gui.widgets.sheet import LEFT, RIGHT
 
@@ -108,7 +109,8 @@ class Standings(QWidget):
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(theme.hover))
             painter.drawRoundedRect(box, px(0.25), px(0.25))
-        badge_icon(row.badge).paint(painter, QRect(px(0.3), box.top(), px(1), box.height()))
+        middle = np.array([[px(0.8), box.top() + box.height() / 2]])
+        draw_markers(painter, middle, row.badge, 0.33 * theme.em)
         painter.setFont(theme.font(TYPE, bold=True))
         painter.setPen(QColor(row.badge.colour))
         room = box.adjusted(px(INDENT), 0, int(right) - px(0.3) - box.width(), 0)
