@@ -36,9 +36,9 @@ class Cue(NamedTuple):
 def cues(pace: Pace, end: int, seconds: float | None, frames_a_second: int) -> list[Cue]:
     """Playback from step 0 to `end`, sped up or slowed down to last `seconds`."""
     played = pace.seconds_to(end)
-    seconds = seconds or played + REST_SECONDS
-    total = round(seconds * frames_a_second)
-    moving = total - round(min(REST_SECONDS, seconds / 5) * frames_a_second) if end else 0
+    rest = min(REST_SECONDS, seconds / 5) if seconds else REST_SECONDS
+    total = round((seconds or played + rest) * frames_a_second)
+    moving = total - round(rest * frames_a_second) if end else 0
     speed = played * frames_a_second / max(moving, 1)
     steps = [int(pace.step_after(played * frame / moving) + 1e-9) for frame in range(moving)]
     listed = [Cue(step, speed * pace.rate_at(step), len([*same])) for step, same in groupby(steps)]
@@ -51,8 +51,7 @@ def write_mp4(shots: Shots, path: Path, width: int, height: int) -> None:
     from av.video.reformatter import Colorspace, VideoReformatter
 
     with (
-        path.open("wb") as file,
-        av.open(file, "w", format="mp4") as film,
+        av.open(f"file:{path}", "w", format="mp4") as film,
         ThreadPoolExecutor(1, "talweg-encoding") as encoder,
     ):
         options = {"preset": "superfast", "crf": "19", "x264-params": "mbtree=0:bframes=0"}

@@ -32,7 +32,7 @@ LEAST_EM, MOST_EM = 14, 28
 """Beyond these, a picture is laid out at another size and scaled."""
 SHRINKING, LEAST_FOR_TABLES, LEAST_FOR_CAPTIONS = 0.9, 0.5, 0.15
 """Type shrinks by steps until all is shown, but to no less than these shares."""
-MARGIN, FOOT = 0.5, 1.7
+MARGIN, FOOT, PRINTERS_EDGE = 0.5, 1.7, 1.5
 TIMELESS = {"rows", "summary", "pairs", "histogram", "second-histogram", "code", "outcome"}
 
 
@@ -121,8 +121,8 @@ class Sheet(QWidget):
         return event.type() == QEvent.Type.UpdateRequest or super().event(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        theme = self.stage.theme
-        foot = self.rect().adjusted(theme.em, self.height() - theme.px(FOOT), -theme.em, 0)
+        theme, page = self.stage.theme, self.contentsRect()
+        foot = page.adjusted(theme.em, page.height() - theme.px(FOOT), -theme.em, 0)
         with QPainter(self) as painter:
             painter.setFont(theme.figures(0.92))
             painter.setPen(QColor(theme.quiet))
@@ -140,8 +140,10 @@ class Sheet(QWidget):
         self.stage.restyle(theme)
         dress(self, theme)
         self.resize(*(int(side / self.scale + 1e-6) for side in self.extent))
-        margin = theme.px(MARGIN)
-        self.slide.setGeometry(self.rect().adjusted(margin, margin, -margin, -theme.px(FOOT)))
+        edge, margin = theme.px(PRINTERS_EDGE) * self.order.is_handout, theme.px(MARGIN)
+        self.setContentsMargins(edge, edge, edge, edge)
+        room = self.contentsRect().adjusted(margin, margin, -margin, -theme.px(FOOT))
+        self.slide.setGeometry(room)
 
     def _centre_strips(self) -> None:
         """With no plot above them, they leave room beneath."""
