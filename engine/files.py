@@ -14,7 +14,7 @@ from engine.errors import InputError
 @contextmanager
 def drafting(path: Path, make_folder: bool = False) -> Iterator[Path]:
     """A path to write to, which takes the place of `path` only once it is complete and on disk."""
-    is_stream, final = False, path.resolve()
+    is_stream, final = False, Path(os.path.realpath(path))
     draft = final.with_name(f".{final.stem[:40]}.{uuid.uuid4().hex[:8]}.part")
     try:
         # A pipe or a device is written, not replaced.

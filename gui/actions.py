@@ -10,7 +10,9 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QHBoxLayout, QMenuBar, QWidg
 from gui.widgets.basics import label
 from gui.widgets.dropdown import Menu
 
-MOST_LINES = 20
+MOST_LINES = 24
+FOLDED = {"Play": "View", "Present": "View", "Help": "View"}
+"""Menus that lie within another, since the header has room for four."""
 
 
 class Command(NamedTuple):
@@ -21,6 +23,7 @@ class Command(NamedTuple):
     """With | between alternatives."""
     act: Callable[[], object]
     is_possible: Callable[[], bool] = lambda: True
+    begins_group: bool = False
 
     @property
     def sequences(self) -> list[QKeySequence]:
@@ -35,13 +38,19 @@ class Actions:
         for command in commands:
             if command.menu not in self.menus:
                 self.menus[command.menu] = Menu(bar, command.menu)
-                bar.addMenu(self.menus[command.menu])
+                self.menus[command.menu].aboutToShow.connect(self.refresh)
+            if command.begins_group:
+                self.menus[command.menu].addSeparator()
             action = self.menus[command.menu].command(command.title, command.act)
             action.setShortcuts(command.sequences)
             if not command.title:
                 self.menus[command.menu].removeAction(action)
             window.addAction(action)
             self._actions.append((command, action))
+        for name in {*FOLDED.values()}:
+            self.menus[name].addSeparator()
+        for name, menu in self.menus.items():
+            (self.menus[FOLDED[name]] if name in FOLDED else bar).addMenu(menu)
         self.refresh()
 
     def of(self, *menus: str) -> list[QAction]:

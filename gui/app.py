@@ -17,8 +17,9 @@ from engine.lessons.lesson import Lesson
 from engine.scene import Scene
 from engine.solvers.catalog import SOLVERS
 from engine.warming import warm
+from gui.lessons.memory import preferences
 from gui.style import load_fonts
-from gui.theme import DARK, LIGHT, em_for
+from gui.theme import DARK, LIGHT, THEMES, em_for
 from gui.window import Window
 from gui.worker import in_plain_words
 from gui.workspace import Workspace
@@ -36,11 +37,13 @@ def open_window(request: Request | Scene, size: QSize | None = None) -> Window:
     room = size or QApplication.primaryScreen().availableSize()
     dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
     workspace = Workspace(request.scene)
-    workspace.restyle(replace(DARK if dark else LIGHT, em=em_for(room.width(), room.height())))
+    theme = THEMES.get(preferences().theme, DARK if dark else LIGHT)
+    workspace.restyle(replace(theme, em=em_for(room.width(), room.height())))
     window = Window(workspace)
     window.resize(room)
     (window.show if size else window.showMaximized)()
-    window.course.begin(request.lesson or Lesson(), request.place, request.scene)
+    lesson = request.lesson or Lesson()
+    window.desk.keeper.take_up(lesson, request.lesson_name, request.place, request.scene)
     return window
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from engine.data.datasets import preset_model
+from engine.data.datasets import DATASETS, preset_model
 from engine.errors import InputError, unknown
 from engine.lessons.lesson import Lesson
 from engine.scene import Bounds, Model, Scene, Source, Stop, Views
@@ -91,7 +91,9 @@ def _scene(plain: Plain) -> Scene:
     model = dict(_converted(fields.get("model", {}), Plain, "model"))
     for name in model.keys() & NAMED:
         model[name] = [*_converted(model[name], dict[str, float], f"model.{name}").items()]
-    if "target" not in model:
+    if model.get("target") == "":  # left to a guess, even for a built-in dataset
+        del model["target"]
+    elif "target" not in model:
         source = _converted(fields["source"], Source, "source")
         model = msgspec.to_builtins(preset_model(source.name)) | model
     scene: Scene = _converted(fields | {"model": model}, Scene, "")
@@ -158,6 +160,8 @@ def _plain_scene(scene: Scene) -> Plain:
         plain["source"] = scene.source.name
     for name in plain.get("model", {}).keys() & NAMED:
         plain["model"][name] = dict(plain["model"][name])
+    if scene.model.target is None and scene.source.name in DATASETS:
+        plain["model"] = {"target": "", **plain.get("model", {})}
     plain.pop("solvers", None)
     plain["solver"] = [{"name": entry.name, **dict(entry.settings)} for entry in scene.solvers]
     for name in plain.keys() & {"caption", "notes"}:

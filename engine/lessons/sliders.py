@@ -1,6 +1,7 @@
 """The settings that a scene lets the lecturer move while presenting."""
 
 from engine.pipeline import Results
+from engine.scene import Scene
 from engine.solvers.settings import Number
 
 MOST_SLIDERS = 3
@@ -16,6 +17,11 @@ def exposable(results: Results) -> dict[str, tuple[int, Number]]:
     }
 
 
+def exposed_names(scene: Scene, results: Results) -> tuple[str, ...]:
+    """Names that mean nothing for these solvers are passed over."""
+    known, names = exposable(results), (name.removesuffix("@1") for name in scene.sliders)
+    return tuple(name for name in dict.fromkeys(names) if name in known)[:MOST_SLIDERS]
+
+
 def exposed(results: Results) -> list[tuple[int, Number]]:
-    known, names = exposable(results), (name.removesuffix("@1") for name in results.scene.sliders)
-    return [known[name] for name in names if name in known][:MOST_SLIDERS]
+    return [exposable(results)[name] for name in exposed_names(results.scene, results)]

@@ -3,7 +3,7 @@
 import math
 
 from engine.errors import InputError
-from engine.scene import Scene, Stops
+from engine.scene import MOST_STEPS, Scene, Stops
 
 USUAL: Stops = (0, "end")
 
@@ -21,10 +21,22 @@ def captured_stops(scene: Scene, step: int, last: int) -> Stops:
     return (0, *here) if step else USUAL
 
 
+def with_stop(scene: Scene, step: int, last: int) -> Stops:
+    """The last step is kept as the end, which stays true if the run changes."""
+    stops = {*stops_of(scene), math.inf if 0 < step == last else step}
+    return tuple("end" if stop == math.inf else int(stop) for stop in sorted(stops))
+
+
+def typed_stops(stops: Stops) -> str:
+    return " ".join(map(str, stops))
+
+
 def parse_stops(text: str) -> Stops:
     words = text.lower().replace(",", " ").split()
     if not all(word == "end" or (word.isdecimal() and len(word) < 11) for word in words):
         raise InputError("Stops are whole numbers of steps, or end, as in: 0 10 1000 end.")
     if any(len(word) > 1 and word.startswith("0") for word in words):
         raise InputError("Write a stop such as 1000 without a comma.")
+    if any(word != "end" and int(word) > MOST_STEPS for word in words):
+        raise InputError(f"No run has more than {MOST_STEPS:,} steps.")
     return tuple("end" if word == "end" else int(word) for word in words)

@@ -1,6 +1,7 @@
 """Lesson files on disk, and the tables that travel with them."""
 
 import hashlib
+import os
 import shutil
 from itertools import count
 from pathlib import Path, PureWindowsPath
@@ -9,9 +10,10 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from engine.data.datasets import RESOURCES
-from engine.errors import InputError
+from engine.errors import InputError, listing
 from engine.files import drafting, replacing
 from engine.lessons.format import from_toml, to_toml
+from engine.lessons.home import is_pasted
 from engine.lessons.lesson import Lesson
 
 SUFFIX = ".toml"
@@ -72,8 +74,15 @@ def open_lesson(name: str) -> Lesson:
 def _located(table: str, lesson_path: Path) -> Path:
     """If it isn't where the lesson says, it may have come beside it, as attachments do."""
     stated = lesson_path.parent / table
-    beside = lesson_path.with_name(PureWindowsPath(table).name or "_")
-    return beside if not stated.exists() and beside.is_file() else stated
+    if ".." in stated.parts and "\0" not in table:
+        stated = Path(os.path.realpath(stated))
+    beside = lesson_path.parent / PureWindowsPath(table).name
+    return beside if not _is_file(stated) and _is_file(beside) else stated
+
+
+def _is_file(path: Path) -> bool:
+    """Path.is_file raises where a folder is locked, or a name is too long."""
+    return os.path.isfile(path)  # noqa: PTH113
 
 
 def mismatches(lesson: Lesson) -> list[Mismatch]:
@@ -112,17 +121,38 @@ def save_lesson(lesson: Lesson, path: Path) -> Lesson:
     return lesson.with_tables({table: str(home) for table, home in homes.items()})
 
 
+def account_of(lesson: Lesson, saved: Lesson, path: Path) -> str:
+    """What a save wrote, and what has to travel with it."""
+    folder, tables = path.absolute().parent, [Path(table) for table in saved.tables]
+    near = [each for each in tables if each.is_relative_to(folder) and _is_file(each)]
+    said = [f"Saved {path.name} in {folder}."]
+    if copies := [each for each in near if str(each) not in lesson.tables]:
+        names = listing((each.name for each in copies), 4)
+        have = "has a copy" if len(copies) == 1 else "have copies"
+        said.append(f"{names} {have} in {copies[0].parent.name}, beside it.")
+    if near:
+        parts = dict.fromkeys(each.relative_to(folder).parts[0] for each in near)
+        said.append(f"Share it together with {listing(parts, 4)}.")
+    if far := [each.name for each in tables if each not in near]:
+        said.append(f"Not with it, being missing or too large to copy: {listing(far, 4)}.")
+    return " ".join(said)
+
+
 def _home(table: Path, digest: str | None, lesson_path: Path) -> Path:
     """Where a table is to be read from. A file that is there already is never overwritten."""
-    if table.is_relative_to(lesson_path.parent) or not table.is_file():
+    if digest is None or not _is_file(table):
+        return table
+    if ".." in table.parts:
+        table = table.resolve()
+    if table.is_relative_to(lesson_path.parent) and not is_pasted(table):
         return table
     if table.stat().st_size > MOST_COPIED_BYTES:
         return table
     folder = lesson_path.with_name(f"{lesson_path.stem}-data")
     names = (table.name if n == 1 else f"{table.stem} ({n}){table.suffix}" for n in count(1))
     copies = (folder / name for name in names)
-    copy = next(each for each in copies if not each.exists() or digest_of(each) == digest)
-    if not copy.exists():
+    copy = next(each for each in copies if not os.path.lexists(each) or digest_of(each) == digest)
+    if not _is_file(copy):
         with drafting(copy, make_folder=True) as draft:
             shutil.copyfile(table, draft)
     return copy

@@ -1,6 +1,6 @@
 """The lesson in hand, the scene of it that is open, and what the user has made of that scene."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -33,6 +33,8 @@ class Course(QObject):
         self.workspace = workspace
         self.history = History(Standing(Lesson(), None, workspace.scene), self)
         self._is_leading = False
+        self._noted: Standing | None = None
+        """Where the user's latest change of the set-up or the views led."""
         workspace.asked.connect(self._note)
         workspace.refused.connect(self._retract)
 
@@ -60,14 +62,27 @@ class Course(QObject):
         scene = scene or (self._bare() if place is None else lesson.scenes[place])
         self.history.deleteLater()
         self.history = History(Standing(lesson, place, scene), self)
-        self.workspace.foresight.forget()
-        self._lead(stops_of(scene)[0])
+        self._lead_afresh()
 
     def go_to(self, place: int, at_last_stop: bool = False) -> None:
         scene = self.lesson.scenes[place]
         self._keep_results()
         self.history.record(Standing(self.lesson, place, scene))
         self._lead(stops_of(scene)[-1 if at_last_stop else 0])
+
+    def turn(self, by: int) -> None:
+        """Open the next scene or the one before, if there is one."""
+        if self.place is not None and 0 <= self.place + by < len(self.lesson.scenes):
+            self.go_to(self.place + by)
+
+    def shift(self, by: int) -> None:
+        """Move the open scene down the list or up it, if there is room."""
+        if by and self.place is not None and 0 <= self.place + by < len(self.lesson.scenes):
+            self.move(self.place, self.place + by)
+
+    def on_open_scene(self, act: Callable[[int], object]) -> Callable[[], None]:
+        """A command that acts on whichever scene is open when it is given."""
+        return lambda: self.workspace.attempt(lambda: self.place is None or act(self.place))
 
     def reset(self) -> None:
         if self.place is None:
@@ -118,16 +133,17 @@ class Course(QObject):
     def move(self, place: int, to: int) -> None:
         order = list(range(len(self.lesson.scenes)))
         order.insert(to, order.pop(place))
-        self._edit(
-            self.lesson.moved(place, to), None if self.place is None else order.index(self.place)
-        )
+        lesson, opened = self.lesson.moved(place, to), self.place
+        opened = None if opened is None else order.index(opened)
+        with self._travelling():
+            standing = Standing(lesson, opened, self.history.present.scene)
+            self.history.record(standing, dragged="order")
 
     def find_table(self, old: str, new: str) -> None:
         """Read a table that has gone missing, or changed, from another path."""
-        self.workspace.foresight.forget()
         working = with_table(self.history.present.scene, {old: new})
         self.history.record(Standing(self.lesson.with_tables({old: new}), self.place, working))
-        self._lead(stops_of(working)[0])
+        self._lead_afresh()
 
     def undo(self) -> None:
         with self._travelling():
@@ -170,6 +186,17 @@ class Course(QObject):
         self._expect()
         self.changed.emit()
 
+    def _lead_afresh(self) -> None:
+        """The lesson's tables are read again, since a file on show may have changed."""
+        workspace, scene = self.workspace, self.history.present.scene
+        workspace.foresight.forget()
+        if workspace.results and workspace.results.scene.source.name in self.lesson.tables:
+            workspace.accepted.emit()
+            workspace.load(scene, stops_of(scene)[0])
+            self.changed.emit()
+        else:
+            self._lead(stops_of(scene)[0])
+
     def _keep_results(self) -> None:
         """Of the open scene, for coming back to it."""
         workspace, results = self.workspace, self.workspace.results
@@ -186,19 +213,32 @@ class Course(QObject):
         """The user has asked the workspace for another Scene."""
         if self._is_leading:
             return
-        before, was_altered = self.history.present.scene, self.is_altered
+        before, signs = self.history.present.scene, self._signs()
         self._keep_results()
+        if scene.set_up == self.workspace.scene.set_up and self.workspace.has_answered(before):
+            scene = before.shown_as(scene)  # guesses that were filled in are no change
         views = zip(
             scene.views.__struct_fields__, astuple(scene.views), astuple(before.views), strict=True
         )
         scrolled = [name for name, new, old in views if new != old] in (["bounds"], ["first_steps"])
         kind = "scrolling" if scrolled and scene.set_up == before.set_up else None
-        self.history.record(self.history.present._replace(scene=scene), kind)
-        if self.is_altered != was_altered or not self.workspace.is_steering:
+        self.history.record(self.history.present._replace(scene=scene), kind, dragged="scene")
+        self._noted = self.history.present
+        if self._signs() != signs or not self.workspace.is_steering:
             self.changed.emit()
+
+    def _signs(self) -> tuple[bool, ...]:
+        return self.is_altered, self.history.can_undo, self.history.can_redo
 
     def _retract(self, error: InputError, scene: Scene | None) -> None:
         """A change that was refused is nothing to undo. A lesson's scene stays open, though."""
-        if scene and scene == self.history.present.scene != self.scene:
-            self.history.retract()
-            self.changed.emit()
+        history, shown = self.history, self.workspace.scene
+        if not scene or scene != history.present.scene or scene == self.scene:
+            return
+        if history.present is self._noted:
+            history.retract()
+            if replace(history.present.scene, model=shown.model).set_up != shown.set_up:
+                history.record(history.present._replace(scene=shown))  # as far as a drag got
+        elif self.place is None:
+            history.present = history.present._replace(scene=shown)
+        self.changed.emit()

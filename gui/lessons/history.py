@@ -17,6 +17,9 @@ class History(QObject, Generic[T]):
         self.present = first
         self._past: list[T] = []
         self._future: list[T] = []
+        self._forgone: list[T] = []
+        """The future that the latest change did away with."""
+        self._dragged: object = None
         self._burst: tuple[object, float] = None, 0.0
         self._drag = QTimer(self, interval=15)
         self._drag.timeout.connect(self._watch_the_button)
@@ -29,15 +32,27 @@ class History(QObject, Generic[T]):
     def can_redo(self) -> bool:
         return bool(self._future)
 
-    def record(self, state: T, kind: object = None) -> None:
-        """Changes of one `kind`, such as typing or scrolling, merge while they come quickly."""
+    @property
+    def previous(self) -> T | None:
+        return self._past[-1] if self._past else None
+
+    def record(self, state: T, kind: object = None, dragged: object = None) -> None:
+        """Changes of one `kind`, such as typing or scrolling, merge while they come quickly.
+
+        Changes of one `dragged` thing merge while the mouse's button stays down.
+        """
         if state == self.present:
             return
         (before, then), now = self._burst, time.monotonic()
         in_burst = kind is not None and kind == before and now - then < BURST_SECONDS
-        if not (in_burst or (self._drag.isActive() and _is_held())):
+        in_drag = dragged and dragged == self._dragged and self._drag.isActive() and _is_held()
+        if not (in_burst or in_drag):
             self._past = [*self._past[-MOST_STATES:], self.present]
-        self.present, self._future, self._burst = state, [], (kind, now)
+            self._forgone = self._future
+        elif state == self.previous:
+            self.retract()
+            return
+        self.present, self._future, self._burst, self._dragged = state, [], (kind, now), dragged
         self._drag.start()
         self._watch_the_button()
 
@@ -47,8 +62,9 @@ class History(QObject, Generic[T]):
 
     def retract(self) -> None:
         """The latest change came to nothing."""
+        forgone = self._forgone
         self.undo()
-        self._future = []
+        self._future = forgone
 
     def undo(self) -> None:
         self._travel(self._past, self._future)
@@ -59,7 +75,7 @@ class History(QObject, Generic[T]):
     def _travel(self, source: list[T], sink: list[T]) -> None:
         if source:
             sink.append(self.present)
-            self.present, self._burst = source.pop(), (None, 0.0)
+            self.present, self._burst, self._forgone = source.pop(), (None, 0.0), []
             self._drag.stop()
 
 

@@ -1,27 +1,62 @@
 """Where whatever went wrong is said, in place of a modal box."""
 
 from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt, QTimer
 
 from engine.wording import without_options
 from gui.widgets.basics import Panel, button, explained, label, row
 
+Remedy = tuple[str, Callable[[], object]]
+MOST_CHARACTERS = 600
+
 
 class Banner(Panel):
-    def __init__(self) -> None:
-        super().__init__("banner", margins=(0.8, 0.4), gap=0.6)
+    def __init__(
+        self, style: str = "banner", closing: str = "Close", tip: str = "Close this message"
+    ) -> None:
+        super().__init__(style, margins=(0.8, 0.4), gap=0.6)
         self.text = label(wrap=True)
-        self._act: Callable[[], object] = self.hide
-        self.remedy = button("Remedy", lambda: self._act())
-        self.dismiss = button("Close", self.hide, tip="Close this message")
-        self.setLayout(row((self.text, 1), self.remedy, self.dismiss))
+        self._remedies: tuple[Remedy, ...] = ()
+        self._buttons = [button("Remedy", partial(self._act, place)) for place in range(2)]
+        self.remedy, self.dismiss = self._buttons[0], button(closing, self.hide, tip=tip)
+        self.setLayout(row((self.text, 1), *self._buttons, self.dismiss))
         self.hide()
 
-    def say(self, sentence: str, remedy: tuple[str, Callable[[], object]] | None = None) -> None:
+    def say(self, sentence: str, *remedies: Remedy) -> None:
+        if len(sentence) > MOST_CHARACTERS:  # the cause and the remedy are at its ends
+            sentence = f"{sentence[: MOST_CHARACTERS // 2]} … {sentence[-MOST_CHARACTERS // 2 :]}"
         self.text.setText(without_options(sentence))
-        self.remedy.setVisible(remedy is not None)
-        if remedy:
-            title, self._act = remedy
-            self.remedy.setText(title)
-            explained(self.remedy, title)
+        self._remedies = remedies
+        for place, each in enumerate(self._buttons):
+            each.setVisible(place < len(remedies))
+        for each, (title, _) in zip(self._buttons, remedies, strict=False):
+            explained(each, title).setText(title)
         self.show()
         self.raise_()
+
+    def _act(self, place: int) -> None:
+        self._remedies[place][1]()
+
+
+class Toast(Panel):
+    """News that needs no answer. It goes once there has been time to read it."""
+
+    def __init__(self) -> None:
+        super().__init__("toast", margins=(0.9, 0.5))
+        self.text = label(wrap=True)
+        self.setLayout(row(self.text))
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self.hide)
+        self.hide()
+
+    def tell(self, sentence: str) -> None:
+        """One that ends in … is of work under way, and stays until the next."""
+        self.text.setText(sentence)
+        self.setVisible(bool(sentence))
+        self.raise_()
+        self._timer.stop()
+        if not sentence.endswith("…"):
+            self._timer.start(1_500 + 60 * len(sentence))

@@ -1,35 +1,45 @@
-"""The ways in for a table: the file dialog, a drop, a paste, and the built-in datasets."""
+"""The ways in for a table or a lesson: the file dialog, a drop, a paste, the built-in datasets."""
 
+from collections.abc import Callable
 from functools import partial
-from itertools import count
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, QObject, QTemporaryDir
+from PySide6.QtCore import QMimeData, QObject
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from engine.data.datasets import DATASETS
 from engine.errors import InputError
+from engine.lessons.home import is_pasted, keep_pasted
+from engine.lessons.store import SUFFIX, is_lesson
 from engine.scene import Source
+from gui.errands import Errands
 from gui.widgets.dropdown import Menu
 from gui.workspace import Workspace
 
-TABLES = "Tables (*.csv *.tsv *.txt *.dat *.data *.xlsx *.xls *.ods);;All files (*)"
+PATTERNS = "*.csv *.tsv *.txt *.dat *.data *.xlsx *.xls *.ods"
+TABLES = f"Tables ({PATTERNS});;All files (*)"
+EITHER = f"Tables and lessons ({PATTERNS} *{SUFFIX});;Lessons (*{SUFFIX});;{TABLES}"
 
 
 class Opener(QObject):
-    def __init__(self, workspace: Workspace, window: QWidget) -> None:
+    def __init__(
+        self, workspace: Workspace, window: QWidget, open_lesson: Callable[[str], object]
+    ) -> None:
         super().__init__(window)
         self._workspace, self._window = workspace, window
-        self._pasted: QTemporaryDir | None = None
-        self._pastes = count(1)
+        self._open_lesson, self._errands = open_lesson, Errands("pasting", workspace)
 
     def open_path(self, path: str) -> None:
-        self._workspace.open(Source(str(Path(path).absolute())))
+        path = str(Path(path).absolute())
+        if is_lesson(path):
+            self._open_lesson(path)
+        else:
+            self._workspace.open(Source(path))
 
     def browse(self) -> None:
         source = self._workspace.scene.source.name
-        folder = "" if source in DATASETS else str(Path(source).parent)
-        dialog = QFileDialog(self._window, "Open a table", folder, TABLES)
+        folder = "" if source in DATASETS or is_pasted(Path(source)) else str(Path(source).parent)
+        dialog = QFileDialog(self._window, "Open a table or a lesson", folder, EITHER)
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
         dialog.fileSelected.connect(self.open_path)
         dialog.finished.connect(dialog.deleteLater)
@@ -43,10 +53,10 @@ class Opener(QObject):
         if paths := [url.toLocalFile() for url in data.urls() if url.isLocalFile()]:
             self.open_path(paths[0])
         elif "\n" in data.text().strip():
-            self._pasted = self._pasted or QTemporaryDir()
-            path = Path(self._pasted.filePath(f"Pasted cells {next(self._pastes)}"))
-            path.write_text(data.text(), encoding="utf-8", errors="replace", newline="")
-            self._workspace.open(Source(str(path), encoding="utf-8"))
+            self._errands.run(
+                partial(keep_pasted, data.text()),
+                lambda path: self._workspace.open(Source(str(path), encoding="utf-8")),
+            )
         else:
             error = InputError("The clipboard holds no table. Copy some rows of cells first.")
             self._workspace.refused.emit(error, None)

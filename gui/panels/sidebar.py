@@ -1,20 +1,36 @@
 """The one narrow column that holds every control."""
 
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QScrollArea, QStackedWidget, QWidget
+
 from gui.panels.activity import Activity
 from gui.panels.opening import Opener
 from gui.panels.preparation import ModelForm
 from gui.panels.problem import ProblemForm
 from gui.panels.solvers import SolversPanel
 from gui.panels.start_and_stop import StartForm
-from gui.widgets.basics import Panel, column, scrolling
+from gui.widgets.basics import Panel, button, column, row, scrolling
 from gui.widgets.fold import Fold
 from gui.workspace import Workspace
 
+TABS = {"Set-up": "The table, the model and the solvers", "Lesson": "The scenes and their words"}
+
 
 class Sidebar(Panel):
-    def __init__(self, workspace: Workspace, opener: Opener) -> None:
+    """The Lesson tab is built when it is first shown. The note lies beneath either tab."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        opener: Opener,
+        build_editor: Callable[[], QWidget],
+        note: QWidget,
+    ) -> None:
         super().__init__(margins=(0.15, 0.15), gap=0)
-        self._workspace = workspace
+        self._workspace, self._build_editor = workspace, build_editor
+        self.editor: QWidget | None = None
         self.problem, self.solvers = ProblemForm(workspace, opener), SolversPanel(workspace)
         self.model = Fold(
             "Model and units",
@@ -30,10 +46,32 @@ class Sidebar(Panel):
         self._controls = Panel("plain", margins=(0.55, 0.55), gap=0.75)
         self._controls.setLayout(column(self.problem, self.solvers, self.model, self.start, None))
         self.area = scrolling(self._controls)
-        self.setLayout(column((self.area, 1), self.activity))
+        self._areas: dict[str, QScrollArea] = {"Set-up": self.area}
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.area)
+        self.tabs = {
+            name: button(name, partial(self.turn_to, name), "leaf", TABS[name]) for name in TABS
+        }
+        for tab in self.tabs.values():
+            tab.setCheckable(True)
+        top = Panel("bar", margins=(0.55, 0), gap=0.3)
+        top.setLayout(row(*((tab, 1) for tab in self.tabs.values())))
+        self.setLayout(column(top, (self._stack, 1), self.activity, note))
+        self.turn_to("Set-up")
         workspace.worked.connect(self._lock)
         workspace.restyled.connect(self._fit)
         self._fit()
+
+    def turn_to(self, name: str) -> None:
+        if name not in self._areas:
+            self.editor = self._build_editor()
+            self._areas[name] = scrolling(self.editor)
+            self._stack.addWidget(self._areas[name])
+        if self._stack.currentWidget() is not self._areas[name]:
+            self.window().setFocus()  # or the first box of the other tab would take the keys
+            self._stack.setCurrentWidget(self._areas[name])
+        for each, tab in self.tabs.items():
+            tab.setChecked(each == name)
 
     def _lock(self) -> None:
         """While another table is being opened, these controls speak of the wrong one."""

@@ -9,7 +9,15 @@ from tests.gui.lecturer import Lecturer
 
 
 @pytest.fixture
-def launch(qtbot):
+def home(tmp_path_factory, monkeypatch):
+    """No test meets another's theme, recent files or unsaved work."""
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("TALWEG_HOME", str(folder))
+    return folder
+
+
+@pytest.fixture
+def launch(qtbot, home):
     """Opens windows as `talweg ARGUMENTS` would, and checks that none leaves a thread behind."""
     lecturers = []
 
@@ -21,6 +29,6 @@ def launch(qtbot):
 
     yield open_window
     for lecturer in lecturers:
-        lecturer.window.close()
+        lecturer.leave()
         lecturer.window.deleteLater()
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("talweg")]

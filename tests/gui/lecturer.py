@@ -2,10 +2,11 @@
 
 from PySide6.QtCore import QAbstractAnimation, QPointF, QSize, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QScrollArea, QWidget
 
 from engine.cli.options import request_from, scene_parser
 from gui.app import open_window
+from gui.errands import Errands
 
 LEFT = Qt.MouseButton.LeftButton
 TUTORIAL = [
@@ -40,16 +41,26 @@ class Lecturer:
                 QApplication.processEvents()
                 if any(each.task for each in (self.workspace.solving, *self.workspace.workers)):
                     return False
+                if any(each.pending for each in self.workspace.findChildren(Errands)):
+                    return False
             return True
 
         self.qtbot.waitUntil(is_quiet, timeout=60_000)
+
+    def leave(self):
+        """Close the window, whatever is unsaved or being asked."""
+        for dialog in self.window.findChildren(QDialog):
+            dialog.reject()
+        self.qtbot.waitUntil(lambda: not self.window.desk.keeper.saves)
+        self.window.desk.filing.quit_anyway()
 
     def control(self, name):
         """The visible control that a screen reader would call by this name."""
         QApplication.processEvents()
         found = self.window.findChildren(QWidget)
         control = next(each for each in found if each.accessibleName() == name and each.isVisible())
-        self.window.sidebar.area.ensureWidgetVisible(control)
+        for area in self.window.sidebar.findChildren(QScrollArea):
+            area.ensureWidgetVisible(control)
         return control
 
     def click(self, control):

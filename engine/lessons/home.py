@@ -1,0 +1,90 @@
+"""What Talweg keeps between launches: the theme, recent files, pasted tables and unsaved work."""
+
+import hashlib
+import json
+import os
+import shutil
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+import platformdirs
+
+from engine.errors import InputError
+from engine.files import drafting
+from engine.lessons.lesson import Lesson
+from engine.scene import Scene, Value
+
+V = TypeVar("V", bound=Value)
+PASTED_DAYS = 30
+
+
+class Preferences(Value, frozen=True):
+    theme: str = ""
+    recent: tuple[str, ...] = ()
+    """The paths of tables and lessons, the latest first."""
+
+
+class Draft(Value, frozen=True):
+    """Unsaved work, as it is kept against a crash."""
+
+    lesson: Lesson
+    place: int | None
+    scene: Scene
+    name: str
+    """The lesson's path or built-in name, if it has one."""
+    is_edited: bool
+    """Whether the lesson itself differs from its file, and not just the scene on show."""
+
+    def __post_init__(self) -> None:
+        if self.place is not None:
+            self.lesson.scene(self.place + 1)
+
+
+def home(part: str) -> Path:
+    folder = os.environ.get("TALWEG_HOME") or platformdirs.user_data_dir("talweg", appauthor=False)
+    return Path(folder).absolute() / part
+
+
+def read_value(path: Path, kind: type[V]) -> V | None:
+    """None if the file is missing or damaged."""
+    try:
+        return msgspec.convert(json.loads(path.read_bytes()), kind)
+    except (OSError, ValueError, RecursionError, msgspec.ValidationError, InputError):
+        return None
+
+
+def write_value(path: Path, value: Value) -> None:
+    _written(path, json.dumps(msgspec.to_builtins(value)).encode())
+
+
+def keep_pasted(cells: str) -> Path:
+    """In a file that outlives a crash. The same cells always get the same path."""
+    content = cells.encode(errors="replace")
+    name = Path(hashlib.sha256(content).hexdigest()[:16], "Pasted cells.txt")
+    try:
+        return _written(home("pasted") / name, content)
+    except InputError:  # home is read-only
+        return _written(Path(tempfile.mkdtemp(prefix="talweg-")) / name.name, content)
+
+
+def _written(path: Path, content: bytes) -> Path:
+    with drafting(path, make_folder=True) as draft:
+        draft.write_bytes(content)
+    return path
+
+
+def is_pasted(table: Path) -> bool:
+    return table.is_relative_to(home("pasted"))
+
+
+def forget_old_pastes() -> None:
+    """Saved lessons have copies of their own, but unsaved work may need any of them."""
+    if not any(home("unsaved").glob("*.json")):
+        for folder in home("pasted").glob("[0-9a-f]" * 16):
+            with suppress(OSError):
+                if time.time() - folder.stat().st_mtime > PASTED_DAYS * 86_400:
+                    shutil.rmtree(folder)

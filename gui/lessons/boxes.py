@@ -1,0 +1,100 @@
+"""Boxes whose text goes into the lesson as it is typed.
+
+They keep no history of their own: Ctrl+Z is the window's, which takes back a burst of typing.
+"""
+
+from collections.abc import Callable
+from itertools import takewhile
+
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence, QTextCursor
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
+
+from engine.scene import MOST_CHARACTERS
+from gui.widgets.basics import explained
+
+HISTORY_KEYS = QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo
+COMMAND = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.MetaModifier
+
+
+class LineBox(QLineEdit):
+    def __init__(self, name: str, tell: Callable[[str], object], tip: str, hint: str = "") -> None:
+        super().__init__(placeholderText=hint, maxLength=MOST_CHARACTERS)
+        explained(self, name, tip)
+        self.textEdited.connect(tell)
+
+    def show_text(self, text: str) -> None:
+        if text != (before := self.text()):
+            self.setText(text)
+            self.setCursorPosition(_end_of_change(before, text) if self.hasFocus() else 0)
+
+    def event(self, event: QEvent) -> bool:
+        leaving = Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter
+        return _sorts_key(self, event, leaving) or super().event(event)
+
+
+class TextBox(QPlainTextEdit):
+    def __init__(
+        self, name: str, tell: Callable[[str], object], tip: str, hint: str, lines: int
+    ) -> None:
+        super().__init__(tabChangesFocus=True, undoRedoEnabled=False, placeholderText=hint)
+        explained(self, name, tip)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.MinimumExpanding)
+        self._tell, self._lines, self._is_showing = tell, lines, False
+        self.textChanged.connect(self._edited)
+
+    @property
+    def text(self) -> str:
+        """Qt's plain text would turn no-break spaces into ordinary ones."""
+        return self.document().toRawText().replace("\u2029", "\n").replace("\u2028", "\n")
+
+    def show_text(self, text: str) -> None:
+        if text != (before := self.text):
+            self._is_showing = True
+            self.setPlainText(text)
+            self._is_showing = False
+            if self.hasFocus():
+                cursor = QTextCursor(self.document())
+                end = self.document().characterCount() - 1
+                cursor.setPosition(min(_end_of_change(before, text), end))
+                self.setTextCursor(cursor)
+
+    def _edited(self) -> None:
+        if not self._is_showing:
+            self._tell(self.text)
+
+    def sizeHint(self) -> QSize:
+        return QSize(60, round((self._lines + 0.8) * self.fontMetrics().lineSpacing()))
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    def event(self, event: QEvent) -> bool:
+        return _sorts_key(self, event, (Qt.Key.Key_Escape,)) or super().event(event)
+
+
+def _sorts_key(box: QWidget, event: QEvent, leaving: tuple[Qt.Key, ...]) -> bool:
+    """Whether this event has been dealt with. Whatever types a character belongs to the box."""
+    if not isinstance(event, QKeyEvent):
+        return False
+    if any(map(event.matches, HISTORY_KEYS)):
+        event.ignore()
+        return True
+    if event.type() == QEvent.Type.KeyPress and event.key() in leaving:
+        box.window().setFocus()
+        return True
+    types = event.text() and event.text().isprintable() and not event.modifiers() & COMMAND
+    if event.type() == QEvent.Type.ShortcutOverride and types:
+        event.accept()
+        return True
+    return False
+
+
+def _end_of_change(before: str, after: str) -> int:
+    same = _alike(before, after)
+    return len(after) - _alike(before[same:][::-1], after[same:][::-1])
+
+
+def _alike(one: str, other: str) -> int:
+    """For how many characters they begin the same."""
+    return sum(takewhile(bool, map(str.__eq__, one, other)))

@@ -1,0 +1,59 @@
+"""The sidebar's Lesson tab."""
+
+from collections.abc import Callable
+
+from gui.lessons.boxes import LineBox
+from gui.lessons.course import Course
+from gui.lessons.scene_form import SceneForm
+from gui.lessons.scene_list import SceneList
+from gui.widgets.basics import Panel, button, column, holding, label, row
+
+EMPTY = (
+    "A lesson is a list of scenes. Arrange what you want to show under Set-up, "
+    "then capture it as the first."
+)
+
+
+class Editor(Panel):
+    def __init__(self, course: Course, capture: Callable[[], object]) -> None:
+        super().__init__("plain", margins=(0.55, 0.55), gap=0.42)
+        self._course = course
+        self.title = LineBox(
+            "Lesson title", lambda text: course.rename(title=text), "", "The lesson’s title"
+        )
+        self.scenes, self.form = SceneList(course), SceneForm(course)
+        self.capture = button("Capture", capture, tip="Add what is on show as a scene (Ctrl+K)")
+        self.capture.setText("+ Capture a scene")
+        self.up = button("↑", lambda: course.shift(-1), "link", "Move the scene up (Ctrl+Up)")
+        self.down = button("↓", lambda: course.shift(1), "link", "Move the scene down (Ctrl+Down)")
+        self.up.setAccessibleName("Move up")
+        self.down.setAccessibleName("Move down")
+        duplicate = button(
+            "Duplicate", course.on_open_scene(course.duplicate), "link", "Copy the scene (Ctrl+D)"
+        )
+        delete = button(
+            "Delete", course.on_open_scene(course.delete), "link", "Ctrl+Z brings it back"
+        )
+        tools = row(self.up, self.down, None, duplicate, delete, gap=6)
+        self._listed = holding(column(self.scenes, tools, gap=2))
+        self._empty = label(EMPTY, "quiet", wrap=True)
+        self._empty_room = holding(column(None))
+        self.form.setContentsMargins(0, 6, 0, 0)
+        self.setLayout(
+            column(
+                *(self.title, self._listed, self._empty, self.capture),
+                *((self.form, 1), (self._empty_room, 1)),
+            )
+        )
+        course.changed.connect(self._show)
+        self._show()
+
+    def _show(self) -> None:
+        lesson, place = self._course.lesson, self._course.place
+        self.title.show_text(lesson.title)
+        self._listed.setVisible(bool(lesson.scenes))
+        self._empty.setVisible(not lesson.scenes)
+        self.form.setVisible(place is not None)
+        self._empty_room.setVisible(place is None)
+        self.up.setEnabled(bool(place))
+        self.down.setEnabled(place is not None and place + 1 < len(lesson.scenes))

@@ -1,0 +1,132 @@
+"""New, Open, Save and Quit, with the questions that they ask."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QStandardPaths
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from engine.lessons.lesson import Lesson
+from engine.lessons.store import SUFFIX
+from gui.lessons.keeper import Keeper
+from gui.widgets.field import Field
+from gui.widgets.question import Question
+
+Act = Callable[[], object]
+
+
+class Filing:
+    def __init__(self, keeper: Keeper, window: QWidget) -> None:
+        self.is_leaving = False
+        """Whether the user has agreed to let go of whatever is unsaved."""
+        self._keeper, self._course, self._window = keeper, keeper.course, window
+
+    def new(self) -> None:
+        self.leave(partial(self._keeper.take_up, Lesson()))
+
+    def open_lesson(self, name: str) -> None:
+        """A path or a built-in name. Nothing is asked, or lost, unless it can be opened."""
+        keeper = self._keeper
+        take_up = partial(keeper.take_up, name=name)
+
+        def receive(lesson: Lesson) -> None:
+            if keeper.is_unsaved or keeper.saves:  # a save may be of this very file
+                self.leave(partial(keeper.read, name, take_up))
+            else:
+                take_up(lesson)
+
+        keeper.read(name, receive)
+
+    def save(self, then: Act = lambda: None) -> None:
+        path = self._keeper.path
+        self._settle(partial(self._write, then, path) if path else partial(self._browse, then))
+
+    def save_as(self) -> None:
+        self._settle(partial(self._browse, lambda: None))
+
+    def may_close(self) -> bool:
+        """If not yet, the window is closed again once it may be."""
+        if self._keeper.saves or (self._keeper.is_unsaved and not self.is_leaving):
+            self.leave(self.quit_anyway)
+            return False
+        self.is_leaving = True
+        return True
+
+    def quit_anyway(self) -> None:
+        self.is_leaving = True
+        self._window.close()
+
+    def leave(self, then: Act) -> None:
+        """Go on once the lesson in hand is saved, or given up."""
+        keeper = self._keeper
+        if keeper.saves:
+            self.is_leaving = False
+            keeper.errands.run(lambda: None, lambda _: self.leave(then))
+        elif not keeper.is_unsaved:
+            then()
+        else:
+            answers: dict[str, Act] = {"Save": partial(self.save, partial(self.leave, then))}
+            question = f"Save “{keeper.title or 'Untitled lesson'}”?"
+            self._ask(
+                question, "It has changes that would be lost.", answers | {"Don’t save": then}
+            )
+
+    def _settle(self, save: Act) -> None:
+        """What is on show is in the file only if a scene takes it."""
+        course = self._course
+        if isinstance(field := self._window.focusWidget(), Field):
+            field.window().setFocus()  # which commits what was typed
+        if course.place is None or not course.is_altered:
+            save()
+            return
+
+        def after(act: Act) -> None:
+            course.workspace.attempt(lambda: (act(), save()))
+
+        self._ask(
+            f"Include your changes to scene {course.place + 1}?",
+            "What is on show differs from the scene. Those changes won’t be in the file unless "
+            "the scene is updated, or they become a new one.",
+            {
+                "Update scene": partial(after, course.update_scene),
+                "Add as a new scene": partial(after, course.capture),
+                "Save without them": save,
+            },
+        )
+
+    def _ask(self, question: str, why: str, answers: dict[str, Act]) -> None:
+        if not any(each.isVisible() for each in self._window.findChildren(Question)):
+            Question(self._window, question, why, answers).open()
+
+    def _browse(self, then: Act) -> None:
+        dialog = QFileDialog(self._window, "Save the lesson", "", f"Lessons (*{SUFFIX})")
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(SUFFIX[1:])
+        dialog.selectFile(str(self._keeper.path or self._suggestion()))
+        dialog.fileSelected.connect(lambda name: self._write_as(then, Path(name)))
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    def _suggestion(self) -> Path:
+        words = re.findall(r"\w+", self._course.lesson.title[:60].lower())
+        documents = QStandardPaths.writableLocation(
+            QStandardPaths.StandardLocation.DocumentsLocation
+        )
+        folder = Path(documents) if documents and Path(documents).is_dir() else Path.home()
+        return folder / f"{'-'.join(words) or 'lesson'}{SUFFIX}"
+
+    def _write_as(self, then: Act, chosen: Path) -> None:
+        """The dialog leaves a name such as “week 1.2” without the suffix that makes it a lesson."""
+        path = chosen if chosen.suffix.lower() == SUFFIX else Path(f"{chosen}{SUFFIX}")
+        write = partial(self._write, then, path)
+        if path != chosen and path.exists():
+            self._ask(f"Replace {path.name}?", "There is a file of that name.", {"Replace": write})
+        else:
+            write()
+
+    def _write(self, then: Act, path: Path) -> None:
+        if not self._course.lesson.scenes:
+            self._course.capture()
+        self._keeper.write(path, then)

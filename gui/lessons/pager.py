@@ -1,0 +1,52 @@
+"""Beside the caption: the way through a lesson, for someone with no clicker."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+
+from engine.lessons.stops import stops_of
+from gui.lessons.course import Course
+from gui.widgets.basics import Panel, button, column, label, row
+
+
+class Pager(Panel):
+    def __init__(self, course: Course, forward: Callable[[], object]) -> None:
+        super().__init__("plain", margins=(0, 0), gap=0.3)
+        self._course, self._playback = course, course.workspace.playback
+        self.back = button("◀", lambda: course.turn(-1), "mode", "Previous scene (Ctrl+Page Up)")
+        self.on = button("▶", lambda: course.turn(1), "mode", "Next scene (Ctrl+Page Down)")
+        self.back.setAccessibleName("Previous scene")
+        self.on.setAccessibleName("Next scene")
+        self.place = label(style="small")
+        self.place.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.forward = button(
+            "Continue", forward, "mode", "Play to the next stop, then the next scene (Page Down)"
+        )
+        self.setLayout(column(row(self.back, (self.place, 1), self.on), self.forward, None))
+        self.setContentsMargins(12, 0, 0, 6)
+        self._is_wanted = True
+        course.changed.connect(self._show)
+        course.workspace.restyled.connect(self._show)
+        self._playback.moved.connect(self._show_way_on)
+        self._show()
+
+    def allow(self, is_wanted: bool) -> None:
+        self._is_wanted = is_wanted
+        self._show()
+
+    def _show(self) -> None:
+        place, count = self._course.place, len(self._course.lesson.scenes)
+        self.setVisible(self._is_wanted and place is not None)
+        if place is not None:
+            self.place.setText(f"Scene {place + 1} of {count}")
+            self.place.setMinimumWidth(self._course.workspace.theme.px(6.6))
+            self.back.setEnabled(place > 0)
+            self.on.setEnabled(place + 1 < count)
+            self._show_way_on()
+
+    def _show_way_on(self) -> None:
+        if scene := self._course.scene:
+            has_stop = (
+                not self._playback.is_at_the_end and stops_of(scene)[-1] > self._playback.step
+            )
+            self.forward.setEnabled(has_stop or self.on.isEnabled() or scene.views.dissects)

@@ -1,0 +1,162 @@
+"""Unsaved work is kept in a file as it changes, and offered again after a crash.
+
+Each file has a lock, held by the Talweg that writes it or has it on offer, so no other touches it.
+"""
+
+import time
+import uuid
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+from PySide6.QtCore import QLockFile, QObject, QTimer
+
+from engine.errors import InputError, counted
+from engine.lessons.home import Draft, forget_old_pastes, home, read_value, write_value
+from engine.lessons.lesson import Lesson, with_table
+from gui.errands import Errands
+from gui.lessons.filing import Filing
+from gui.lessons.keeper import Keeper
+from gui.panels.banner import Banner
+
+DELAY_MS = 300
+
+
+class Slot:
+    """A recovery file and its lock."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self._lock = path, QLockFile(str(path.with_suffix(".lock")))
+        self._lock.setStaleLockTime(0)
+
+    def claim(self) -> bool:
+        """The system lets a lock's file be removed only if its owner is dead."""
+        lock = self._lock
+        return (
+            lock.isLocked() or lock.tryLock(0) or (lock.removeStaleLockFile() and lock.tryLock(0))
+        )
+
+    def release(self) -> None:
+        self._lock.unlock()
+
+    def keep(self, draft: Draft | None) -> None:
+        if draft:
+            with suppress(OSError):  # writing says why
+                self.path.parent.mkdir(parents=True, exist_ok=True)
+            self.claim()
+            write_value(self.path, _from_anywhere(draft))
+        else:
+            with suppress(OSError):
+                self.path.unlink()
+            self.release()
+
+
+class Offer(NamedTuple):
+    slot: Slot
+    draft: Draft
+    written: float
+
+    @property
+    def sentence(self) -> str:
+        lesson, when = (
+            self.draft.lesson,
+            time.strftime("%d %b, %H:%M", time.localtime(self.written)),
+        )
+        title = lesson.title[:80] or Path(self.draft.name).stem or "Untitled lesson"
+        what = f"“{title}”, {counted(len(lesson.scenes), 'scene')}"
+        if not lesson.scenes:
+            what = f"a set-up of {Path(self.draft.scene.source.name).name}"
+        return f"Talweg closed with unsaved work: {what} ({when.lstrip('0')})."
+
+
+class Recovery(QObject):
+    def __init__(self, keeper: Keeper, filing: Filing) -> None:
+        super().__init__(keeper)
+        self.notice = Banner("notice", "Later", "Keep it, and offer it again at the next launch")
+        self._keeper, self._filing, self._workspace = keeper, filing, keeper.course.workspace
+        self._own = Slot(home("unsaved") / f"{uuid.uuid4().hex}.json")
+        self._kept: Draft | None = None
+        self._offers: list[Offer] = []
+        self._has_warned = False
+        self._errands = Errands("recovery", self._workspace)
+        self._timer = QTimer(self, singleShot=True, interval=DELAY_MS)
+        self._timer.timeout.connect(self._keep)
+        keeper.changed.connect(self._keep_soon)
+        self._workspace.asked.connect(self._keep_soon)
+        self._workspace.closing.connect(self._close)
+        self._errands.run(self._find_offers, lambda _: self.offer(), fail=lambda _: None)
+
+    @property
+    def has_offers(self) -> bool:
+        return bool(self._offers)
+
+    def offer(self) -> None:
+        if not self._offers:
+            self.notice.hide()
+            return
+        first, more = self._offers[0], len(self._offers) - 1
+        self.notice.say(
+            first.sentence + f" {more} more will follow." * bool(more),
+            ("Restore", lambda: self._filing.leave(lambda: self._restore(first))),
+            ("Discard", lambda: self._discard(first)),
+        )
+
+    def _find_offers(self) -> None:
+        """Lessons come before bare set-ups, and the latest first. Damaged files are left alone."""
+        offers = []
+        for slot in map(Slot, home("unsaved").glob("*.json")):
+            if slot.claim() and (draft := read_value(slot.path, Draft)):
+                offers.append(Offer(slot, draft, slot.path.stat().st_mtime))
+            else:
+                slot.release()
+        self._offers = sorted(offers, key=lambda o: (not o.draft.lesson.scenes, -o.written))
+        forget_old_pastes()
+
+    def _restore(self, offer: Offer) -> None:
+        def take_over() -> None:
+            self._own.keep(offer.draft)
+            offer.slot.keep(None)
+
+        self._offers.remove(offer)
+        self._kept = offer.draft
+        self._errands.run(take_over, fail=self._warn)
+        self._keeper.restore(offer.draft)
+        self.offer()
+
+    def _discard(self, offer: Offer) -> None:
+        self._offers.remove(offer)
+        self._errands.run(lambda: offer.slot.keep(None))
+        self.offer()
+
+    def _keep_soon(self) -> None:
+        if not self._timer.isActive():
+            self._timer.start()
+
+    def _keep(self) -> None:
+        if (draft := self._keeper.draft) != self._kept:
+            self._kept = draft
+            self._errands.run(lambda: self._own.keep(draft), fail=self._warn)
+
+    def _warn(self, error: InputError) -> None:
+        if self._keeper.is_unsaved and not self._has_warned:
+            self._has_warned = True
+            said = f"Unsaved work won’t survive a crash, so save often. {error}"
+            self._workspace.refused.emit(InputError(said), None)
+
+    def _close(self) -> None:
+        """The errands have ended by now. If nobody was asked, as at a log-out, the work is kept."""
+        self._timer.stop()
+        with suppress(InputError):
+            self._own.keep(None if self._filing.is_leaving else self._keeper.draft)
+        for slot in (self._own, *(offer.slot for offer in self._offers)):
+            slot.release()
+
+
+def _from_anywhere(draft: Draft) -> Draft:
+    """The next launch may be from another folder."""
+    tables = (*draft.lesson.tables, *Lesson(scenes=(draft.scene,)).tables)
+    paths = {table: str(Path(table).absolute()) for table in tables}
+    return replace(
+        draft, lesson=draft.lesson.with_tables(paths), scene=with_table(draft.scene, paths)
+    )

@@ -1,0 +1,153 @@
+"""How the open scene is told: its title, caption, notes, stops, views and sliders."""
+
+from typing import Any
+
+from PySide6.QtWidgets import QLayout, QWidget
+
+from engine.errors import InputError
+from engine.lessons.sliders import MOST_SLIDERS, exposable, exposed_names
+from engine.lessons.stops import USUAL, parse_stops, typed_stops, with_stop
+from engine.pictures.views import VIEWS, shown_views
+from engine.scene import Stops
+from engine.solvers.settings import setting_title
+from gui.lessons.boxes import LineBox, TextBox
+from gui.lessons.course import Course
+from gui.widgets.basics import Caption, Panel, button, column, explained, label, row
+from gui.widgets.dropdown import Dropdown, Menu
+
+CAPTION_HINT = "$\\alpha$ is typeset. {steps} quotes the run. A line of --- waits for a stop."
+CAPTION_TIP = (
+    "What the audience reads. Put LaTeX between dollar signs. {steps}, {loss}, {status}, "
+    "{step_size}, {condition} and {accuracy} quote the run, and {steps@2} the second solver's. "
+    "A line of --- begins the part that shows from the next stop on."
+)
+STOPS_TIP = "The steps that Page Down plays to, as in: 0 10 1000 end. The scene opens at the first."
+
+
+class SceneForm(Panel):
+    def __init__(self, course: Course) -> None:
+        super().__init__("plain", margins=(0, 0), gap=0.42)
+        self._course, self._workspace = course, course.workspace
+        self._stops_shown: tuple[int | None, Stops] | None = None
+        self.heading = label(style="section")
+        self.title = LineBox(
+            "Scene title", lambda text: self._tell(title=text), "Shown above the plots", "Title"
+        )
+        self.caption = TextBox(
+            "Scene caption", lambda text: self._tell(caption=text), CAPTION_TIP, "Caption", 5
+        )
+        self.notes = TextBox(
+            "Scene notes",
+            lambda text: self._tell(notes=text),
+            "Never projected, but anyone who has the file can read them",
+            "Notes, for you alone",
+            2,
+        )
+        self.stops = LineBox("Stops", self._type_stops, STOPS_TIP, typed_stops(USUAL))
+        self.stops.editingFinished.connect(self._leave_stops)
+        self.trouble = label(style="alarm", wrap=True)
+        here = button("+ This step", self._add_stop, "link", "Add the step on show to the stops")
+        self.views = Dropdown("Views on the slide", self._fill_views, "What is shown to the hall")
+        self.sliders = Dropdown(
+            "Sliders on the slide", self._fill_sliders, "Settings to move while presenting"
+        )
+        hint = explained(label(CAPTION_HINT, "quiet", wrap=True), "Caption hint", CAPTION_TIP)
+        self.setLayout(
+            column(
+                *(self.heading, self.title, (self.caption, 3), hint, (self.notes, 1)),
+                _beside("Stops", row((self.stops, 1), here, gap=2)),
+                self.trouble,
+                _beside("Views", self.views),
+                _beside("Sliders", self.sliders),
+            )
+        )
+        self.trouble.hide()
+        course.changed.connect(self._show)
+        self._workspace.changed.connect(self._show_choices)
+        self._show()
+
+    def _tell(self, **words: Any) -> None:
+        try:
+            self._course.retell(**words)
+        except InputError as error:
+            self._workspace.refused.emit(error, None)
+            self._show()
+
+    def _show(self) -> None:
+        scene, place = self._course.scene, self._course.place
+        if scene is None or place is None:
+            return
+        self.heading.setText(f"SCENE {place + 1}")
+        self.title.show_text(scene.title)
+        self.caption.show_text(scene.caption)
+        self.notes.show_text(scene.notes)
+        if (place, scene.stops) != self._stops_shown:
+            self._stops_shown = place, scene.stops
+            self.stops.show_text(typed_stops(scene.stops))
+            self.trouble.hide()
+        self._show_choices()
+
+    def _show_choices(self) -> None:
+        self.views.show_text(", ".join(VIEWS[name].title for name in self._views()))
+        titles = self._slider_titles()
+        self.sliders.show_text(", ".join(titles[name] for name in self._sliders()) or "None")
+
+    def _type_stops(self, text: str) -> None:
+        """The box keeps what was typed, which may be on its way to “end”."""
+        try:
+            stops = parse_stops(text.removesuffix("en").removesuffix("e"))
+        except InputError as error:
+            self.trouble.setText(str(error))
+            self.trouble.show()
+            return
+        self.trouble.hide()
+        self._stops_shown = self._course.place, stops
+        self._tell(stops=stops)
+
+    def _leave_stops(self) -> None:
+        if self.trouble.isHidden():
+            self._stops_shown = None
+            self._show()
+
+    def _add_stop(self) -> None:
+        if scene := self._course.scene:
+            playback = self._workspace.playback
+            self._tell(stops=with_stop(scene, playback.step, playback.last))
+
+    def _views(self) -> tuple[Any, ...]:
+        scene, results = self._course.scene, self._workspace.results
+        return (scene.show if scene else ()) or (shown_views(results) if results else ())
+
+    def _fill_views(self, menu: Menu) -> None:
+        def choose(ticked: tuple[str, ...]) -> None:
+            kept = [name for name in self._views() if name in ticked]  # their order is the layout
+            self._tell(show=tuple(dict.fromkeys((*kept, *ticked))))
+
+        menu.command("The page’s usual views", lambda: self._tell(show=()))
+        menu.addSeparator()
+        menu.some_of({name: view.title for name, view in VIEWS.items()}, self._views, choose, 1)
+
+    def _sliders(self) -> tuple[str, ...]:
+        scene, results = self._course.scene, self._workspace.results
+        return exposed_names(scene, results) if scene and results else ()
+
+    def _slider_titles(self) -> dict[str, str]:
+        if not (results := self._workspace.results):
+            return {}
+        return {
+            name: setting_title(setting) + f" ({results.labels[place]})" * (len(results.runs) > 1)
+            for name, (place, setting) in exposable(results).items()
+        }
+
+    def _fill_sliders(self, menu: Menu) -> None:
+        def choose(names: tuple[str, ...]) -> None:
+            if len(names) <= MOST_SLIDERS:
+                self._tell(sliders=names)
+
+        titles = self._slider_titles()
+        menu.heading(f"Up to {MOST_SLIDERS}" if titles else "These solvers have no sliders")
+        menu.some_of(titles, self._sliders, choose)
+
+
+def _beside(title: str, control: QWidget | QLayout) -> QLayout:
+    return row((Caption(title, "quiet"), 1), (control, 3))

@@ -1,0 +1,88 @@
+"""The lesson's scenes: click one to open it, and drag it to move it."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import QListWidget
+
+from engine.scene import Scene
+from engine.solvers.catalog import SOLVERS
+from gui.lessons.course import Course
+from gui.widgets.basics import explained
+
+LEAST_ROWS, MOST_ROWS = 2, 6
+TIP = "Click a scene to open it, and drag it to move it. Up, Down and Delete work here too."
+
+
+class SceneList(QListWidget):
+    def __init__(self, course: Course) -> None:
+        super().__init__()
+        explained(self, "Scenes", TIP)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setUniformItemSizes(True)
+        self._course, self._is_dragging = course, False
+        self._shown: tuple[list[str], int | None] = [], None
+        course.changed.connect(self._show)
+        self._show()
+
+    def _show(self) -> None:
+        place, scenes = self._course.place, self._course.lesson.scenes
+        titles = [f"{number}  {_title(scene)}" for number, scene in enumerate(scenes, 1)]
+        if (titles, place) == self._shown:
+            return
+        self._shown = titles, place
+        while self.count() > len(titles):
+            self.takeItem(self.count() - 1)
+        self.addItems(titles[self.count() :])
+        for row, title in enumerate(titles):
+            self.item(row).setText(title)
+        self._fit()
+        self.setCurrentRow(-1 if place is None else place)
+
+    def _fit(self) -> None:
+        rows = min(max(self.count(), LEAST_ROWS), MOST_ROWS)
+        self.setFixedHeight(rows * max(self.sizeHintForRow(0), 0) + 2 * self.frameWidth())
+
+    def event(self, event: QEvent) -> bool:
+        done = super().event(event)
+        if event.type() in (QEvent.Type.FontChange, QEvent.Type.StyleChange, QEvent.Type.Show):
+            self._fit()
+            self.scrollTo(self.currentIndex())
+        return done
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        row = self.indexAt(event.position().toPoint()).row()
+        self._is_dragging = row >= 0 and event.button() == Qt.MouseButton.LeftButton
+        if self._is_dragging and row != self._course.place:
+            self._course.go_to(row)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        """The scene goes along with the pointer. Beyond an edge, the list scrolls."""
+        place, y = self._course.place, round(event.position().y())
+        if self._is_dragging and place is not None:
+            row = self.indexAt(QPoint(1, min(max(y, -1), self.viewport().height()))).row()
+            row = row if row >= 0 else place + (1 if y > 0 else -1)
+            self._course.shift(row - place)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._is_dragging = False
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        place = self._course.place
+        if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            self._course.turn(1 if event.key() == Qt.Key.Key_Down else -1)
+        elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace) and place is not None:
+            self._course.delete(place)
+        else:
+            event.ignore()
+
+
+def _title(scene: Scene) -> str:
+    """One with no title is told by what it shows."""
+    page, solvers = scene.views.page, ", ".join(SOLVERS[each.name].title for each in scene.solvers)
+    what = {"optimize": solvers, "results": "Results"}.get(page, "Data")
+    return " ".join(scene.title[:200].split()) or f"{what} · {Path(scene.source.name).stem}"

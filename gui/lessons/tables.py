@@ -1,0 +1,57 @@
+"""Saying that a lesson's table is missing or has changed, and finding it again."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog
+
+from engine.lessons.store import Mismatch, mismatches
+from gui.lessons.keeper import Keeper
+from gui.panels.banner import Banner
+from gui.panels.opening import TABLES
+
+
+class TableNotice(Banner):
+    """It stays while other scenes are looked at."""
+
+    def __init__(self, keeper: Keeper) -> None:
+        super().__init__()
+        self._keeper, self._course = keeper, keeper.course
+        self._table = ""
+        keeper.begun.connect(self.hide)
+        keeper.begun.connect(self.check)
+        keeper.changed.connect(self._follow)
+
+    def check(self) -> None:
+        """The open scene's table is spoken of first."""
+        lesson, scene = self._course.lesson, self._course.scene
+        if lesson.tables:
+            first = scene.source.name if scene else ""
+            self._keeper.errands.run(partial(mismatches, lesson), partial(self._receive, first))
+
+    def _receive(self, first: str, found: list[Mismatch]) -> None:
+        found = [each for each in found if each.path in self._course.lesson.tables]
+        if not found:
+            self.hide()
+            return
+        worst = min(found, key=lambda each: (not each.is_missing, each.path != first))
+        self._table, more = worst.path, len(found) - 1
+        doubt = " Its numbers may no longer match the captions." * (not worst.is_missing)
+        others = f" The lesson has {more} more like it." * bool(more)
+        self.say(worst.sentence + doubt + others, ("Find it…", self._browse))
+
+    def _follow(self) -> None:
+        if self.isVisible() and self._table not in self._course.lesson.tables:
+            self.hide()
+
+    def _browse(self) -> None:
+        folder, title = (self._keeper.path or Path()).parent, f"Find {Path(self._table).name}"
+        dialog = QFileDialog(self.window(), title, str(folder), TABLES)
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+        dialog.fileSelected.connect(partial(self._relink, self._table))
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    def _relink(self, old: str, new: str) -> None:
+        self._course.find_table(old, str(Path(new)))
+        self.check()

@@ -1,0 +1,35 @@
+"""Saying what was refused, with a button for the remedy where there is one."""
+
+from functools import partial
+from os.path import isfile
+
+from engine.errors import InputError
+from engine.scene import Scene
+from engine.solvers.catalog import SOLVERS
+from engine.solvers.solver import Unsuited
+from gui.lessons.course import Course
+from gui.lessons.tables import TableNotice
+from gui.panels.banner import Banner
+from gui.panels.opening import Opener
+
+
+class Refusals(Banner):
+    def __init__(self, course: Course, opener: Opener, tables: TableNotice) -> None:
+        super().__init__()
+        self._course, self._opener, self._tables = course, opener, tables
+        course.workspace.refused.connect(self._explain)
+        course.workspace.accepted.connect(self.hide)
+
+    def _explain(self, error: InputError, scene: Scene | None) -> None:
+        """A file that is there, but couldn't be used, may only need to be read another way."""
+        workspace = self._course.workspace
+        is_file = scene is not None and isfile(scene.source.name)  # noqa: PTH113, it never raises
+        if scene and isinstance(error, Unsuited):
+            remedy = partial(workspace.replace_unsuited, scene, error)
+            self.say(str(error), (f"Use {SOLVERS[error.instead].title}", remedy))
+        elif scene and not is_file and scene.source.name in self._course.lesson.tables:
+            self._tables.check()
+        elif scene and is_file and scene.source != workspace.scene.source:
+            self.say(str(error), ("Look at it…", partial(self._opener.adjust, scene.source)))
+        else:
+            self.say(str(error))
