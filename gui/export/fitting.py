@@ -27,11 +27,14 @@ def cuts_caption(slide: Slide) -> bool:
     return caption.isVisible() and is_cut
 
 
+def overflows(slide: Slide) -> bool:
+    return any(card.geometry().bottom() > slide.height() for card in slide.shown.values())
+
+
 def least_share_shown(slide: Slide) -> float:
     """Of any table or listing, but for the data's rows, which nobody expects whole."""
-    cuts = ((name, cut) for name, card in slide.shown.items() for cut in _cuts(card))
-    shares = (cut.shown / cut.total for name, cut in cuts if not name == cut.noun == "rows")
-    return min(shares, default=1.0)
+    cards = (card for name, card in slide.shown.items() if name != "rows")
+    return min((cut.shown / cut.total for card in cards for cut in _cuts(card)), default=1.0)
 
 
 def trim_tables(slide: Slide) -> None:
@@ -47,11 +50,11 @@ def trim_tables(slide: Slide) -> None:
 
 
 def confession(slide: Slide) -> str:
-    return " ".join(
-        f"{VIEWS[name].title}: the first {shown:,} of {total:,} {noun}."
-        for name, card in slide.shown.items()
-        for shown, total, noun in _cuts(card)
-    )
+    sentences = []
+    for name, card in slide.shown.items():
+        if parts := [f"{shown:,} of {total:,} {noun}" for shown, total, noun in _cuts(card)]:
+            sentences.append(f"{VIEWS[name].title}: the first {' and '.join(parts)}.")
+    return " ".join(sentences)
 
 
 def _cuts(card: QWidget) -> Iterator[Cut]:

@@ -15,7 +15,8 @@ from engine.pictures.views import VIEWS
 from engine.pipeline import Results
 from engine.progress import Progress
 from engine.scene import ViewName
-from gui.export.fitting import confession, cuts_caption, least_share_shown, trim_tables
+from gui.export.fitting import confession, cuts_caption, least_share_shown, overflows, trim_tables
+from gui.export.glyphs import PlainTheme, use_plain_glyphs
 from gui.export.stage import Stage, staging
 from gui.plots.plot import Plot
 from gui.slides.slide import Slide
@@ -25,7 +26,7 @@ from gui.widgets.dropdown import Dropdown
 from gui.widgets.paper import ON_PAPER
 from gui.widgets.slider import Slider
 
-SLIDE_EMS, PLOT_EMS, LEAST_PLOT_EMS = (68, 42), (42, 32), (26, 19)
+SLIDE_EMS, PLOT_EMS, LEAST_PLOT_EMS = (68, 42), (42, 32), (31, 22)
 """The room, across and down, that the type is sized for."""
 LEGIBLE_EM = 13
 LEAST_EM, MOST_EM = 14, 28
@@ -33,6 +34,7 @@ LEAST_EM, MOST_EM = 14, 28
 SHRINKING, LEAST_FOR_TABLES, LEAST_FOR_CAPTIONS = 0.9, 0.5, 0.15
 """Type shrinks by steps until all is shown, but to no less than these shares."""
 MARGIN, FOOT, PRINTERS_EDGE = 0.5, 1.7, 1.5
+DRAWINGS = (".svg", ".pdf")
 TIMELESS = {"rows", "summary", "pairs", "histogram", "second-histogram", "code", "outcome"}
 
 
@@ -62,6 +64,8 @@ class Sheet(QWidget):
         """The picture's pixels in one of the widgets'."""
         self.remark = ""
         self._theme = THEMES[order.theme.replace("-", " ").capitalize()]
+        if order.format in DRAWINGS:
+            self._theme = PlainTheme(**vars(self._theme))
 
     def compose(self, results: Results, step: float, em: float) -> None:
         """Show finished runs at a step, and return when there is nothing more to come."""
@@ -74,6 +78,8 @@ class Sheet(QWidget):
         self.stage.put_on(results, step)
         self.stage.settle()
         self._clear_furniture()
+        if self.order.format in DRAWINGS:
+            use_plain_glyphs(self)
         self.stage.explainer.guess = self.order.guess
         self.stage.explainer.go_to_stage(self.order.stage)
         self.stage.settle()
@@ -180,7 +186,7 @@ def sheet_of(order: Order, results: Results, size: Size, progress: Progress) -> 
 
 
 def _gains_by_shrinking(slide: Slide, share: float) -> bool:
-    if cuts_caption(slide):
+    if cuts_caption(slide) or overflows(slide):
         return share * SHRINKING > LEAST_FOR_CAPTIONS
     shown = least_share_shown(slide)
     return shown < 1 and share * min(shown + 0.15, SHRINKING) > LEAST_FOR_TABLES

@@ -77,7 +77,7 @@ def test_a_figure_names_its_plane_and_its_step(export):
 
 
 def test_a_table_that_is_cut_says_so(export):
-    assert "of 344 rows." in words_of(export("a.svg", "--view rows"))
+    assert "of 344 rows" in words_of(export("a.svg", "--view rows"))
 
 
 @pytest.mark.parametrize(("name", "tool"), [("a.svg", "rsvg-convert"), ("a.pdf", "pdftoppm")])
@@ -113,6 +113,12 @@ def test_a_handout_has_whole_captions_and_no_notes(export, tmp_path):
     assert all(words in one for words in ("Before", "After", "Lecture · 1 of 2"))
     assert all(words in two for words in ("Finis", "ends", "Step 2 of"))
     assert "Secret" not in one
+
+
+@needs_poppler
+def test_a_pdfs_figures_can_be_copied(export):
+    text = subprocess.check_output(["pdftotext", export("a.pdf", "--view estimates"), "-"]).decode()
+    assert all(words in text for words in ("58.075", "−0.899869", "Step 3,154"))
 
 
 def test_a_step_to_be_predicted_is_revealed(export, tmp_path):
