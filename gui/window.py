@@ -102,6 +102,7 @@ class Window(QMainWindow):
         desk, top = self.desk, Qt.AlignmentFlag.AlignTop
         told = row((self.caption, 1), self.pager, gap=0)
         told.setAlignment(self.caption, top)
+        self.pager.toggled.connect(lambda is_shown: told.setContentsMargins(0, 0, 0, 6 * is_shown))
         pages = QGridLayout()  # passing messages lie over the page, so that the plots stay put
         pages.addWidget(holding(column(told, (self.book, 1), gap=0)), 0, 0)
         pages.addWidget(self.banner, 0, 0, top)

@@ -49,6 +49,8 @@ def from_toml(text: str) -> Lesson:
         raise InputError("It isn't a lesson: a value is nested too deeply, or too long.") from None
     _check_format(plain.get("format"))
     _check_keys(plain, LESSON_KEYS, "key")
+    if isinstance(plain.get("scene"), dict):
+        raise InputError("Each scene begins with [[scene]], in double brackets.")
     scenes = _converted(plain.get("scene", []), list[Plain], "scene")
     return Lesson(
         _converted(plain.get("title", ""), str, "title"),
@@ -133,7 +135,10 @@ def _converted(value: object, kind: Any, where: str) -> Any:
         complaint, _, path = str(error).partition(" - at `$")
     key = re.sub(r"\[.*?\]", "", f"{where}{path}").strip(".`")
     if wanted := re.match(r"Expected `(\w+)[^`]*`(.*), got", complaint):
-        raise InputError(f"{key} must be {TYPE_NAMES.get(wanted[1], wanted[1])}{wanted[2]}.")
+        subject = f"Each entry of {key}" if path.endswith("]`") else key
+        raise InputError(f"{subject} must be {TYPE_NAMES.get(wanted[1], wanted[1])}{wanted[2]}.")
+    if lacking := re.match(r"Object missing required field `(\w+)`", complaint):
+        raise InputError(f"{key} needs {lacking[1]}.")
     if word := re.match(r"Invalid enum value '(.*)'", complaint, re.DOTALL):
         raise unknown(key, word[1], _options(key))
     raise InputError(f"{key or 'It'} is wrong: {complaint.replace('`', '')}.")
@@ -171,10 +176,9 @@ def _plain_scene(scene: Scene) -> Plain:
 
 def _as_typed(text: str) -> Any:
     """Between ''' marks if it can be, where LaTeX's backslashes needn't be doubled."""
-    import tomlkit
+    from tomlkit.items import String, StringType, Trivia
 
     with suppress(ValueError):
-        literal = tomlkit.string(f"\n{text}", literal=True, multiline=True)
-        if tomllib.loads(f"text = {literal.as_string()}")["text"] == text:
-            return literal
+        if tomllib.loads(f"text = '''\n{text}'''") == {"text": text}:
+            return String(StringType.MLL, text, f"\n{text}", Trivia())
     return text

@@ -28,6 +28,8 @@ class Desk(QObject):
         self.keeper.filed.connect(self.memory.note_file)
         self.keeper.told.connect(self.toast.tell)
         self.keeper.begun.connect(self._greet)
+        self._has_scenes = False
+        course.changed.connect(self._greet_first_scene)
 
     def build_editor(self) -> QWidget:
         from gui.lessons.editor import Editor
@@ -40,25 +42,28 @@ class Desk(QObject):
         Gallery(self._course.workspace, self.filing.open_lesson, self._window).open()
 
     def capture(self) -> None:
-        """After the first, the sidebar stays as it is, ready for setting up the next."""
         course = self._course
 
         def add() -> None:
             course.capture()
             self.toast.tell(f"Captured as scene {(course.place or 0) + 1}.")
-            if len(course.lesson.scenes) == 1:
-                self.editor_wanted.emit()
 
         course.workspace.attempt(add)
-
-    def _new(self) -> None:
-        self.filing.new()
-        self.editor_wanted.emit()
 
     def _greet(self) -> None:
         self.toast.hide()
         if self.keeper.title:
             self.editor_wanted.emit()
+
+    def _greet_first_scene(self) -> None:
+        """After later captures the sidebar stays as it is, ready for setting up the next."""
+        had_scenes, self._has_scenes = self._has_scenes, bool(self._course.lesson.scenes)
+        if self._has_scenes and not had_scenes:
+            self.editor_wanted.emit()
+
+    def _new(self) -> None:
+        self.filing.new()
+        self.editor_wanted.emit()
 
     def file_commands(self) -> list[Command]:
         file = partial(Command, "File", begins_group=True)

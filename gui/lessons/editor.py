@@ -9,7 +9,7 @@ from gui.lessons.scene_list import SceneList
 from gui.widgets.basics import Panel, button, column, holding, label, row
 
 EMPTY = (
-    "A lesson is a list of scenes. Arrange what you want to show under Set-up, "
+    "A lesson is a list of scenes. Arrange what you want to show in the other tab, "
     "then capture it as the first."
 )
 
@@ -51,6 +51,9 @@ class Editor(Panel):
     def _show(self) -> None:
         lesson, place = self._course.lesson, self._course.place
         self.title.show_text(lesson.title)
+        focus = self.window().focusWidget()
+        if place is None and focus and focus is not self.title and self.isAncestorOf(focus):
+            self.window().setFocus()  # or the title's box would be handed the keys
         self._listed.setVisible(bool(lesson.scenes))
         self._empty.setVisible(not lesson.scenes)
         self.form.setVisible(place is not None)

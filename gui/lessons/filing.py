@@ -90,7 +90,7 @@ class Filing:
             "What is on show differs from the scene. Those changes won’t be in the file unless "
             "the scene is updated, or they become a new one.",
             {
-                "Update scene": partial(after, course.update_scene),
+                "Update and save": partial(after, course.update_scene),
                 "Add as a new scene": partial(after, course.capture),
                 "Save without them": save,
             },

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 
 from engine.lessons.stops import stops_of
 from gui.lessons.course import Course
@@ -10,6 +10,8 @@ from gui.widgets.basics import Panel, button, column, label, row
 
 
 class Pager(Panel):
+    toggled = Signal(bool)
+
     def __init__(self, course: Course, forward: Callable[[], object]) -> None:
         super().__init__("plain", margins=(0, 0), gap=0.3)
         self._course, self._playback = course, course.workspace.playback
@@ -23,12 +25,12 @@ class Pager(Panel):
             "Continue", forward, "mode", "Play to the next stop, then the next scene (Page Down)"
         )
         self.setLayout(column(row(self.back, (self.place, 1), self.on), self.forward, None))
-        self.setContentsMargins(12, 0, 0, 6)
+        self.setContentsMargins(12, 0, 0, 0)
         self._is_wanted = True
         course.changed.connect(self._show)
         course.workspace.restyled.connect(self._show)
         self._playback.moved.connect(self._show_way_on)
-        self._show()
+        self.hide()
 
     def allow(self, is_wanted: bool) -> None:
         self._is_wanted = is_wanted
@@ -36,7 +38,9 @@ class Pager(Panel):
 
     def _show(self) -> None:
         place, count = self._course.place, len(self._course.lesson.scenes)
-        self.setVisible(self._is_wanted and place is not None)
+        if (is_shown := self._is_wanted and place is not None) == self.isHidden():
+            self.setVisible(is_shown)
+            self.toggled.emit(is_shown)
         if place is not None:
             self.place.setText(f"Scene {place + 1} of {count}")
             self.place.setMinimumWidth(self._course.workspace.theme.px(6.6))

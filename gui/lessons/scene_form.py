@@ -5,17 +5,18 @@ from typing import Any
 from PySide6.QtWidgets import QLayout, QWidget
 
 from engine.errors import InputError
+from engine.lessons.captions import part_at, parts_of
 from engine.lessons.sliders import MOST_SLIDERS, exposable, exposed_names
-from engine.lessons.stops import USUAL, parse_stops, typed_stops, with_stop
+from engine.lessons.stops import USUAL, parse_stops, stops_of, typed_stops, with_stop
 from engine.pictures.views import VIEWS, shown_views
-from engine.scene import Stops
+from engine.scene import Stops, ViewName
 from engine.solvers.settings import setting_title
 from gui.lessons.boxes import LineBox, TextBox
 from gui.lessons.course import Course
 from gui.widgets.basics import Caption, Panel, button, column, explained, label, row
 from gui.widgets.dropdown import Dropdown, Menu
 
-CAPTION_HINT = "$\\alpha$ is typeset. {steps} quotes the run. A line of --- waits for a stop."
+CAPTION_HINT = "Use $\\alpha$ for maths, {steps} for figures, --- for a next part."
 CAPTION_TIP = (
     "What the audience reads. Put LaTeX between dollar signs. {steps}, {loss}, {status}, "
     "{step_size}, {condition} and {accuracy} quote the run, and {steps@2} the second solver's. "
@@ -33,14 +34,12 @@ class SceneForm(Panel):
         self.title = LineBox(
             "Scene title", lambda text: self._tell(title=text), "Shown above the plots", "Title"
         )
-        self.caption = TextBox(
-            "Scene caption", lambda text: self._tell(caption=text), CAPTION_TIP, "Caption", 5
-        )
+        self.caption = TextBox("Scene caption", self._type_caption, CAPTION_TIP, "Caption", 5)
         self.notes = TextBox(
             "Scene notes",
             lambda text: self._tell(notes=text),
             "Never projected, but anyone who has the file can read them",
-            "Notes, for you alone",
+            "",
             2,
         )
         self.stops = LineBox("Stops", self._type_stops, STOPS_TIP, typed_stops(USUAL))
@@ -54,7 +53,8 @@ class SceneForm(Panel):
         hint = explained(label(CAPTION_HINT, "quiet", wrap=True), "Caption hint", CAPTION_TIP)
         self.setLayout(
             column(
-                *(self.heading, self.title, (self.caption, 3), hint, (self.notes, 1)),
+                *(self.heading, self.title, (self.caption, 3), hint),
+                (column(Caption("Notes, for you alone", "quiet"), self.notes, gap=2), 1),
                 _beside("Stops", row((self.stops, 1), here, gap=2)),
                 self.trouble,
                 _beside("Views", self.views),
@@ -92,6 +92,16 @@ class SceneForm(Panel):
         titles = self._slider_titles()
         self.sliders.show_text(", ".join(titles[name] for name in self._sliders()) or "None")
 
+    def _type_caption(self, text: str) -> None:
+        """The cursor goes to the stop whose part is being typed, so that it can be seen."""
+        self._tell(caption=text)
+        if scene := self._course.scene:
+            playback, stops = self._workspace.playback, stops_of(scene)
+            typed = text[: self.caption.textCursor().position()]
+            part = min(len(parts_of(typed)), len(stops)) - 1
+            if part != part_at(scene, playback.step, playback.last):
+                playback.go_to(stops[part])
+
     def _type_stops(self, text: str) -> None:
         """The box keeps what was typed, which may be on its way to “end”."""
         try:
@@ -114,7 +124,7 @@ class SceneForm(Panel):
             playback = self._workspace.playback
             self._tell(stops=with_stop(scene, playback.step, playback.last))
 
-    def _views(self) -> tuple[Any, ...]:
+    def _views(self) -> tuple[ViewName, ...]:
         scene, results = self._course.scene, self._workspace.results
         return (scene.show if scene else ()) or (shown_views(results) if results else ())
 

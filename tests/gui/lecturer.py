@@ -22,7 +22,7 @@ class Lecturer:
         self.qtbot = qtbot
         self.window = open_window(scene, QSize(*size))
         self.workspace, self.page = self.window.workspace, self.window.optimize
-        self.playback = self.workspace.playback
+        self.playback, self.course = self.workspace.playback, self.window.course
         self.activate()
 
     @property
@@ -89,6 +89,18 @@ class Lecturer:
         field.selectAll()
         QTest.keyClicks(field, text)
         QTest.keyClick(field, Qt.Key.Key_Return)
+        self.settle()
+
+    def write_in(self, name, text):
+        """Type at the end of what a box holds."""
+        self.control(name).setFocus()
+        self.press(Qt.Key.Key_End)
+        self.write(text)
+
+    def write(self, text):
+        """Through the window, where shortcuts get their chance."""
+        for character in text:
+            QTest.keyClick(self.window.windowHandle(), character)
         self.settle()
 
     def choose(self, dropdown, *entries):
