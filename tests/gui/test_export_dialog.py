@@ -112,3 +112,13 @@ def test_mistakes_are_said_in_place(launch, tmp_path):
     for error, words in zip(said, ("1920x1080", "two classes", "overwrite the table"), strict=True):
         assert words in error
     assert [*tmp_path.iterdir()] == [table]
+
+
+def test_a_run_that_was_stopped_is_not_finished(launch, qtbot, tmp_path):
+    lecturer = launch("--stop", "never", "--max-steps", "1000000000", settle=False)
+    qtbot.waitUntil(lambda: lecturer.playback.last > 1000, timeout=60_000)
+    lecturer.workspace.stop()
+    lecturer.settle()
+    save_as(lecturer, opened(lecturer, "SVG", "Race"), tmp_path / "a.svg")
+    lecturer.settle()
+    assert "stopped" in words_of(tmp_path / "a.svg")
