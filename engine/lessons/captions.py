@@ -5,6 +5,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
+import numpy as np
+
 from engine.analysis.predictions import accuracy
 from engine.errors import InputError
 from engine.lessons.stops import stops_of
@@ -13,6 +15,7 @@ from engine.problem import term_index
 from engine.running.driver import Run
 from engine.running.loops import LOSS
 from engine.scene import Scene
+from engine.solvers.theory import StepLimits
 from engine.typesetting import Outline, outline
 from engine.wording import ABSENT, status_words, typeset
 
@@ -20,6 +23,7 @@ from engine.wording import ABSENT, status_words, typeset
 MATHEMATICS = re.compile(r"(?<!\\)\$(?=\S)((?:[^$\\]|\\.)+?)(?<=\S)\$(?!\d)")
 PLACEHOLDER = re.compile(r"\{([a-z_0-9]+)(?: ([^{}@]+?))?(?: ?@([1-8]))?\}")
 PENDING = "…"
+EARLY_STEPS = 1_000
 
 
 class Piece(NamedTuple):
@@ -86,28 +90,72 @@ def _loss(run: Run, step: str) -> float:
     return float(run.trace.row(min(abs(int(step or run.trace.last)), run.trace.last))[LOSS])
 
 
-def _accuracy(run: Run, results: Results, test: bool) -> str:
+def _rises(run: Run, steps: str) -> int:
+    """How many of the first steps raised the loss, by more than its rounding."""
+    losses = run.trace.between(0, min(abs(int(steps or EARLY_STEPS)), run.trace.last)).rows[:, LOSS]
+    return int((losses[1:] > losses[:-1] + 1e-12 * np.abs(losses[:-1])).sum())
+
+
+def _coefficient(run: Run, term: str) -> float:
+    return float(run.problem.coefficients(run.trace.end.state.point.x)[_term(run, term)])
+
+
+def _best(run: Run, term: str) -> float:
+    return float(run.problem.best_coefficients[_term(run, term)])
+
+
+def _ratio(run: Run, term: str) -> float:
+    """By which a unit more of this term multiplies the odds, or the expected count."""
+    with np.errstate(over="ignore"):
+        return float(np.exp(_best(run, term)))
+
+
+def _row_count(run: Run, test: bool) -> int:
+    sample = run.problem.sample
+    return len(sample.rows) - sample.train_count if test else sample.train_count
+
+
+def _share_correct(run: Run, results: Results, test: bool) -> float:
     parameters = run.problem.parameters(run.trace.end.state.point.x)
-    share = accuracy(run.problem.design, parameters, results.scene.views.cutoff, test)
+    return accuracy(run.problem.design, parameters, results.scene.views.cutoff, test)
+
+
+def _accuracy(run: Run, results: Results, test: bool) -> str:
+    share = _share_correct(run, results, test)
     return f"{100 * share:.1f}%" if share >= 0 else ABSENT
+
+
+def _correct(run: Run, results: Results, test: bool) -> str:
+    share = _share_correct(run, results, test)
+    return f"{share * _row_count(run, test):,.0f}" if share >= 0 else ABSENT
 
 
 def _zeros(run: Run) -> int:
     return int(((run.trace.end.state.point.x == 0) & (run.problem.objective.lasso > 0)).sum())
 
 
+def _marks(run: Run) -> StepLimits:
+    return run.solver.limits(run.problem.bowl, run.settings)
+
+
+def _digits(argument: str) -> int:
+    return min(max(int(argument or 2), 1), 15)
+
+
 OF_THE_SET_UP: dict[str, Callable[[Run, str], str]] = {
     "rows": lambda run, _: f"{len(run.problem.sample.rows):,}",
+    "train_rows": lambda run, _: f"{_row_count(run, test=False):,}",
+    "test_rows": lambda run, _: f"{_row_count(run, test=True):,}",
     "terms": lambda run, _: f"{len(run.problem.design.terms):,}",
+    "aliased": lambda run, _: f"{len(run.problem.aliased):,}",
     "l1": lambda run, _: _number(run.problem.sample.model.l1),
     "l2": lambda run, _: _number(run.problem.sample.model.l2),
     "condition": lambda run, _: _number(run.problem.condition_number, 2),
     "best_loss": lambda run, _: _number(run.problem.reference.loss),
-    "best": lambda run, term: _number(run.problem.best_coefficients[_term(run, term)]),
-    "safe": lambda run, _: _number(run.solver.limits(run.problem.bowl, run.settings).safe, 2),
-    "unstable": lambda run, _: _number(
-        run.solver.limits(run.problem.bowl, run.settings).unstable, 2
-    ),
+    "best": lambda run, term: _number(_best(run, term)),
+    "ratio": lambda run, term: _number(_ratio(run, term)),
+    "safe": lambda run, digits: _number(_marks(run).safe, _digits(digits)),
+    "unstable": lambda run, digits: _number(_marks(run).unstable, _digits(digits)),
 }
 OF_THE_RUN: dict[str, Callable[[Run, str, Results], str]] = {
     "steps": lambda run, _, __: f"{run.trace.last:,}",
@@ -115,10 +163,12 @@ OF_THE_RUN: dict[str, Callable[[Run, str, Results], str]] = {
     "status": lambda run, _, __: status_words(run.outcome.status if run.outcome else ""),
     "loss": lambda run, step, _: _number(_loss(run, step)),
     "gap": lambda run, step, _: _number(max(_loss(run, step) - run.problem.reference.loss, 0), 2),
-    "coefficient": lambda run, term, _: _number(
-        run.problem.coefficients(run.trace.end.state.point.x)[_term(run, term)]
-    ),
+    "rises": lambda run, steps, _: f"{_rises(run, steps):,}",
+    "coefficient": lambda run, term, _: _number(_coefficient(run, term)),
+    "error": lambda run, term, _: _number(abs(_coefficient(run, term) - _best(run, term)), 3),
     "zeros": lambda run, _, __: f"{_zeros(run):,}",
     "accuracy": lambda run, _, results: _accuracy(run, results, test=False),
     "test_accuracy": lambda run, _, results: _accuracy(run, results, test=True),
+    "correct": lambda run, _, results: _correct(run, results, test=False),
+    "test_correct": lambda run, _, results: _correct(run, results, test=True),
 }
