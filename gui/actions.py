@@ -70,7 +70,7 @@ class Actions:
         for menu, group in groupby(keyed, key=lambda command: command.menu):
             commands = list(group)
             if form is None or form.rowCount() + len(commands) > MOST_LINES:
-                columns.addLayout(form := QFormLayout(horizontalSpacing=16))
+                columns.addLayout(form := QFormLayout(horizontalSpacing=16, verticalSpacing=6))
             form.addRow(label(menu.upper(), "section"))
             for command in commands:
                 keys = command.sequences[0].toString(QKeySequence.SequenceFormat.NativeText)

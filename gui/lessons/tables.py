@@ -37,6 +37,8 @@ class TableNotice(Banner):
         worst = min(found, key=lambda each: (not each.is_missing, each.path != first))
         self._table, more = worst.path, len(found) - 1
         doubt = " Its numbers may no longer match the captions." * (not worst.is_missing)
+        if worst.is_missing and worst.path == first:
+            doubt = " The plots show another table until it is found."
         others = f" The lesson has {more} more like it." * bool(more)
         self.say(worst.sentence + doubt + others, ("Find it…", self._browse))
 
