@@ -14,9 +14,10 @@ from engine.arrays import Floats
 from engine.cli.commands import solve
 from engine.data.sample import choose_sample
 from engine.data.table import Numbers, Table
+from engine.fit import build_fit
 from engine.objectives.catalog import FAMILIES
 from engine.pipeline import start_runs
-from engine.problem import Problem, build_problem
+from engine.problem import Problem
 from engine.running.driver import drive
 from engine.scene import Entry, FamilyName, Model, Scene, Source
 
@@ -43,7 +44,7 @@ def simulate(family: FamilyName, correlation: float = 0.0) -> tuple[Floats, Floa
 def _problem(family: FamilyName, features: Floats, response: Floats) -> Problem:
     columns = [Numbers(f"x{j}", column) for j, column in enumerate(features.T)]
     table = Table("simulated", (*columns, Numbers("y", response)))
-    return build_problem(choose_sample(table, Model(target="y", family=family)))
+    return build_fit(choose_sample(table, Model(target="y", family=family)))
 
 
 def talweg_fit(family: FamilyName, features: Floats, response: Floats) -> Floats:

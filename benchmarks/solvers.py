@@ -15,8 +15,9 @@ from engine.arrays import Floats
 from engine.data.datasets import preset_model
 from engine.data.sample import choose_sample
 from engine.data.table import Numbers, Table
+from engine.fit import build_fit
 from engine.pipeline import prepare, start_runs
-from engine.problem import Problem, build_problem
+from engine.problem import Problem
 from engine.progress import quietly
 from engine.running.driver import Run, drive
 from engine.running.loops import LOSS
@@ -143,7 +144,7 @@ def against_scikit_learn(rows: int, terms: int) -> Figure:
     columns = generator.standard_normal((terms, rows)) + generator.standard_normal(rows)
     y = columns[::10].sum(axis=0) + generator.standard_normal(rows)
     table = Table("table", (*(Numbers(f"x{j}", x) for j, x in enumerate(columns)), Numbers("y", y)))
-    problem = build_problem(choose_sample(table, Model(target="y", l1=0.05)))
+    problem = build_fit(choose_sample(table, Model(target="y", l1=0.05)))
     objective, peer = problem.objective, Lasso(0.05, tol=1e-10, max_iter=100_000, precompute=True)
     times = medians(
         lambda: fit_reference(changed(objective), True, True, quietly),

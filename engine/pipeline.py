@@ -9,7 +9,9 @@ from msgspec.structs import replace
 from engine.data.datasets import load_table
 from engine.data.sample import Sample, choose_sample
 from engine.data.table import Table
-from engine.problem import Problem, build_problem
+from engine.fit import Fit, build_fit
+from engine.function import build_function
+from engine.problem import Problem
 from engine.progress import Progress, quietly
 from engine.running.driver import Run
 from engine.scene import Model, Scene
@@ -24,6 +26,12 @@ class Results:
     scene: Scene
     problem: Problem
     runs: tuple[Run, ...]
+
+    @property
+    def fit(self) -> Fit:
+        """The problem, for those who know that it is a table's."""
+        assert isinstance(self.problem, Fit)
+        return self.problem
 
     @property
     def focus_place(self) -> int:
@@ -94,14 +102,19 @@ def prepare(
 
     The Scene in the results has its guesses filled in.
     """
+    if scene.function:
+        asked = scene.function, scene.model.hold
+        if before and (before.scene.function, before.scene.model.hold) == asked:
+            return start_runs(scene, before.problem, before.runs)
+        return start_runs(scene, build_function(*asked, progress))
     if before and before.scene.source == scene.source:
-        table = before.problem.sample.table
+        table = before.fit.sample.table
     else:
         table, before = load_table(scene.source, progress), None
     if before and before.scene.model == scene.model:
         problem = before.problem
     else:
-        problem = build_problem(choose(table, scene.model), progress)
+        problem = build_fit(choose(table, scene.model), progress)
     return start_runs(scene, problem, before.runs if before else ())
 
 
@@ -111,4 +124,5 @@ def start_runs(scene: Scene, problem: Problem, earlier: Sequence[Run] = ()) -> R
         if same := [run for run in spare if run.is_for(problem, entry, start, scene.stop)]:
             spare.remove(same[0])
         runs.append(same[0] if same else Run(problem, entry, start, scene.stop))
-    return Results(replace(scene, model=problem.sample.model), problem, tuple(runs))
+    model = problem.sample.model if isinstance(problem, Fit) else scene.model
+    return Results(replace(scene, model=model), problem, tuple(runs))

@@ -1,50 +1,88 @@
 """The Problem: an objective with named parameters, and its reference optimum."""
 
-import math
-from dataclasses import dataclass, replace
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
 
 import numpy as np
 
-from engine.analysis.fitting import fit_reference
 from engine.analysis.reference import Reference
-from engine.arrays import Floats, Integers, Mask
-from engine.data.design import LARGEST, Design, build_design
-from engine.data.sample import Sample
-from engine.data.table import folded
-from engine.data.terms import INTERCEPT
-from engine.errors import InputError, counted, listing, unknown
-from engine.objectives.regression import Regression
-from engine.progress import Progress, quietly
+from engine.arrays import Floats, Integers
+from engine.errors import InputError, counted, listing
+from engine.objectives.objective import Objective
 from engine.solvers.theory import Bowl
-from engine.wording import figure
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
-    """A solver moves x: those of the design's parameters that are not held."""
+class Problem(ABC):
+    """A solver moves x: those of the parameters that are not held."""
 
-    design: Design
-    objective: Regression
+    objective: Objective
     reference: Reference
     free: Integers
     held: Floats
     """Every parameter: the held ones at their values, and the free ones at 0."""
 
     @property
-    def sample(self) -> Sample:
-        return self.design.sample
+    @abstractmethod
+    def title(self) -> str: ...
+
+    @property
+    @abstractmethod
+    def all_names(self) -> tuple[str, ...]:
+        """Of every parameter, held ones too."""
+
+    @abstractmethod
+    def symbol(self, j: int) -> str:
+        """Of the j-th of all the parameters."""
+
+    @property
+    @abstractmethod
+    def notes(self) -> tuple[str, ...]:
+        """Everything that was guessed, dropped or set aside, and what is wrong with the problem."""
+
+    @property
+    @abstractmethod
+    def diagnosis(self) -> str | None:
+        """Why there is no optimum, if there isn't."""
+
+    @property
+    @abstractmethod
+    def bowl(self) -> Bowl: ...
+
+    @property
+    @abstractmethod
+    def condition_number(self) -> float | None:
+        """Of the Hessian at the optimum, as the solver sees it."""
+
+    @property
+    @abstractmethod
+    def gauge(self) -> Floats:
+        """Takes a gradient to about the distance that remains, as a share of the optimum's size."""
+
+    @property
+    @abstractmethod
+    def best_coefficients(self) -> Floats:
+        """Those of the optimum, with NaN for any that has no one best value."""
+
+    @property
+    def seed(self) -> int:
+        return 0
 
     @cached_property
     def names(self) -> tuple[str, ...]:
         """Of the free parameters."""
-        return tuple(self.design.names[j] for j in self.free)
+        return tuple(self.all_names[j] for j in self.free)
+
+    @cached_property
+    def symbols(self) -> tuple[str, ...]:
+        """Of the free parameters."""
+        return tuple(self.symbol(j) for j in self.free.tolist())
 
     def start(self, chosen: tuple[float, ...] | None) -> Floats:
-        """The start from a value for each parameter, or for each free one; zeros by default."""
+        """The start from a value for each parameter, or for each free one, or else the usual."""
         if chosen is None:
-            return np.zeros(len(self.free))
+            return self.objective.home.copy()
         if len(chosen) not in (len(self.free), len(self.held)):
             raise InputError(
                 f"The start has {counted(len(chosen), 'number')}, but it needs "
@@ -60,196 +98,13 @@ class Problem:
         return complete
 
     def coefficients(self, x: Floats) -> Floats:
-        """x in the table's units."""
-        with np.errstate(all="ignore"):
-            return self.design.unscaling @ self.parameters(x)
+        """Every parameter, in the user's units."""
+        return self.parameters(x)
 
     def estimates(self, x: Floats) -> Floats:
         """The coefficients, with NaN for any that is running away and so estimates nothing."""
-        # A solver keeps collinear columns, so a runaway term can take their coefficients along.
-        running = self.infinite if self.reference.exists else self.infinite | self.ambiguous
-        return np.where(running, np.nan, self.coefficients(x))
+        return self.coefficients(x)
 
-    @cached_property
-    def infinite_terms(self) -> tuple[str, ...]:
-        return tuple(compress(self.design.names, self.infinite))
-
-    @cached_property
-    def infinite(self) -> Mask:
-        """Which coefficients have no finite best value."""
-        return self.reference.infinite(self._weights)
-
-    @cached_property
-    def ambiguous(self) -> Mask:
-        """Which coefficients have many best values."""
-        return self.reference.ambiguous(self._weights)
-
-    @cached_property
-    def aliased(self) -> tuple[str, ...]:
-        return tuple(self.names[j] for j in self.reference.aliased)
-
-    @cached_property
-    def best_coefficients(self) -> Floats:
-        """In the table's units: NaN for a term that runs away, or that is aliased and set aside."""
-        best = np.where(self.infinite, np.nan, self.coefficients(self.reference.parameters))
-        if self.reference.flat.size:
-            best[self.free[self.reference.aliased]] = np.nan
-        return best
-
-    @cached_property
-    def std_errors(self) -> Floats:
-        """Of `best_coefficients`: NaN where there is none, as for a held term."""
-        errors = self.reference.std_errors(self._weights)
-        return np.where(
-            np.isnan(self.best_coefficients) | ~self._weights.any(axis=1), np.nan, errors
-        )
-
-    @cached_property
-    def condition_number(self) -> float | None:
-        """Of the Hessian at the optimum, as the solver sees it."""
-        reference = self.reference
-        if not reference.exists:
-            return None
-        if not self.objective.is_smooth:
-            return self.bowl.condition_number if self.bowl.most else None
-        if reference.flat.size:
-            return math.inf
-        # The inverse is known far more exactly than the Hessian's own least eigenvalue.
-        with np.errstate(all="ignore"):
-            inverse = reference.basis @ reference.inverse_hessian @ reference.basis.T
-        hessian = self.objective.hessian(reference.parameters)
-        if not np.isfinite([hessian, inverse]).all():
-            return math.inf
-        return float(np.linalg.eigvalsh(hessian)[-1]) * float(np.linalg.eigvalsh(inverse)[-1])
-
-    @cached_property
-    def bowl(self) -> Bowl:
-        objective, best = self.objective, self.reference.parameters
-        most = objective.most_curvature if objective.is_bounded else None
-        if not self.reference.exists:
-            return Bowl(objective.size, most, None, None)
-        moving = np.flatnonzero((best != 0) | (objective.lasso == 0))
-        hessian = objective.hessian(best)[np.ix_(moving, moving)]
-        differs = objective.family.expected_weights is not None and objective.is_smooth
-        return Bowl(
-            objective.size, most, hessian, objective.information(best) if differs else hessian
-        )
-
-    @cached_property
-    def symbols(self) -> tuple[str, ...]:
-        """Of the free parameters."""
-        return tuple(self.design.symbol(j) for j in self.free.tolist())
-
-    def neg_log_likelihood(self, x: Floats) -> float:
-        """Summed over the training rows, with its constants and with no penalty."""
-        design, rows = self.design, self.sample.train_count
-        summed = regression(design, design.train, self.objective.response, 1.0)
-        return self.sample.family.neg_log_likelihood(summed.value(self.parameters(x)), rows)
-
-    @cached_property
-    def diagnosis(self) -> str | None:
-        """Why there is no optimum, if there isn't."""
-        if self.reference.exists:
-            return None
-        names = self.infinite_terms
-        rows = counted(self.reference.separated_rows, "row")
-        if self.sample.family.predicts == "counts":
-            cause = f"A group of {rows} has only zero counts"
-        elif self.reference.separation == "complete":
-            cause = "The classes are completely separated"
-        else:
-            cause = f"The classes are quasi-separated ({rows} can be predicted perfectly)"
-        verb = "runs" if len(names) == 1 else "run"
-        return (
-            f"{cause}, so there is no optimum: the loss keeps falling as {listing(names, 5)} "
-            f"{verb} to infinity."
-        )
-
-    @cached_property
-    def notes(self) -> tuple[str, ...]:
-        """Everything that was guessed, dropped or set aside, and what is wrong with the data."""
-        notes = [*self.design.notes, *filter(None, [self.diagnosis])]
-        for name, value in self.sample.model.hold:
-            j = term_index(self.design.names, name)
-            scaled = self.design.terms[j].factors and self.design.spread[j] != 1
-            unscaled = f", which is {figure(value / self.design.spread[j])} in the table's units"
-            notes.append(
-                f"{self.design.names[j]} is held at {figure(value)}{unscaled if scaled else ''}."
-            )
-        if self.aliased:
-            verb = "is a combination" if len(self.aliased) == 1 else "are combinations"
-            effect = "many coefficient vectors reach the least loss; the reference leaves those out"
-            if not self.reference.flat.size:
-                effect = "only the penalty decides between them"
-                effect += "" if self.sample.model.l2 else ", and an L1 penalty may leave a tie"
-            cause = f"{listing(self.aliased)} {verb} of other terms"
-            notes.append(f"Columns are collinear: {cause}, so {effect}.")
-        if len(self.free) > self.sample.train_count:
-            notes.append(
-                f"There are more terms ({len(self.free):,}) than rows to train on "
-                f"({self.sample.train_count:,})."
-                + ("" if self.objective.is_penalized else " Use fewer features, or an L2 penalty.")
-            )
-        return tuple(notes)
-
-    @cached_property
-    def _weights(self) -> Floats:
-        """How each coefficient depends on x."""
-        return self.design.unscaling[:, self.free]
-
-
-def regression(
-    design: Design,
-    columns: Floats,
-    response: Floats,
-    row_weight: float,
-    l2: float = 0.0,
-    l1: float = 0.0,
-) -> Regression:
-    """The loss on the design's training or test rows, as a function of every parameter."""
-    family = design.sample.family
-    constant = row_weight * family.constant(response)
-    return Regression(
-        family,
-        columns,
-        response,
-        np.zeros(len(response)),
-        row_weight,
-        design.penalty(l2),
-        design.penalty(l1),
-        constant,
-        design.rounding,
-    )
-
-
-def build_problem(sample: Sample, progress: Progress = quietly) -> Problem:
-    design, model, rows = build_design(sample, progress), sample.model, sample.train_count
-    for name, strength in model.penalties.items():
-        if 0 < strength < 1 / LARGEST:
-            raise InputError(
-                f"An {name} penalty below {1 / LARGEST:g} is lost in rounding. Use 0, or more."
-            )
-    row_weight = 1 / rows if model.loss == "mean" else 1.0
-    response = sample.response.values[:rows]
-    whole = regression(design, design.train, response, row_weight, model.l2, model.l1)
-    held = {term_index(design.names, name): value for name, value in model.hold}
-    free = np.array([j for j in range(whole.size) if j not in held], dtype=np.int64)
-    if len(free) == 0:
-        raise InputError("Every parameter is held, so nothing is left to fit. Release one.")
-    origin = np.array([held.get(j, 0.0) for j in range(whole.size)])
-    objective = whole.restricted(origin, free)
-    if held and not objective.value(np.zeros(len(free))) < 1e150:
-        raise InputError("The loss is too large to compute. Hold the terms at values nearer to 0.")
-    standardized = model.intercept and model.scale == "standard"
-    reference = fit_reference(objective, standardized, model.intercept and 0 not in held, progress)
-    objective = replace(objective, full_rank=len(reference.aliased) == 0)
-    return Problem(design, objective, reference, free, origin)
-
-
-def term_index(names: tuple[str, ...], name: str) -> int:
-    """Which term a user means, whatever the case. The intercept may go without its brackets."""
-    spellings = {"intercept": names.index(INTERCEPT)} if INTERCEPT in names else {}
-    spellings |= {folded(each): j for j, each in enumerate(names)}
-    if name not in names and folded(name) not in spellings:
-        raise unknown("term", name, names)
-    return names.index(name) if name in names else spellings[folded(name)]
+    def landing(self, x: Floats) -> tuple[float, Bowl]:
+        """The least loss and the curvature of the minimum that a run at x has come to."""
+        return self.reference.loss, self.bowl

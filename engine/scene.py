@@ -5,6 +5,7 @@ Talweg, which states what it chose.
 """
 
 import math
+from pathlib import PurePath
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -64,6 +65,25 @@ class Source(Value, frozen=True):
     sheet: str | None = None
     numeric: tuple[str, ...] = ()
     """Columns to read as numbers, with every other cell in them missing."""
+
+
+NO_TABLE = Source("")
+
+
+class Function(Value, frozen=True):
+    """A function to minimize, in place of a table's loss."""
+
+    text: str
+    """A name from the gallery, or a formula in x, or in x and y."""
+    values: Named = ()
+    """Of its other letters."""
+
+    def __post_init__(self) -> None:
+        within = all(abs(value) <= LARGEST for _, value in self.values)
+        _require(within, f"A letter's value must be a finite number, within ±{LARGEST:g}.")
+
+    def setting(self, name: str, value: float) -> "Function":
+        return Function(self.text, tuple({**dict(self.values), name: value}.items()))
 
 
 class Model(Value, frozen=True):
@@ -182,6 +202,9 @@ class Views(Value, frozen=True):
     paired: tuple[str, ...] = ()
     histograms: tuple[str, ...] = ()
     """The columns of the pairs plot and of the two histograms. An empty name is left to Talweg."""
+    large: ViewName | None = None
+    small: ViewName | None = None
+    """What the Optimize page shows in place of the landscape, and in place of the map."""
 
     def __post_init__(self) -> None:
         if bounds := self.bounds:
@@ -201,9 +224,9 @@ class Views(Value, frozen=True):
 
 
 class Scene(Value, frozen=True):
-    """A table, a model of it, the solvers that fit it, and the views of their runs."""
+    """A table and a model of it, or a function; the solvers; and the views of their runs."""
 
-    source: Source
+    source: Source = NO_TABLE
     model: Model = Model()
     start: tuple[float, ...] | None = None
     solvers: tuple[Entry, ...] = (Entry("gradient-descent"),)
@@ -219,24 +242,36 @@ class Scene(Value, frozen=True):
     """The views on its slide, if not the chief ones of its page."""
     sliders: tuple[str, ...] = ()
     """The settings that can be moved while presenting, such as step_size or step_size@2."""
+    function: Function | None = None
+    """With one, the source is empty, and all that counts in the model is what it holds."""
 
     def __post_init__(self) -> None:
         within = all(abs(value) <= LARGEST for value in self.start or ())
         _require(within, f"The start must be finite numbers, within ±{LARGEST:g}.")
         _require(1 <= len(self.solvers) <= MOST_SOLVERS, f"Choose 1 to {MOST_SOLVERS} solvers.")
+        _require(not (self.function and self.source.name), "Give a table or a function, not both.")
         steps = (stop for stop in self.stops if stop != "end")
         _require(all(0 <= step <= MOST_STEPS for step in steps), "A stop must be a step from 0.")
         longest = max(map(len, (self.title, self.caption, self.notes)))
         _require(longest <= MOST_CHARACTERS, f"A text can have {MOST_CHARACTERS:,} characters.")
 
     @property
+    def subject(self) -> str:
+        """A short name for its table or its function."""
+        return (
+            " ".join(self.function.text.split())[:60]
+            if self.function
+            else PurePath(self.source.name).stem
+        )
+
+    @property
     def set_up(self) -> "Scene":
         """All that is computed, without how it is shown and told."""
-        return Scene(self.source, self.model, self.start, self.solvers, self.stop)
+        return self.shown_as(Scene())
 
     def shown_as(self, other: "Scene") -> "Scene":
         """This set-up, with the other's views and words."""
-        names = "source", "model", "start", "solvers", "stop"
+        names = "source", "model", "start", "solvers", "stop", "function"
         return replace(other, **{name: getattr(self, name) for name in names})
 
     def remodelled(self, **fields: Any) -> "Scene":

@@ -12,7 +12,7 @@ from engine.files import replacing
 from engine.kernel_cache import cache_folder
 
 SIZE = 100
-MOST_CHARACTERS = 500
+MOST_CHARACTERS = 1_000
 
 _typesetting = threading.Lock()
 
@@ -37,6 +37,11 @@ def outline(latex: str) -> Outline:
     with suppress(InputError), replacing(path) as file:
         file.write(svg)
     return _measured(svg)
+
+
+def passing_outline(latex: str) -> Outline:
+    """Of a formula that is being typed, and isn't worth keeping."""
+    return _measured(_typeset(latex))
 
 
 def _typeset(latex: str) -> str:

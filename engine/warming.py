@@ -8,19 +8,29 @@ from collections.abc import Sequence
 from typing import Any
 
 from engine.compiling import Kernel
+from engine.fit import Fit
 from engine.objectives.catalog import FAMILIES
 from engine.objectives.objective import evaluate_each
+from engine.objectives.surface import evaluate_formula
+from engine.problem import Problem
 from engine.progress import Progress
 from engine.running.loops import apply_rule, record_row
 from engine.solvers.catalog import solver_named
 
+FORMULA = "formula"
+
+
+def family_of(problem: Problem) -> str:
+    return problem.sample.family.name if isinstance(problem, Fit) else FORMULA
+
 
 def kernels_for(family_name: str, solver_names: Sequence[str]) -> list[Kernel[Any, Any]]:
-    """Every kernel that these solvers can need on this family, the slowest to compile first."""
-    family = FAMILIES[family_name]
+    """Every kernel that these solvers can need on a family, or on a FORMULA, the slowest first."""
+    family = FAMILIES.get(family_name)
+    objective = [family.kernel, family.row_kernel] if family else [evaluate_formula]
     methods = [method for name in solver_names for method in solver_named(name).methods]
     own = [each for method in methods for each in (*method.code, *method.kernels)]
-    needed = [family.kernel, apply_rule, evaluate_each, family.row_kernel, record_row, *own]
+    needed = [objective[0], apply_rule, evaluate_each, *objective[1:], record_row, *own]
     return [each for each in dict.fromkeys(needed) if isinstance(each, Kernel)]
 
 

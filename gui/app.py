@@ -16,7 +16,7 @@ from engine.errors import InputError
 from engine.lessons.lesson import Lesson
 from engine.scene import Scene
 from engine.solvers.catalog import SOLVERS
-from engine.warming import warm
+from engine.warming import family_of, warm
 from gui.lessons.memory import preferences
 from gui.style import load_fonts
 from gui.theme import DARK, LIGHT, THEMES, em_for
@@ -71,7 +71,7 @@ def _compile_the_rest(workspace: Workspace) -> None:
     def begin() -> None:
         if workspace.results:
             workspace.changed.disconnect(begin)
-            family = workspace.results.problem.sample.family.name
+            family = family_of(workspace.results.problem)
             worker.submit(lambda task: warm(family, [*SOLVERS], task.progress, cores=1))
 
     workspace.changed.connect(begin)

@@ -157,4 +157,4 @@ class Explainer(QObject):
 
 
 def _are_akin(a: Run, b: Run) -> bool:
-    return a.problem is b.problem and a.method is b.method
+    return a.problem.objective.lineage == b.problem.objective.lineage and a.method is b.method

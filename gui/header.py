@@ -38,4 +38,4 @@ class Header(Panel):
         if not (results := self._workspace.results):
             return ""
         source = results.scene.source.name
-        return DATASETS[source].title if source in DATASETS else results.problem.sample.table.name
+        return DATASETS[source].title if source in DATASETS else results.problem.title

@@ -13,7 +13,7 @@ from engine.pipeline import Results, prepare
 from engine.progress import Progress, quietly
 from engine.running.driver import Run
 from engine.scene import MOST_STEPS, Model, Scene
-from engine.warming import warm
+from engine.warming import FORMULA, family_of, warm
 
 HEAD_START_STEPS, HEAD_START_SECONDS = 1_000, 0.012
 """Runs get this far, or this long, before they are shown, so that a path doesn't flicker."""
@@ -21,8 +21,10 @@ QUICK_WORK = 100_000
 
 
 def begin(scene: Scene, before: Results | None, progress: Progress) -> Results:
-    if before and _names(before.scene) != _names(scene):
-        warm(before.problem.sample.family.name, _names(scene), progress)
+    if scene.function:
+        warm(FORMULA, _names(scene), progress)
+    elif before and _names(before.scene) != _names(scene):
+        warm(family_of(before.problem), _names(scene), progress)
     results = prepare(scene, before, progress, partial(_choose, scene, progress))
     problem = results.problem  # these are too slow for the window's thread
     _ = problem.condition_number, problem.notes, problem.bowl.curvatures
@@ -51,9 +53,10 @@ def tell_if_quick(results: Results, step: int) -> Told | None:
 
 
 def is_steered(before: Scene, after: Scene) -> bool:
-    """Whether only the start or some settings differ."""
+    """Whether only the start, some settings or a function's letters differ."""
     same = (before.source, before.model, before.stop) == (after.source, after.model, after.stop)
-    return same and _names(before) == _names(after)
+    texts = {scene.function and scene.function.text for scene in (before, after)}
+    return same and len(texts) == 1 and _names(before) == _names(after)
 
 
 def _names(scene: Scene) -> list[str]:

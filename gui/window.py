@@ -95,7 +95,8 @@ class Window(QMainWindow):
             partial(self.desk.memory.fill_recent, recent, self.opener.open_path)
         )
         self.opener.fill_datasets(built_in)
-        for menu in (built_in, recent):
+        self.opener.fill_functions(functions := Menu(file, "Functions"))
+        for menu in (functions, built_in, recent):
             file.insertMenu(file.actions()[1], menu)
 
     def _assemble(self) -> None:

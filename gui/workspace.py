@@ -12,11 +12,12 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from engine.arrays import Floats
 from engine.data.datasets import preset_model
 from engine.errors import InputError
+from engine.function import FunctionProblem, retyped
 from engine.pictures.telling import Told
 from engine.pipeline import Results
 from engine.running.advice import penalty
 from engine.running.driver import Run, drive
-from engine.scene import Entry, Model, Scene, Source, Views
+from engine.scene import Entry, Function, Model, Scene, Source, Views
 from engine.solvers.catalog import SOLVERS
 from engine.solvers.solver import Unsuited
 from engine.wording import status_words
@@ -104,6 +105,11 @@ class Workspace(QObject):
         return "running" if self.solving.task else "stopped"
 
     @property
+    def fitted(self) -> Results | None:
+        """The results if they are a table's, for views that have nothing to say of a function."""
+        return self.results if self.results and not self.results.scene.function else None
+
+    @property
     def is_steering(self) -> bool:
         """Whether a hand is moving the start or a slider, or was a moment ago."""
         return self._hand.isActive()
@@ -142,6 +148,23 @@ class Workspace(QObject):
         self.foresight.forget()
         self.asked.emit(scene)
         self.load(scene)
+
+    def open_function(self, text: str) -> None:
+        """The solvers that can take a function stay, but not their settings."""
+        names = [each.name for each in self.scene.solvers if not SOLVERS[each.name].needs_rows]
+        solvers = tuple(map(Entry, dict.fromkeys(names))) or Scene().solvers
+        self.asked.emit(scene := Scene(function=Function(text), solvers=solvers))
+        self.go_to(scene, 0)
+
+    def retype(self, text: str) -> None:
+        self.adopt(retyped(self.scene, text))
+
+    def set_letter(self, name: str, value: float) -> None:
+        """The start is pinned, or it would follow the minimum about."""
+        scene, results = self.scene, self.results
+        if scene.function and results and isinstance(problem := results.problem, FunctionProblem):
+            start = scene.start or tuple(problem.parameters(results.focus.start).tolist())
+            self.change(function=scene.function.setting(name, value), start=start)
 
     def load(self, scene: Scene, step: float | None = 0) -> None:
         self._arrival = step
@@ -208,8 +231,8 @@ class Workspace(QObject):
         self.changed.emit()
 
     def penalize(self) -> None:
-        if self.results:
-            self.change_model(**penalty(self.results.problem).model)
+        if self.fitted:
+            self.change_model(**penalty(self.fitted.fit).model)
 
     def replace_unsuited(self, scene: Scene, error: Unsuited) -> None:
         """Go on to a Scene that was refused, with a solver in place of those that can't take it."""

@@ -1,4 +1,4 @@
-"""The reference: a regression's optimum to full precision, or the reason that it has none.
+"""The reference: a problem's optimum to full precision, or the reason that it has none.
 
 It is always found in standardized coordinates u, where the solver's parameters are T·u, so that it
 is just as exact for a solver that is given raw units.
@@ -36,10 +36,11 @@ class Reference:
     """Of u. A penalized fit has none that would be valid."""
     size: float
     """1 + ‖u‖ at the optimum. For a linear model, the target's spread + the slopes' norm."""
+    is_attained: bool = True
 
     @property
     def exists(self) -> bool:
-        return self.separation == "none"
+        return self.separation == "none" and self.is_attained
 
     @cached_property
     def gauge(self) -> Floats:

@@ -4,12 +4,13 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import product
 
 import contourpy
 import numpy as np
 
 from engine.analysis.plane import Plane
-from engine.arrays import Floats
+from engine.arrays import Floats, Mask
 from engine.progress import Progress, quietly
 from engine.scene import Bounds
 
@@ -32,6 +33,8 @@ class Relief:
     """From 0 to `BANDS`, by the logarithm of the gap to the best loss. Row 0 is the bottom."""
     contours: list[Floats]
     """Lines where `bands` is a whole number, as rows of x and y."""
+    blank: Mask
+    """Where the function is undefined."""
     slow: bool
     """Whether a sharper one is to come, and will take long enough for that to be worth saying."""
 
@@ -47,20 +50,24 @@ def survey(
     hidden: Floats | None = None
     bands: Floats | None = None
     shown = time.perf_counter()
-    for size in GRIDS:
+    for size in GRIDS[-1:] if plane.objective.row_count == 1 else GRIDS:  # a formula is cheap
         began = time.perf_counter()
         guesses = (
             None if hidden is None else _resample(hidden, size).reshape(len(hidden), size**2).T
         )
         losses, found = plane.heights(grid_places(bounds, size), guesses, progress)
         hidden = found.T.reshape(-1, size, size)
-        before, bands = bands, _bands(losses.reshape(size, size), best, attained)
+        losses, blank = losses.reshape(size, size), np.zeros((FINE, FINE), dtype=bool)
+        if plane.objective.row_count == 1:
+            before, (bands, blank) = bands, _function_bands(losses, best)
+        else:
+            before, bands = bands, _bands(losses, best, attained)
         now = time.perf_counter()
         sharp = before is not None and size > 17 and np.abs(bands - before).mean() < SHARP / 4
         final = bool(sharp or size == GRIDS[-1] or now - began > PATIENCE_SECONDS)
         if final or now - shown > FRAME_SECONDS:
             slow = not final and now - began > 2 * FRAME_SECONDS
-            yield Relief(plane, bounds, bands, _contours(bands, bounds), slow)
+            yield Relief(plane, bounds, bands, _contours(bands, blank, bounds), blank, slow)
             shown = time.perf_counter()
         if final:
             return
@@ -90,10 +97,44 @@ def _bands(losses: Floats, best: float, attained: bool) -> Floats:
     return np.asarray(BANDS * (heights - low) / max(high - low, 1e-300))
 
 
-def _contours(bands: Floats, bounds: Bounds) -> list[Floats]:
+def _function_bands(values: Floats, best: float) -> tuple[Floats, Mask]:
+    """A function may have holes, poles and no floor, so its most extreme heights are cut off."""
+    nearest = np.rint(np.linspace(0, len(values) - 1, FINE)).astype(int)
+    is_known = np.isfinite(values)
+    blank = ~is_known[np.ix_(nearest, nearest)]
+    if not is_known.any():
+        return np.zeros((FINE, FINE)), blank
+    low, middle, high = np.quantile(values[is_known].clip(-1e150, 1e150), [0.002, 0.5, 0.995])
+    if high - low <= 1e-13 * abs(high) + 1e-300:
+        return np.zeros((FINE, FINE)), blank
+    values = _filled(values, is_known).clip(-1e150, high)
+    if best > -np.inf:  # by the logarithm of the height, down to a share of the middle height
+        floor = min(float(values.min()), low)
+        heights = np.log(
+            values - floor + max(2 * (low - floor), (middle - floor) / 25, (high - floor) / 1e6)
+        )
+    else:
+        heights = np.arcsinh(
+            (values.clip(low) - middle) / (min(high - middle, middle - low) or high - low)
+        )
+    heights = (heights - heights.min()) / np.ptp(heights)
+    return BANDS * _resample(heights, FINE).clip(0, 1), blank
+
+
+def _filled(values: Floats, is_known: Mask) -> Floats:
+    """A hole takes its neighbours' values for a few points in, so that no contour rims it."""
+    for _ in range(3 * (not is_known.all())):
+        for axis, shift in product((0, 1), (-1, 1)):
+            values = np.where(np.isfinite(values), values, np.roll(values, shift, axis))
+    return values
+
+
+def _contours(bands: Floats, blank: Mask, bounds: Bounds) -> list[Floats]:
     across = np.linspace(bounds.left, bounds.right, FINE)
     up = np.linspace(bounds.bottom, bounds.top, FINE)
-    tracer = contourpy.contour_generator(across, up, bands)
+    tracer = contourpy.contour_generator(
+        across, up, np.ma.array(bands, mask=blank) if blank.any() else bands
+    )
     return [np.asarray(line) for level in range(1, BANDS) for line in tracer.lines(level)]
 
 

@@ -20,6 +20,8 @@ from engine.export.iterates import write_iterates, write_trace
 from engine.export.order import Order
 from engine.export.running import worked_out
 from engine.files import drafting, replacing
+from engine.formulas.tokens import Mistake
+from engine.functions.gallery import GALLERY
 from engine.lessons.lesson import Lesson
 from engine.lessons.store import BUILT_IN, mismatches, open_lesson, path_of_lesson
 from engine.pipeline import prepare
@@ -34,7 +36,7 @@ Watch optimization methods find their way down a loss landscape.
   talweg [SOURCE] [options]         open the window
   talweg solve [SOURCE] [options]   run with no window; see talweg solve --help
   talweg export [SOURCE] -o FILE    a figure, film, handout or script; see talweg export --help
-  talweg list lessons|solvers|datasets     what is built in"""
+  talweg list lessons|solvers|functions|datasets  what is built in"""
 Draw = Callable[[Order, Path, Progress], None]
 
 
@@ -51,6 +53,9 @@ def run_command(arguments: list[str], open_window: Callable[[Request], int], dra
             COMMANDS[arguments[0]](arguments[1:])
             return 0
         return open_window(_window_request(arguments))
+    except Mistake as mistake:
+        print(f"talweg: {mistake}\n{mistake.pointer}", file=sys.stderr)
+        return 2
     except InputError as error:
         print(f"talweg: {error}", file=sys.stderr)
         return 2
@@ -102,7 +107,8 @@ def export(arguments: list[str], draw: Draw) -> None:
     with _progress_bar() as bar, _interruptible(bar) as progress:
         if order.format == ".py":
             table = write_script(worked_out(order.scene, progress), order.path, progress)
-            print(f"{order.path.name} reads {table.name}. Keep the two together.")
+            if table:
+                print(f"{order.path.name} reads {table.name}. Keep the two together.")
             return
         with drafting(order.path) as draft:
             (write_iterates if order.format == ".csv" else draw)(order, draft, progress)
@@ -126,6 +132,7 @@ def list_names(arguments: list[str]) -> None:
             name: open_lesson(name).summary for name in BUILT_IN if path_of_lesson(name).exists()
         },
         "solvers": {name: solver.summary for name, solver in SOLVERS.items()},
+        "functions": {name: f"{each.summary}: {each.formula}" for name, each in GALLERY.items()},
         "datasets": {name: f"{each.summary}. {each.credit}" for name, each in DATASETS.items()},
     }
     parser = Parser("talweg list", description="List what is built in, the name first.")

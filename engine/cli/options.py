@@ -2,6 +2,7 @@
 
 import argparse
 import csv
+from itertools import pairwise
 from typing import Any, NamedTuple, NoReturn, cast, get_args
 
 from msgspec.structs import asdict, replace
@@ -9,11 +10,13 @@ from msgspec.structs import asdict, replace
 from engine.data.datasets import preset_model
 from engine.data.table import folded
 from engine.errors import InputError, unknown
+from engine.formulas.tokens import GREEK
 from engine.lessons.lesson import Lesson
 from engine.lessons.store import is_lesson, open_lesson
 from engine.scene import (
     Entry,
     FamilyName,
+    Function,
     Model,
     Reduction,
     Scale,
@@ -38,6 +41,10 @@ class Parser(argparse.ArgumentParser):
 
     def parse(self, arguments: list[str]) -> dict[str, Any]:
         """The options that were given."""
+        for place, (option, text) in enumerate(pairwise(arguments)):
+            if option == "--function" and not text.startswith("--"):  # it may begin with a minus
+                arguments = [*arguments[:place], f"{option}={text}", *arguments[place + 2 :]]
+                break
         parsed, extra = self.parse_known_args(arguments)
         if extra and extra[0].startswith("-"):
             raise unknown("option", extra[0].split("=")[0], self._option_string_actions)
@@ -63,6 +70,7 @@ def scene_parser(prog: str, description: str) -> Parser:
     parser.add_argument("--scene", type=count, metavar="N", help="which scene of a lesson, from 1")
     _add_reading(parser.add_argument_group("reading the table").add_argument)
     _add_model(parser.add_argument_group("the model").add_argument)
+    _add_function(parser.add_argument_group("a function, in place of a table").add_argument)
     _add_running(parser.add_argument_group("the runs").add_argument)
     return parser
 
@@ -98,6 +106,13 @@ def _add_model(add: Any) -> None:
     add("--cutoff", type=float, metavar="P", help="call a row positive above this (default: 0.5)")
 
 
+def _add_function(add: Any) -> None:
+    add("--function", metavar="NAME|FORMULA", help="from talweg list functions, or as in x^2+3y^2")
+    add(
+        "--set", type=_named, action="append", metavar="LETTER=VALUE", help="another letter's value"
+    )
+
+
 def _add_running(add: Any) -> None:
     add("--start", type=parse_numbers, metavar="A,B,...", help="as --start=-1,2 (default: zeros)")
     add("--solver", type=_entry, action="append", metavar="NAME[:KEY=VALUE,...]", help="repeatable")
@@ -117,6 +132,10 @@ class Request(NamedTuple):
 
 def request_from(options: dict[str, Any], default_solver: str) -> Request:
     name = options.get("source", "penguins")
+    if "function" in options and not is_lesson(name):
+        if "source" in options or "scene" in options:
+            raise InputError("Give a table or a function, not both.")
+        return Request(overruled(Scene(solvers=(Entry(default_solver),)), options))
     if not is_lesson(name):
         if "scene" in options:
             raise InputError(f"--scene needs a lesson, and {name} is a table.")
@@ -140,6 +159,12 @@ def overruled(scene: Scene, options: dict[str, Any]) -> Scene:
             name: tuple(each) if isinstance(each, list) else each for name, each in given.items()
         }
 
+    scene = _with_function(scene, options)
+    if scene.function and (stray := among(Source) | among(Model)).keys() - {"hold"}:
+        option = next(name for name in stray if name != "hold").replace("_", "-")
+        raise InputError(
+            f"--{option.replace('intercept', 'no-intercept')} is for a table, not for a function."
+        )
     before, after = asdict(scene.model), asdict(_overridden(scene.model, among(Model)))
     changes = {name: value for name, value in after.items() if value != before[name]}
     changes |= {"hold": after["hold"]} if "hold" in options else {}
@@ -152,6 +177,24 @@ def overruled(scene: Scene, options: dict[str, Any]) -> Scene:
         stop=replace(stop, max_steps=options.get("max_steps", scene.stop.max_steps)),
         views=replace(scene.views, **among(Views)),
     )
+
+
+def _with_function(scene: Scene, options: dict[str, Any]) -> Scene:
+    if "function" in options:
+        views = Views(panel=scene.views.panel)
+        scene = Scene(
+            function=Function(options["function"]),
+            solvers=scene.solvers,
+            stop=scene.stop,
+            views=views,
+        )
+    for name, value in options.get("set", ()):
+        if scene.function is None:
+            raise InputError(
+                "--set gives a letter of a function its value, so it needs --function."
+            )
+        scene = replace(scene, function=scene.function.setting(GREEK.get(name, name), value))
+    return scene
 
 
 def _overridden(preset: Model, given: dict[str, Any]) -> Model:

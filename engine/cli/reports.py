@@ -10,6 +10,8 @@ import numpy as np
 from engine.analysis.predictions import accuracy
 from engine.arrays import Floats
 from engine.errors import counted
+from engine.fit import Fit
+from engine.function import FunctionProblem
 from engine.judging.rows import Rows
 from engine.pictures.race import HEADINGS, standing
 from engine.pipeline import Results
@@ -28,17 +30,19 @@ GUTTER = "  "
 
 def as_json(results: Results) -> Report:
     problem, reference = results.problem, results.problem.reference
+    fit = problem if isinstance(problem, Fit) else None
     return {
-        "rows_used": len(problem.sample.rows),
+        "rows_used": fit and len(fit.sample.rows),
         "notes": problem.notes,
         "reference": {
             "coefficients": _by_term(problem, problem.best_coefficients),
-            "std_errors": _by_term(problem, problem.std_errors),
+            "std_errors": _by_term(problem, _std_errors(problem)),
             "loss": _finite(reference.loss),
             "separation": reference.separation,
-            "infinite_terms": problem.infinite_terms,
-            "aliased": problem.aliased,
+            "infinite_terms": fit.infinite_terms if fit else (),
+            "aliased": fit.aliased if fit else (),
             "condition_number": _finite(problem.condition_number or math.nan),
+            **_minima(problem),
         },
         "runs": [_run_as_json(run, results) for run in results.runs],
     }
@@ -47,7 +51,8 @@ def as_json(results: Results) -> Report:
 def _run_as_json(run: Run, results: Results) -> Report:
     assert run.outcome
     problem, (x, loss, _) = run.problem, run.trace.end.state.point
-    errors = np.where(problem.ambiguous, np.nan, problem.std_errors)
+    fit = problem if isinstance(problem, Fit) else None
+    errors = fit and _by_term(fit, np.where(fit.ambiguous, np.nan, fit.std_errors))
     race = standing(run)
     return {
         "solver": run.solver.name,
@@ -58,8 +63,8 @@ def _run_as_json(run: Run, results: Results) -> Report:
         "loss": _finite(loss),
         "parameters": list(map(_finite, problem.parameters(x))),
         "coefficients": _by_term(problem, problem.estimates(x)),
-        "std_errors": _by_term(problem, errors) if run.outcome.status == "converged" else None,
-        "neg_log_likelihood": _finite(problem.neg_log_likelihood(x)),
+        "std_errors": errors if run.outcome.status == "converged" else None,
+        "neg_log_likelihood": fit and _finite(fit.neg_log_likelihood(x)),
         "test_accuracy": _finite(_accuracy(run, results, test=True)),
         "label": results.labels[results.runs.index(run)],
         "evaluations": race.evaluations,
@@ -68,6 +73,16 @@ def _run_as_json(run: Run, results: Results) -> Report:
         "observed_rate": _rate_as_json(race.observed),
         "theoretical_rate": _rate_as_json(race.theory) if race.theory else None,
     }
+
+
+def _std_errors(problem: Problem) -> Floats:
+    return problem.std_errors if isinstance(problem, Fit) else np.full(len(problem.held), np.nan)
+
+
+def _minima(problem: Problem) -> Report:
+    if not isinstance(problem, FunctionProblem):
+        return {}
+    return {"minima": problem.parameters(problem.lowest).tolist()}
 
 
 def _rate_as_json(rate: Rate | str) -> Report:
@@ -79,12 +94,14 @@ def _rate_as_json(rate: Rate | str) -> Report:
 
 
 def _accuracy(run: Run, results: Results, test: bool) -> float:
+    if not isinstance(run.problem, Fit):
+        return math.nan
     parameters = run.problem.parameters(run.trace.end.state.point.x)
     return accuracy(run.problem.design, parameters, results.scene.views.cutoff, test)
 
 
 def _by_term(problem: Problem, values: Floats) -> dict[str, float | None]:
-    return dict(zip(problem.design.names, map(_finite, values), strict=True))
+    return dict(zip(problem.all_names, map(_finite, values), strict=True))
 
 
 def _finite(number: float) -> float | None:
@@ -93,7 +110,9 @@ def _finite(number: float) -> float | None:
 
 def as_text(results: Results) -> str:
     problem = results.problem
-    heading = f"{problem.sample.table.name}: {counted(len(problem.sample.rows), 'row')} used."
+    heading = problem.title
+    if isinstance(problem, Fit):
+        heading += f": {counted(len(problem.sample.rows), 'row')} used."
     verdicts = (
         f"{run.solver.title}{_settings(run)}: {run.outcome.message}"
         for run in results.runs
@@ -110,16 +129,18 @@ def _fits(results: Results) -> Cells:
     ends = [run.trace.end.state.point for run in runs]
     columns = [
         problem.best_coefficients,
-        problem.std_errors,
+        _std_errors(problem),
         *(problem.estimates(end.x) for end in ends),
     ]
     table = [["", "reference", "std. error", *results.labels]]
-    for name, *values in zip(problem.design.names, *columns, strict=True):
+    for name, *values in zip(problem.all_names, *columns, strict=True):
         table.append([name, *(figure(value, 8) for value in values)])
     table.append([])
     table.append(
         ["loss", figure(problem.reference.loss, 10), "", *(figure(end.loss, 10) for end in ends)]
     )
+    if not isinstance(problem, Fit):
+        return [row[:2] + row[3:] for row in table]
     for title, test in (("training accuracy", False), ("test accuracy", True)):
         shares = [_accuracy(run, results, test) for run in runs]
         if not np.isnan(shares).all():

@@ -25,7 +25,7 @@ def write_trace(results: Results, file: TextIO, progress: Progress) -> None:
     import pyarrow as pa
     from pyarrow.csv import WriteOptions, write_csv
 
-    header = ["solver", "step", "loss", "gradient_norm", *results.problem.design.names]
+    header = ["solver", "step", "loss", "gradient_norm", *results.problem.all_names]
     csv.writer(file, lineterminator="\n").writerow(map(as_text_cell, header))
     file.flush()
     bare = WriteOptions(include_header=False, quoting_style="none")

@@ -20,7 +20,10 @@ from engine.data.terms import Term
 from engine.errors import InputError
 from engine.export import script_parts as parts
 from engine.export.clean_table import clean_table_beside
+from engine.export.function_script import function_script
 from engine.files import replacing
+from engine.fit import Fit
+from engine.function import FunctionProblem
 from engine.pipeline import Results
 from engine.problem import Problem
 from engine.progress import Progress
@@ -30,22 +33,26 @@ from engine.solvers.proximal_gradient import PROXIMAL_GRADIENT
 MOST_STEPS = 1_000_000
 
 
-def write_script(results: Results, path: Path, progress: Progress) -> Path:
-    """Returns the path of the table that it reads."""
+def write_script(results: Results, path: Path, progress: Progress) -> Path | None:
+    """Returns the path of the table that it reads, if any."""
     if path.stem in (*sys.stdlib_module_names, "numpy"):
         raise InputError(f"Python would take {path.name} for its own module. Give it another name.")
+    if isinstance(results.problem, FunctionProblem):
+        with replacing(path) as file:
+            file.write(function_script(results.focus, results.problem))
+        return None
     with (
         replacing(path) as file,
-        clean_table_beside(path, results.problem.sample, progress) as table,
+        clean_table_beside(path, results.fit.sample, progress) as table,
     ):
-        file.write(script_for(results.focus, table.name))
+        file.write(script_for(results.focus, results.fit, table.name))
         file.flush()
     return table
 
 
-def script_for(run: Run, table_name: str) -> str:
+def script_for(run: Run, problem: Fit, table_name: str) -> str:
     """Gradient descent stays what it is. Other methods give way to Newton's, or under L1 ISTA."""
-    problem, model = run.problem, run.problem.sample.model
+    model = problem.sample.model
     descends = bool(model.l1) or run.solver.name in ("gradient-descent", "proximal-gradient")
     method = "proximal gradient descent" if model.l1 else "gradient descent"
     uses_math = problem.design.test.size or model.family in ("probit", "poisson")
@@ -62,7 +69,7 @@ def script_for(run: Run, table_name: str) -> str:
         *_preparation(problem.design),
         *_objective(problem, with_hessian=not descends),
         *_start(run),
-        _descent(run) if descends else _newton(problem),
+        _descent(run, problem) if descends else _newton(problem),
         *_report(problem.design),
     )
     return "".join(passages)
@@ -128,7 +135,7 @@ def _preparation(design: Design) -> Iterator[str]:
         yield parts.KEEP_TEST_ROWS
 
 
-def _objective(problem: Problem, with_hessian: bool) -> Iterator[str]:
+def _objective(problem: Fit, with_hessian: bool) -> Iterator[str]:
     model = problem.sample.model
     for name, strength in model.penalties.items():
         if strength:
@@ -156,8 +163,8 @@ def _free(problem: Problem) -> str:
     return "[free]" if len(problem.free) < len(problem.held) else ""
 
 
-def _descent(run: Run) -> str:
-    problem, settings = run.problem, run.settings
+def _descent(run: Run, problem: Fit) -> str:
+    settings = run.settings
     is_plain = (run.solver.name, settings.get("line_search"), settings.get("variant")) in (
         ("gradient-descent", "none", None),
         ("proximal-gradient", None, "ista"),
@@ -175,7 +182,7 @@ def _descent(run: Run) -> str:
     )
 
 
-def _newton(problem: Problem) -> str:
+def _newton(problem: Fit) -> str:
     free = _free(problem)
     block = "[np.ix_(free, free)]" if free else ""
     return _filled(parts.NEWTON, free=free, block=block, places="free" if free else ":")

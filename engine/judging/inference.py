@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.arrays import Floats, Mask
 from engine.errors import listing
-from engine.problem import Problem
+from engine.fit import Fit
 
 UPPER_QUANTILE = 0.975
 RATIOS = {"logistic": "odds ratio", "poisson": "rate ratio"}
@@ -30,7 +30,7 @@ class Inference(NamedTuple):
     """Why values are missing, if any are."""
 
 
-def infer(problem: Problem) -> Inference:
+def infer(problem: Fit) -> Inference:
     from scipy import special
 
     estimates, family = problem.best_coefficients, problem.sample.family
@@ -51,15 +51,15 @@ def infer(problem: Problem) -> Inference:
     return Inference(estimates, errors, statistics, 2 * tails, lows, highs, ratios, caveat)
 
 
-def _held(problem: Problem) -> Mask:
+def _held(problem: Fit) -> Mask:
     return ~np.isin(np.arange(len(problem.held)), problem.free)
 
 
-def _freedom(problem: Problem) -> int:
+def _freedom(problem: Fit) -> int:
     return problem.sample.train_count - len(problem.free) + len(problem.reference.aliased)
 
 
-def _caveats(problem: Problem) -> Iterator[str]:
+def _caveats(problem: Fit) -> Iterator[str]:
     if problem.objective.is_penalized:
         yield "The penalty shrinks the estimates, so standard errors, tests and AIC don't apply."
         return

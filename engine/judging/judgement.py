@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Floats
+from engine.fit import Fit
 from engine.judging.inference import Inference, infer
 from engine.judging.likelihood import Likelihood, best_loss, likelihood, null_deviance
 from engine.judging.link import Link, Spots, lay_out_link
@@ -14,7 +15,6 @@ from engine.judging.ranking import Ranking
 from engine.judging.rows import Errors, Rows
 from engine.pictures.pointing import describe_row
 from engine.pipeline import Results
-from engine.problem import Problem
 from engine.running.loops import LOSS, X
 from engine.wording import typeset
 
@@ -81,13 +81,13 @@ class Judgement:
 
 
 def judges_test_rows(results: Results) -> bool:
-    return bool(results.problem.design.test.size) and results.scene.views.judged != "train"
+    return bool(results.fit.design.test.size) and results.scene.views.judged != "train"
 
 
 class Examiner:
     """Judges the steps of one problem's runs. What no step changes is worked out only once."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Fit) -> None:
         self.problem = problem
         self._train, self._test = Rows(problem, test=False), Rows(problem, test=True)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Floats, Integers
+from engine.fit import Fit
 from engine.judging.rows import Rows
 from engine.objectives.regression import penalties
 from engine.progress import Progress, quietly
@@ -25,6 +26,7 @@ class Curve(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Learning:
     run: Run
+    fit: Fit
     curves: tuple[Curve, ...]
     """Of the training rows, and of the test rows if there are any."""
 
@@ -32,6 +34,7 @@ class Learning:
 def learning_curves(run: Run, progress: Progress = quietly) -> Learning:
     """Neither curve has the penalty in it, so that the two can be compared."""
     problem, (steps, rows) = run.problem, run.trace.outline.steps
+    assert isinstance(problem, Fit)
     objective, test = problem.objective, Rows(problem, test=True)
     design, model = problem.design, problem.sample.model
     with np.errstate(all="ignore"):
@@ -42,13 +45,13 @@ def learning_curves(run: Run, progress: Progress = quietly) -> Learning:
         summed = (rows[:, LOSS] - penalty) / objective.row_weight
     train = Curve(steps, summed / problem.sample.train_count)
     if not test:
-        return Learning(run, (train,))
+        return Learning(run, problem, (train,))
     affordable = BUDGET / (len(test) * (len(design.terms) + 8))
     picks, losses = _spread_over(steps, int(np.clip(affordable, FEWEST_STEPS, MOST_STEPS))), []
     for pick in picks:
         progress("Predicting the test rows", None)
         losses.append(test.loss(test.predictors(problem.parameters(rows[pick, X:]))) / len(test))
-    return Learning(run, (train, Curve(steps[picks], np.array(losses))))
+    return Learning(run, problem, (train, Curve(steps[picks], np.array(losses))))
 
 
 def _spread_over(steps: Integers, count: int) -> Integers:

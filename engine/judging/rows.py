@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Floats, Integers
+from engine.fit import Fit
 from engine.objectives.family import Family
-from engine.problem import Problem
 
 MOST_DRAWN = 1_000
 
@@ -24,7 +24,7 @@ class Errors(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    problem: Problem
+    problem: Fit
     test: bool
 
     def __len__(self) -> int:

@@ -9,9 +9,10 @@ import numpy as np
 
 from engine.analysis.predictions import accuracy
 from engine.errors import InputError
+from engine.fit import Fit, term_index
+from engine.function import FunctionProblem
 from engine.lessons.stops import stops_of
 from engine.pipeline import Results
-from engine.problem import term_index
 from engine.running.driver import Run
 from engine.running.loops import LOSS
 from engine.scene import Scene
@@ -67,6 +68,8 @@ def filled(text: str, results: Results) -> str:
         with suppress(InputError, ValueError, IndexError):
             if name in OF_THE_SET_UP:
                 return OF_THE_SET_UP[name](run, argument)
+            if isinstance(run.problem, FunctionProblem) and name in run.problem.objective.values:
+                return _number(run.problem.objective.values[name])
             if name in run.settings:
                 return _number(run.settings[name])
             if name in OF_THE_RUN:
@@ -82,8 +85,14 @@ def _number(value: float | str | None, digits: int = 4) -> str:
     return ABSENT if value is None else typeset(float(value), digits)
 
 
+def _fit(run: Run) -> Fit:
+    if not isinstance(run.problem, Fit):
+        raise InputError("A function has no table.")
+    return run.problem
+
+
 def _term(run: Run, name: str) -> int:
-    return term_index(run.problem.design.names, name)
+    return term_index(run.problem.all_names, name)
 
 
 def _loss(run: Run, step: str) -> float:
@@ -111,13 +120,13 @@ def _ratio(run: Run, term: str) -> float:
 
 
 def _row_count(run: Run, test: bool) -> int:
-    sample = run.problem.sample
+    sample = _fit(run).sample
     return len(sample.rows) - sample.train_count if test else sample.train_count
 
 
 def _share_correct(run: Run, results: Results, test: bool) -> float:
     parameters = run.problem.parameters(run.trace.end.state.point.x)
-    return accuracy(run.problem.design, parameters, results.scene.views.cutoff, test)
+    return accuracy(_fit(run).design, parameters, results.scene.views.cutoff, test)
 
 
 def _accuracy(run: Run, results: Results, test: bool) -> str:
@@ -143,13 +152,13 @@ def _digits(argument: str) -> int:
 
 
 OF_THE_SET_UP: dict[str, Callable[[Run, str], str]] = {
-    "rows": lambda run, _: f"{len(run.problem.sample.rows):,}",
+    "rows": lambda run, _: f"{len(_fit(run).sample.rows):,}",
     "train_rows": lambda run, _: f"{_row_count(run, test=False):,}",
     "test_rows": lambda run, _: f"{_row_count(run, test=True):,}",
-    "terms": lambda run, _: f"{len(run.problem.design.terms):,}",
-    "aliased": lambda run, _: f"{len(run.problem.aliased):,}",
-    "l1": lambda run, _: _number(run.problem.sample.model.l1),
-    "l2": lambda run, _: _number(run.problem.sample.model.l2),
+    "terms": lambda run, _: f"{len(_fit(run).design.terms):,}",
+    "aliased": lambda run, _: f"{len(_fit(run).aliased):,}",
+    "l1": lambda run, _: _number(_fit(run).sample.model.l1),
+    "l2": lambda run, _: _number(_fit(run).sample.model.l2),
     "condition": lambda run, _: _number(run.problem.condition_number, 2),
     "best_loss": lambda run, _: _number(run.problem.reference.loss),
     "best": lambda run, term: _number(_best(run, term)),

@@ -9,13 +9,21 @@ import msgspec
 
 from engine.data.datasets import DATASETS, preset_model
 from engine.errors import InputError, unknown
+from engine.function import formula_of
 from engine.lessons.lesson import Lesson
-from engine.scene import Bounds, Model, Scene, Source, Stop, Views
+from engine.scene import Bounds, Function, Model, Scene, Source, Stop, Views
 from engine.solvers.catalog import solver_named
 
 FORMAT = 1
 LESSON_KEYS = ("format", "title", "summary", "scene", "tables")
-SECTIONS = {"source": Source, "model": Model, "stop": Stop, "views": Views, "bounds": Bounds}
+SECTIONS = {
+    "source": Source,
+    "function": Function,
+    "model": Model,
+    "stop": Stop,
+    "views": Views,
+    "bounds": Bounds,
+}
 NAMED = ("divide", "hold")
 ORDER = (
     "title",
@@ -25,6 +33,7 @@ ORDER = (
     "show",
     "sliders",
     "source",
+    "function",
     "start",
     "model",
     "solver",
@@ -82,11 +91,17 @@ def _scene(plain: Plain) -> Scene:
     keys = ["solver" if name == "solvers" else name for name in Scene.__struct_fields__]
     _check_keys(plain, keys, "key")
     fields = dict(plain)
-    if not fields.get("source"):
-        raise InputError('It needs a source, as in source = "penguins".')
-    if isinstance(fields["source"], str):
+    if not (fields.get("source") or fields.get("function")):
+        raise InputError('It needs a source, as in source = "penguins", or a function.')
+    if isinstance(fields.get("function"), str):
+        fields["function"] = {"text": fields["function"]}
+    if isinstance(fields.get("source"), str):
         fields["source"] = {"name": fields["source"]}
     _check_sections(fields)
+    if "function" in fields:
+        function = _converted(fields["function"], Plain, "function")
+        values = _converted(function.get("values", {}), dict[str, float], "function.values")
+        fields["function"] = function | {"values": [*values.items()]}
     if "solver" in fields:
         entries = _converted(fields.pop("solver"), list[Plain], "solver")
         fields["solvers"] = [_entry(dict(entry)) for entry in entries]
@@ -95,10 +110,12 @@ def _scene(plain: Plain) -> Scene:
         model[name] = [*_converted(model[name], dict[str, float], f"model.{name}").items()]
     if model.get("target") == "":  # left to a guess, even for a built-in dataset
         del model["target"]
-    elif "target" not in model:
+    elif "target" not in model and "source" in fields:
         source = _converted(fields["source"], Source, "source")
         model = msgspec.to_builtins(preset_model(source.name)) | model
     scene: Scene = _converted(fields | {"model": model}, Scene, "")
+    if scene.function:
+        formula_of(scene.function.text)
     for entry in scene.solvers:
         solver_named(entry.name).chosen(entry)
     return scene
@@ -161,8 +178,13 @@ def to_toml(lesson: Lesson) -> str:
 
 def _plain_scene(scene: Scene) -> Plain:
     plain = msgspec.to_builtins(scene)
-    if plain["source"].keys() == {"name"}:
+    if not scene.source.name:
+        plain.pop("source", None)
+    elif plain["source"].keys() == {"name"}:
         plain["source"] = scene.source.name
+    if function := scene.function:
+        with_values = {"text": function.text, "values": dict(function.values)}
+        plain["function"] = with_values if function.values else function.text
     for name in plain.get("model", {}).keys() & NAMED:
         plain["model"][name] = dict(plain["model"][name])
     if scene.model.target is None and scene.source.name in DATASETS:

@@ -24,7 +24,7 @@ class Lesson(Value, frozen=True):
     def tables(self) -> list[str]:
         """The paths of the files that its scenes read."""
         names = dict.fromkeys(scene.source.name for scene in self.scenes)
-        return [name for name in names if name not in DATASETS]
+        return [name for name in names if name and name not in DATASETS]
 
     def scene(self, number: int) -> Scene:
         """Counted from 1, as users do."""

@@ -42,8 +42,15 @@ class Objective(ABC):
     data: Data
     size: int
     lasso: Floats
+    home: Floats
+    """The usual start."""
     row_count: int
     """Of the terms that it is a sum of, which a stochastic method samples."""
+
+    @property
+    def lineage(self) -> object:
+        """What stays the same while a slider reshapes the function."""
+        return self
 
     @cached_property
     def is_smooth(self) -> bool:

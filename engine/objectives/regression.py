@@ -40,6 +40,7 @@ class Regression(Objective):
         self.evaluate = self.family.kernel
         self.data = self._part(0, len(self.response))
         self.size, self.row_count = len(self.columns), len(self.response)
+        self.home = np.zeros(self.size)
         self._latest_hessian: dict[bytes, Floats] = {}
 
     @property

@@ -11,9 +11,9 @@ from engine.arrays import Floats, Integers
 from engine.data.design import Design
 from engine.data.table import Column, Labels
 from engine.errors import listing
+from engine.fit import Fit
 from engine.pictures.framing import telling_terms
 from engine.pictures.titles import column_title
-from engine.problem import Problem
 from engine.wording import typeset
 
 MOST_POINTS = 2_000
@@ -35,7 +35,7 @@ class Extent(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Chart:
-    problem: Problem
+    problem: Fit
     features: tuple[Column, ...]
     extents: tuple[Extent, ...]
     held: tuple[str, ...]
@@ -143,7 +143,7 @@ class Chart:
         return bool(-1e300 < predictors.min() < level < predictors.max() < 1e300)
 
 
-def chart_features(problem: Problem, wanted: tuple[str, ...] | None) -> tuple[Column, ...]:
+def chart_features(problem: Fit, wanted: tuple[str, ...] | None) -> tuple[Column, ...]:
     """The features asked for, or else the two most telling."""
     features = {feature.name: feature for feature in problem.sample.features}
     if wanted and set(wanted) <= set(features):
@@ -155,7 +155,7 @@ def chart_features(problem: Problem, wanted: tuple[str, ...] | None) -> tuple[Co
     return tuple(feature for feature in features.values() if feature in [*ranked][:2])
 
 
-def draw_up(problem: Problem, features: tuple[Column, ...]) -> Chart:
+def draw_up(problem: Fit, features: tuple[Column, ...]) -> Chart:
     """The other features are held at their means, or at their commonest levels."""
     design, sample = problem.design, problem.sample
     random = np.random.default_rng(0)
@@ -190,7 +190,7 @@ def draw_up(problem: Problem, features: tuple[Column, ...]) -> Chart:
     )
 
 
-def _axis(problem: Problem, feature: Column, size: int) -> tuple[Extent, Floats, Floats]:
+def _axis(problem: Fit, feature: Column, size: int) -> tuple[Extent, Floats, Floats]:
     """The extent, each row's place along it, and the feature's value at `size` even places."""
     title, values = column_title(problem.sample, feature.name), problem.sample.values(feature)
     if isinstance(feature, Labels):

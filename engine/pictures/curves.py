@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Floats, Integers
+from engine.function import FunctionProblem
 from engine.pictures.titles import parameter_title
 from engine.pipeline import Results
 from engine.running.driver import Run
@@ -39,9 +40,15 @@ def measure(results: Results) -> Measure:
         results.problem.reference,
         results.scene.views.curve,
     )
-    if curve == "gap":
-        best = "best loss" if reference.exists else "infimum"
-        return Measure(f"Height above the {best}", f"loss − {best}", LOSS, floor=reference.loss)
+    is_function, is_bounded = results.scene.function is not None, reference.loss > -math.inf
+    if curve == "gap" and is_bounded:
+        name, lowest = ("f", "lowest") if is_function else ("loss", "best loss")
+        best = lowest if reference.exists else "infimum"
+        return Measure(f"Height above the {best}", f"{name} − {best}", LOSS, floor=reference.loss)
+    if curve in ("gap", "loss") and is_function:
+        return Measure(
+            "Value of the function", "f", LOSS, best=reference.loss if is_bounded else None
+        )
     if curve == "loss":
         title = "summed loss" if results.scene.model.loss == "sum" else "mean loss"
         return Measure("Loss", title, LOSS, best=reference.loss)
@@ -51,6 +58,8 @@ def measure(results: Results) -> Measure:
     j = parameter_shown(results)
     alone = np.eye(1, len(problem.free), j)
     has_best = not (reference.infinite(alone)[0] or reference.ambiguous(alone)[0])
+    if isinstance(problem, FunctionProblem):
+        has_best = len(problem.lowest) == 1
     return Measure(
         parameter_title(problem, j),
         problem.symbols[j],
@@ -68,7 +77,10 @@ def parameter_shown(results: Results) -> int:
 def parameter_names(results: Results) -> dict[str, str]:
     problem = results.problem
     pairs = zip(problem.names, problem.symbols, strict=True)
-    return {name: f"{symbol} {prose(name, unit=False)}" for name, symbol in pairs}
+    return {
+        name: f"{symbol} {prose(name, unit=False)}" if name != symbol else name
+        for name, symbol in pairs
+    }
 
 
 def spent(run: Run, steps: Steps, against: Cost) -> Floats | Integers:

@@ -6,6 +6,8 @@ import numpy as np
 
 from engine.analysis.plane import Plane, profile_is_affordable
 from engine.arrays import Floats
+from engine.fit import Fit
+from engine.function import FunctionProblem
 from engine.pipeline import Results
 from engine.problem import Problem
 from engine.running.loops import X
@@ -26,7 +28,7 @@ def choose_plane(results: Results, shown: Plane | None = None, step: int = 0) ->
     shown = shown if shown and shown.objective is problem.objective else None
     if views.plane == "iterate":
         anchor = np.nan_to_num(run.trace.row(min(step, run.trace.last))[X:]).clip(-1e100, 1e100)
-    elif problem.reference.exists:
+    elif problem.reference.exists or not isinstance(problem, Fit):
         anchor = problem.reference.nearest_optimum(run.start)
     elif shown and not run.outcome:
         anchor = shown.anchor
@@ -35,7 +37,9 @@ def choose_plane(results: Results, shown: Plane | None = None, step: int = 0) ->
     axes, reference = plane_axes(results), problem.reference
     # A profile is flat if the hidden parameters can separate the classes, or stand in for an axis.
     separable = reference.separation == "complete" and len(problem.free) > 3
-    telling = not separable and not problem.ambiguous[problem.free[list(axes)]].any()
+    telling = isinstance(problem, Fit) and not (
+        separable or problem.ambiguous[problem.free[list(axes)]].any()
+    )
     usual: PlaneKind = (
         "profile" if telling and profile_is_affordable(problem.objective) else "slice"
     )
@@ -59,6 +63,8 @@ def plane_axes(results: Results) -> tuple[int, ...]:
     problem, wanted = results.problem, results.scene.views.axes
     if wanted and set(wanted) <= set(problem.names):
         return tuple(problem.names.index(name) for name in wanted)
+    if not isinstance(problem, Fit):
+        return tuple(range(len(problem.free)))
     terms, free = problem.design.terms, problem.free.tolist()
     order = [j for j in telling_terms(problem) if j in free]
     order.sort(key=lambda j: (not terms[j].factors, not problem.infinite[j]))
@@ -66,7 +72,7 @@ def plane_axes(results: Results) -> tuple[int, ...]:
 
 
 @lru_cache(maxsize=1)
-def telling_terms(problem: Problem) -> list[int]:
+def telling_terms(problem: Fit) -> list[int]:
     """Plain continuous features first, in order of their correlation with the response."""
     design, response = problem.design, problem.objective.response
     stride = -(-len(response) // SAMPLED)
@@ -85,6 +91,8 @@ def telling_terms(problem: Problem) -> list[int]:
 
 def usual_bounds(results: Results, plane: Plane) -> Bounds:
     """Around the start and the optimum. The view widens only for a path that strays and returns."""
+    if isinstance(results.problem, FunctionProblem):
+        return _home_bounds(results.problem, plane.axes, results.focus.start)
     is_moving = results.scene.views.plane == "iterate"
     ends = np.array([results.focus.start, goal(results) if is_moving else plane.anchor])
     bounds = _bounds_around(results.problem, plane.axes, [ends], 0.8)
@@ -97,6 +105,26 @@ def usual_bounds(results: Results, plane: Plane) -> Bounds:
     below, above = span * np.ceil(4 * strayed + 0.15).clip(0, 4) / 4
     (left, bottom), (right, top) = (low - below).tolist(), (high + above).tolist()
     return Bounds(left, right, bottom, top)
+
+
+def _home_bounds(problem: FunctionProblem, axes: tuple[int, ...], start: Floats) -> Bounds:
+    """The function's usual view, widened for a start outside it."""
+    (low, high), room = problem.home, 0.1 * np.abs(start - problem.home.mean(axis=0)).max()
+    is_outside = (start < low) | (start > high)
+    low = np.where(is_outside, np.minimum(low, start - room), low)[list(axes)]
+    high = np.where(is_outside, np.maximum(high, start + room), high)[list(axes)]
+    return Bounds(*map(float, (low[0], high[0], low[-1], high[-1])))
+
+
+def optima(results: Results) -> tuple[Floats, str]:
+    """The places to mark as the lowest, and what each is called."""
+    problem = results.problem
+    if isinstance(problem, FunctionProblem):
+        return problem.lowest[:12], "lowest" if len(problem.minima) > len(
+            problem.lowest
+        ) else "minimum"
+    name = "an optimum" if problem.reference.flat.size else "optimum"
+    return goal(results)[None][: int(problem.reference.exists)], name
 
 
 def path_bounds(results: Results, plane: Plane) -> Bounds:

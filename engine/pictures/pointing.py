@@ -4,9 +4,9 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.data.table import Labels
+from engine.fit import Fit
 from engine.pictures.chart import Chart
 from engine.pictures.titles import class_title
-from engine.problem import Problem
 from engine.wording import typeset
 
 
@@ -26,7 +26,7 @@ def describe_place(chart: Chart, place: tuple[float, ...], parameters: Floats) -
         return [_prediction(chart.problem, z), f"at ({', '.join(where)})"]
 
 
-def describe_row(problem: Problem, place: int, parameters: Floats, loss: float) -> list[str]:
+def describe_row(problem: Fit, place: int, parameters: Floats, loss: float) -> list[str]:
     """A row of the sample: which it is, what is predicted for it, and its share of the loss."""
     design, sample, family = problem.design, problem.sample, problem.sample.family
     tested = place >= sample.train_count
@@ -46,7 +46,7 @@ def describe_row(problem: Problem, place: int, parameters: Floats, loss: float) 
     ]
 
 
-def _prediction(problem: Problem, z: float) -> str:
+def _prediction(problem: Fit, z: float) -> str:
     sample, positive = problem.sample, problem.sample.response.positive
     mean = typeset(float(sample.family.mean(np.array([z]))[0]))
     return f"P({class_title(sample, positive)}) = {mean}" if positive else f"predicted {mean}"

@@ -5,6 +5,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from engine.function import FunctionProblem
 from engine.pictures.convergence import Unmeasured, noise_floor, observed_rate, rate_words
 from engine.running.driver import Run
 from engine.running.loops import EVALUATIONS, LOSS
@@ -48,24 +49,27 @@ def standing(run: Run, step: int | None = None) -> Standing:
     last = run.trace.last
     step = last if step is None else min(step, last)
     row, losses = run.trace.row(step), rows[numbers <= step, LOSS]
+    goal = run.problem.landing(run.trace.end.state.point.x)[0] if outcome else best
     observed: Rate | Unmeasured = "diverging"
     if not (outcome and outcome.status == "diverged" and step == last):
-        observed = observed_rate(numbers[: len(losses)], losses, best)
+        observed = (
+            observed_rate(numbers[: len(losses)], losses, goal) if goal > -np.inf else "diverging"
+        )
     return Standing(
         step,
         float(row[EVALUATIONS]),
         float(run.trace.seconds(step)),
         float(row[LOSS]) - best,
-        noise_floor(losses, best),
+        noise_floor(losses, best) if best > -np.inf else 0.0,
         observed,
         theoretical_rate(run),
     )
 
 
 def theoretical_rate(run: Run) -> Rate | None:
-    """It may cost a matrix's eigenvalues, so it is worked out once for a run."""
-    if run not in _theories:
-        bowl = run.problem.bowl
+    """It may cost a matrix's eigenvalues, so it is worked out once for a table's run."""
+    if run not in _theories or isinstance(run.problem, FunctionProblem):
+        bowl = run.problem.landing(run.trace.end.state.point.x)[1]
         with np.errstate(all="ignore"):
             _theories[run] = None if bowl.most is None else run.solver.rate(bowl, run.settings)
     return _theories[run]

@@ -80,5 +80,7 @@ def objection(solver: Solver, problem: Problem) -> tuple[str, str] | None:
         solver.check(problem.objective)
     except Unsuited as error:
         is_cornered = not (problem.objective.is_smooth or solver.takes_corners)
+        if solver.needs_rows and problem.objective.row_count == 1:
+            return "only for a table", str(error)
         return "not with an L1 penalty" if is_cornered else "too many parameters", str(error)
     return None

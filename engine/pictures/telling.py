@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Floats
+from engine.fit import Fit
 from engine.running.driver import Run
 from engine.running.loops import LOSS
 from engine.scene import Bounds
@@ -28,7 +29,20 @@ class Told(NamedTuple):
     def terms(self) -> tuple[Term, ...]:
         result, origin, parts, _, _ = self.anatomy.formula
         spaced = (part._replace(latex=rf"{part.latex[0]}\;{part.latex[1:]}") for part in parts)
-        return result, origin._replace(latex=rf"=\;{origin.latex}"), *spaced
+        terms = result, origin._replace(latex=rf"=\;{origin.latex}"), *spaced
+        return tuple(term._replace(latex=self._lettered(term.latex)) for term in terms)
+
+    @property
+    def where(self) -> str:
+        return self._lettered(self.anatomy.formula.where)
+
+    def _lettered(self, latex: str) -> str:
+        """A function's point is x, and not a model's β."""
+        if isinstance(self.run.problem, Fit):
+            return latex
+        return latex.replace(
+            r"\beta", r"\mathbf{x}" if self.run.problem.objective.size > 1 else " x"
+        )
 
     def is_across(self, axes: tuple[int, ...]) -> bool:
         """Whether the step moves only parameters that these axes hide."""
@@ -45,7 +59,8 @@ class Told(NamedTuple):
     def change_of_loss(self) -> str:
         before, after = self.losses
         digits = digits_to_part(before, after, 10)
-        return f"loss {typeset(before, digits)} → {typeset(after, digits)}"
+        name = "loss" if isinstance(self.run.problem, Fit) else "f"
+        return f"{name} {typeset(before, digits)} → {typeset(after, digits)}"
 
     @property
     def numbers(self) -> str:
@@ -79,7 +94,7 @@ class Told(NamedTuple):
 def tell(run: Run, step: int) -> Told:
     before, after = run.trace.between(step, step + 1).rows[:, LOSS].tolist()
     told = Told(run, step, run.explain(step), (before, after), {})
-    texts = filter(None, [*(term.latex for term in told.terms), told.anatomy.formula.where])
+    texts = filter(None, [*(term.latex for term in told.terms), told.where])
     return told._replace(outlines={latex: outline(latex) for latex in texts})
 
 

@@ -5,6 +5,7 @@ import numpy as np
 from engine.analysis.plane import Plane
 from engine.data.sample import Sample
 from engine.errors import listing
+from engine.fit import Fit
 from engine.problem import Problem
 from engine.wording import prose, typeset
 
@@ -17,14 +18,18 @@ def anchor_name(problem: Problem) -> str:
 
 def caveat(plane: Plane, problem: Problem) -> str:
     """What a viewer must know not to be misled by the landscape."""
-    design, sentences = problem.design, []
-    if held := sorted(set(range(len(design.terms))) - set(problem.free.tolist())):
+    sentences = []
+    if held := sorted(set(range(len(problem.held))) - set(problem.free.tolist())):
         values = (
-            f"{prose(design.names[j], unit=False)} = {typeset(problem.held[j], 6)}" for j in held
+            f"{prose(problem.all_names[j], unit=False)} = {typeset(problem.held[j], 6)}"
+            for j in held
         )
         sentences.append(f"Held at {listing(values, 3)}.")
     if not problem.reference.exists:
-        sentences.append("No optimum: the loss falls for ever.")
+        is_fit = isinstance(problem, Fit)
+        sentences.append(
+            "No optimum: the loss falls for ever." if is_fit else problem.diagnosis or ""
+        )
         if plane.kind == "slice" and len(problem.free) > 2:
             sentences.append("Any rings come from fixing the other parameters.")
     return " ".join(sentences)
@@ -36,7 +41,7 @@ def describe(plane: Plane, problem: Problem, through_iterate: bool = False) -> s
         prose(name, unit=False) for j, name in enumerate(problem.names) if j not in plane.axes
     ]
     if not hidden:
-        return "Every free parameter"
+        return "Every free parameter" if isinstance(problem, Fit) else "The whole function"
     others = hidden[0] if len(hidden) == 1 else f"{len(hidden)} others"
     if plane.kind == "profile":
         return (
@@ -56,10 +61,13 @@ def read_out(problem: Problem, plane: Plane, place: tuple[float, ...]) -> list[s
     if len(plane.hidden) == 1:
         values.append((int(plane.hidden[0]), float(hidden[0, 0])))
     where = (f"{problem.symbols[j]} = {typeset(value)}" for j, value in values)
-    return [f"loss {typeset(float(losses[0]), 6)}", "   ".join(where)]
+    height = f"{'loss' if isinstance(problem, Fit) else 'f ='} {typeset(float(losses[0]), 6)}"
+    return [height if losses[0] < np.inf else "undefined, or too large", "   ".join(where)]
 
 
 def parameter_title(problem: Problem, parameter: int) -> str:
+    if not isinstance(problem, Fit):
+        return problem.names[parameter]
     design, j = problem.design, int(problem.free[parameter])
     term, scaled = design.terms[j], SCALED[design.sample.model.scale]
     symbol = problem.symbols[parameter]

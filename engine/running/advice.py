@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
+from engine.fit import Fit
 from engine.problem import Problem
 from engine.running.loops import LOSS, X
 from engine.running.trace import Trace
@@ -36,6 +37,7 @@ class Remedy(NamedTuple):
     solver: str | None = None
     model: Mapping[str, Any] = {}
     stop: Mapping[str, Any] = {}
+    start: tuple[float, ...] | None = None
 
     def applied(self, scene: Scene, place: int) -> Scene:
         """For the solver at this place in the Scene."""
@@ -44,6 +46,7 @@ class Remedy(NamedTuple):
         solvers = list(scene.solvers)
         solvers[place] = Entry(self.solver) if self.solver else entry
         scene = replace(scene, solvers=tuple(solvers), stop=replace(scene.stop, **self.stop))
+        scene = replace(scene, start=self.start or scene.start)
         if "scale" in self.model:  # a step size that was chosen suits the old units
             scene = replace(scene, solvers=tuple(map(_with_usual_step_size, scene.solvers)))
         return scene.remodelled(**self.model)
@@ -67,7 +70,7 @@ class Advice(NamedTuple):
 STANDARDIZE = Remedy("Standardize the features", model={"scale": "standard"})
 
 
-def penalty(problem: Problem) -> Remedy:
+def penalty(problem: Fit) -> Remedy:
     """As strong as scikit-learn's: 1 on the summed loss."""
     return Remedy("Add an L2 penalty", model={"l2": float(f"{problem.objective.row_weight:.1g}")})
 
@@ -131,13 +134,13 @@ def if_stalled(ending: Ending) -> Advice:
     slow = if_slow(ending)
     if ending.solver.stalls:
         return Advice(f"{ending.solver.stalls} {slow.cause}".strip(), slow.remedies[::-1])
-    if ending.problem.reference.flat.size and not slow.cause:
-        return if_collinear(ending)
+    if isinstance(ending.problem, Fit) and ending.problem.reference.flat.size and not slow.cause:
+        return if_collinear(ending.problem)
     return slow
 
 
-def if_collinear(ending: Ending) -> Advice:
-    return Advice("Columns are collinear, or nearly so.", (penalty(ending.problem),))
+def if_collinear(problem: Fit) -> Advice:
+    return Advice("Columns are collinear, or nearly so.", (penalty(problem),))
 
 
 def _usual_step_size(ending: Ending) -> float:
@@ -157,7 +160,8 @@ def _condition_number(problem: Problem) -> float:
 
 
 def _rescaling(problem: Problem) -> tuple[Remedy, ...]:
-    helps = problem.sample.model.scale != "standard" and _condition_number(problem) > 30
+    is_raw = isinstance(problem, Fit) and problem.sample.model.scale != "standard"
+    helps = is_raw and _condition_number(problem) > 30
     return (STANDARDIZE,) * helps
 
 

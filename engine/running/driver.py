@@ -9,9 +9,12 @@ import numpy as np
 from engine.arrays import Floats
 from engine.compiling import Kernel
 from engine.errors import InputError
+from engine.fit import Fit
+from engine.function import FunctionProblem
 from engine.problem import Problem
 from engine.progress import Progress, quietly
 from engine.running.advice import Ending
+from engine.running.landing import conclude_on_function
 from engine.running.loops import Stepper, X, apply_rule
 from engine.running.outcome import Outcome, conclude
 from engine.running.stopping import DIVERGED, GOING, OUT_OF_STEPS, limits_for, most_steps
@@ -26,6 +29,8 @@ from engine.threads import LONG
 CHUNK_SECONDS = 0.004
 """The time between checkpoints, which is what looking at a step costs, unless they are thinned."""
 FIRST_CHUNK_WORK = 100_000
+TOO_LARGE = "The loss at this start is too large to compute. Start nearer to 0."
+UNDEFINED = "The function or its gradient is undefined at this start, or too large. Choose another."
 
 
 class Run:
@@ -36,7 +41,7 @@ class Run:
         self.solver = solver = solver_named(entry.name)
         objective, chosen = problem.objective, solver.chosen(entry)
         steps = None if stop == Stop() else stop.max_steps
-        self.defaults = solver.defaults(objective, chosen, steps, problem.sample.model.seed)
+        self.defaults = solver.defaults(objective, chosen, steps, problem.seed)
         self.settings: Settings = self.defaults | chosen
         self.method = solver.method_for(self.settings)
         self.most_steps = most_steps(stop, problem)
@@ -56,7 +61,7 @@ class Run:
         row = np.empty(X + len(start))
         first, verdict = self._stepper.begin(point, row)
         if verdict == DIVERGED or not abs(point.loss) < np.inf:
-            raise InputError("The loss at this start is too large to compute. Start nearer to 0.")
+            raise InputError(UNDEFINED if isinstance(problem, FunctionProblem) else TOO_LARGE)
         self.trace = Trace(self._stepper, first, row)
         self._settle(verdict)
 
@@ -95,7 +100,10 @@ class Run:
             verdict = OUT_OF_STEPS
         if verdict != GOING:
             ending = Ending(self.problem, self.solver, self.settings, self.stop, self.trace)
-            self.outcome = conclude(ending, verdict)
+            if isinstance(self.problem, Fit):
+                self.outcome = conclude(ending, self.problem, verdict)
+            elif isinstance(self.problem, FunctionProblem):
+                self.outcome = conclude_on_function(ending, self.problem, verdict)
 
 
 def drive(runs: Sequence[Run], progress: Progress = quietly) -> None:

@@ -138,7 +138,7 @@ def apply_rule(
     x, gradient, memory, fed = borrowed(x), borrowed(gradient), borrowed(memory), borrowed(fed)
     settings, looks_ahead, batch_rows, edges = borrowed(rule[0]), rule[1], rule[2], rule[3]
     data, rows = lent(data), borrowed(rows)
-    limits, no_hessian = (borrowed(limits[0]), *limits[1:7], borrowed(limits[7])), rows[:0]
+    limits, no_hessian = (borrowed(limits[0]), *limits[1:8], borrowed(limits[8])), rows[:0]
     room = room_for_batch(data, _largest_batch(edges))
     for i in range(len(rows)):
         k, cost = first + i, 1.0
@@ -187,7 +187,7 @@ def _record(
     limits: PlainLimits,
 ) -> int:
     """Write an iterate into a row, and return the verdict on it."""
-    gauge, lasso, squares, gauged = limits[0], limits[7], 0.0, 0.0
+    gauge, lasso, squares, gauged = limits[0], limits[8], 0.0, 0.0
     for j in range(len(x)):  # the row holds the slopes, until x takes their place
         row[X + j] = slope_with_lasso(x[j], gradient[j], lasso[j])
         squares += row[X + j] * row[X + j]

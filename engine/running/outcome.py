@@ -7,9 +7,9 @@ import numpy as np
 from engine.analysis.lasso import lasso_newton_point
 from engine.arrays import Floats
 from engine.errors import counted
+from engine.fit import Fit
 from engine.objectives.objective import Point
 from engine.objectives.primitives import length
-from engine.problem import Problem
 from engine.running.advice import (
     Advice,
     Ending,
@@ -25,7 +25,9 @@ from engine.running.stopping import AT_REST, DIVERGED, OUT_OF_STEPS
 from engine.running.trace import Trace
 from engine.wording import figure
 
-Status = Literal["converged", "stopped_short", "step_limit", "diverged", "stalled", "no_minimum"]
+Status = Literal[
+    "converged", "stopped_short", "step_limit", "diverged", "stalled", "not_a_minimum", "no_minimum"
+]
 
 NEAR = 1e-4
 """A point is at the minimum if the Newton step that remains is this share of 1 + ‖β‖."""
@@ -43,18 +45,20 @@ class Outcome(NamedTuple):
 
 
 @np.errstate(all="ignore")  # a run may end anywhere, and is judged, not warned of
-def conclude(ending: Ending, verdict: int) -> Outcome:
-    problem, trace = ending.problem, ending.trace
+def conclude(ending: Ending, problem: Fit, verdict: int) -> Outcome:
+    trace = ending.trace
     point, steps = trace.end.state.point, counted(trace.last, "step")
     if problem.diagnosis:
         how = "blew up" if verdict == DIVERGED else "was stopped"
         account = f"{problem.diagnosis} The run {how} after {steps}."
         return Outcome("no_minimum", account, Advice("", (penalty(problem),)))
     if verdict == DIVERGED:
-        account = f"Diverged: {_blow_up(trace)} in {steps}."
+        account = f"Diverged: {blow_up(trace)} in {steps}."
         return Outcome("diverged", account, if_unstable(ending, blew_up=True))
     if verdict == OUT_OF_STEPS:
-        return _at_the_limit(ending)
+        return at_the_limit(
+            ending, None if _at_minimum(problem, point) else _shortfall(problem, point)
+        )
     if _at_minimum(problem, point):
         many = " It is one of many, as columns are collinear." * bool(problem.reference.flat.size)
         slow = if_slow(ending) if trace.last > MANY_STEPS and not many else Advice()
@@ -63,12 +67,17 @@ def conclude(ending: Ending, verdict: int) -> Outcome:
     shortfall = _shortfall(problem, point)
     if verdict == AT_REST or ending.stop.rule == "auto":
         if _undercuts(problem, point):
-            advice = if_collinear(ending)
+            advice = if_collinear(problem)
         elif ending.settings.get("line_search") == "none" and _oscillating(ending):
             advice = if_unstable(ending)
         else:
             advice = if_stalled(ending)
         return Outcome("stalled", f"Stalled after {steps}, making no headway. {shortfall}", advice)
+    return stopped_short(ending, shortfall)
+
+
+def stopped_short(ending: Ending, shortfall: str) -> Outcome:
+    steps = counted(ending.trace.last, "step")
     slow, tighten = if_slow(ending), Remedy("Tighten the stop rule", stop={"rule": "auto"})
     return Outcome(
         "stopped_short",
@@ -77,29 +86,31 @@ def conclude(ending: Ending, verdict: int) -> Outcome:
     )
 
 
-def _blow_up(trace: Trace) -> str:
+def blow_up(trace: Trace) -> str:
     first, last = trace.row(0)[LOSS], trace.end.state.point.loss
     if first < last < np.inf:
         return f"the loss rose from {figure(first, 4)} to {figure(last, 4)}"
     return "the numbers overflowed"
 
 
-def _at_the_limit(ending: Ending) -> Outcome:
-    problem, _, settings, stop, trace = ending
-    point, limit = trace.end.state.point, f"Reached the limit of {counted(trace.last, 'step')}"
+def at_the_limit(ending: Ending, shortfall: str | None) -> Outcome:
+    """With no shortfall, the run is at a minimum."""
+    _, _, settings, stop, trace = ending
+    limit = f"Reached the limit of {counted(trace.last, 'step')}"
     if "epochs" in settings and trace.last < stop.max_steps:
         limit = f"Finished its {counted(settings['epochs'], 'epoch')} ({trace.last:,} steps)"
-    if _at_minimum(problem, point):
+    if shortfall is None:
+        where = "the optimum" if isinstance(ending.problem, Fit) else "a minimum"
         unmet = "" if stop.rule == "never" else ", but not near enough to meet the stop rule"
-        return Outcome("step_limit", f"{limit}, at the optimum{unmet}.")
+        return Outcome("step_limit", f"{limit}, at {where}{unmet}.")
     if _oscillating(ending):
         doing, advice = " while oscillating", if_unstable(ending)
     else:
         doing, advice = " while still descending" * (trace.last > 0), if_slow(ending, True)
-    return Outcome("step_limit", f"{limit}{doing}. {_shortfall(problem, point)}", advice)
+    return Outcome("step_limit", f"{limit}{doing}. {shortfall}", advice)
 
 
-def _at_minimum(problem: Problem, point: Point) -> bool:
+def _at_minimum(problem: Fit, point: Point) -> bool:
     """In standardized units too: in the solver's, a tiny coefficient could be all wrong."""
     reference, objective = problem.reference, problem.objective
     if reference.flat.size and abs(point.loss - reference.loss) <= 1e-14 * abs(reference.loss):
@@ -117,7 +128,7 @@ def _at_minimum(problem: Problem, point: Point) -> bool:
     return near and not _undercuts(problem, point)
 
 
-def _undercuts(problem: Problem, point: Point) -> bool:
+def _undercuts(problem: Fit, point: Point) -> bool:
     """Whether a solver has gained from what little tells nearly collinear columns apart."""
     best = problem.reference.loss
     margin = 1e-7 * best + 1e-20 * problem.reference.size**2
@@ -139,7 +150,7 @@ def _oscillating(ending: Ending) -> bool:
     return bool((np.diff(losses) > 1e-8 * abs(losses[-1])).any() or net < 0.1 * travelled)
 
 
-def _shortfall(problem: Problem, point: Point) -> str:
+def _shortfall(problem: Fit, point: Point) -> str:
     """How far a point is from the optimum: in loss, and in the coefficient that is most wrong."""
     gap = point.loss - problem.reference.loss
     if _undercuts(problem, point):
@@ -155,7 +166,7 @@ def _shortfall(problem: Problem, point: Point) -> str:
     )
 
 
-def _reach(problem: Problem) -> Floats:
+def _reach(problem: Fit) -> Floats:
     """How far a unit of each coefficient moves a prediction, so that errors can be compared."""
     reach = problem.design.spread.copy()
     reach[problem.free] /= np.diag(problem.reference.basis)

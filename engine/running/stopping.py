@@ -31,12 +31,16 @@ class Limits(NamedTuple):
     """A step below this is no step at all."""
     floor: float
     """The least loss there is."""
+    cellar: float
     ceiling: float
+    """A run ends when its loss is no longer between these two."""
     lasso: Floats
 
 
-LIMITS = f"Tuple(({MATRIX}, float64, float64, float64, float64, float64, float64, {VECTOR}))"
-PlainLimits = tuple[Floats, float, float, float, float, float, float, Floats]
+LIMITS = (
+    f"Tuple(({MATRIX}, float64, float64, float64, float64, float64, float64, float64, {VECTOR}))"
+)
+PlainLimits = tuple[Floats, float, float, float, float, float, float, float, Floats]
 
 
 class Headway(NamedTuple):
@@ -56,7 +60,8 @@ class Headway(NamedTuple):
         loss = state.point.loss
         rounding = 4 * math.ulp(loss)
         idle = self.idle + 1 if state.change <= rounding else 0
-        if self.loss - loss > max(rounding, 0.01 * abs(loss - limits.floor)):
+        height = abs(loss - limits.floor) if limits.floor > -math.inf else 0.0
+        if self.loss - loss > max(rounding, 0.01 * height):
             return Headway(loss, state.length, 0, idle)
         if state.length < self.length / 2:  # a simplex may shrink for long before it gains
             return Headway(self.loss, state.length, 0, idle)
@@ -82,7 +87,7 @@ def limits_for(stop: Stop, problem: Problem, first_loss: float) -> Limits:
     def tolerance(rule: str) -> float:
         return stop.tolerance if stop.rule == rule else 0.0
 
-    gauge = _scale_free_gauge(problem) if stop.rule == "auto" else np.empty((0, 0))
+    gauge = problem.gauge if stop.rule == "auto" else np.empty((0, 0))
     return Limits(
         gauge=np.ascontiguousarray(gauge),
         gradient=SETTLED if stop.rule == "auto" else tolerance("gradient"),
@@ -90,18 +95,18 @@ def limits_for(stop: Stop, problem: Problem, first_loss: float) -> Limits:
         change=tolerance("loss"),
         rest=0.0 if stop.rule == "never" else math.ulp(0.0),
         floor=problem.reference.loss,
+        cellar=_cellar(problem, first_loss),
         ceiling=first_loss + 1e4 * max(1.0, abs(first_loss)),
         lasso=problem.objective.lasso,
     )
 
 
-def _scale_free_gauge(problem: Problem) -> Floats:
-    """With no optimum to measure against, the gradient of the mean loss in standardized units."""
-    if problem.reference.exists:
-        return problem.reference.gauge
-    objective = problem.objective
-    pull = objective.row_weight * float(np.maximum(objective.response, 1).sum())
-    return problem.reference.basis.T / pull
+def _cellar(problem: Problem, first_loss: float) -> float:
+    """A function with no bound below is followed only so far down."""
+    if problem.reference.loss > -math.inf:
+        return -math.inf
+    low = min(first_loss, problem.objective.value(problem.reference.parameters))
+    return low - 1e4 * max(1.0, abs(low))
 
 
 @inlined()
@@ -109,8 +114,8 @@ def judge_point(
     limits: PlainLimits, loss: float, gradient_norm: float, gauged: float, change: float
 ) -> int:
     """Whether to stop at an iterate that has just been recorded."""
-    gauge, least_gradient, _, least_change, _, _, ceiling, _ = limits
-    if not (-math.inf < loss <= ceiling and gradient_norm < math.inf):
+    gauge, least_gradient, _, least_change, _, _, cellar, ceiling, _ = limits
+    if not (cellar < loss <= ceiling and gradient_norm < math.inf):
         return DIVERGED
     if (gauged if len(gauge) else gradient_norm) < least_gradient or change < least_change:
         return RULE_MET
@@ -120,5 +125,5 @@ def judge_point(
 @inlined()
 def judge_step(limits: PlainLimits, length: float) -> int:
     """Whether to stop before an update of this length."""
-    _, _, least_length, _, rest, _, _, _ = limits
+    _, _, least_length, _, rest, _, _, _, _ = limits
     return RULE_MET if length < least_length else AT_REST if length < rest else GOING

@@ -113,7 +113,9 @@ def _best(trials: list[Trial]) -> Trial:
     """The lowest, or of those that rounding can't tell from it, the most level."""
     passable = [trial for trial in trials if trial.verdict != "too high"]
     lowest = min(trial.point.loss for trial in passable)
-    tied = (trial for trial in passable if trial.point.loss <= lowest + 1e-12 * abs(lowest))
+    tied = (
+        trial for trial in passable if trial.point.loss <= lowest + 1e-12 * min(abs(lowest), 1e300)
+    )
     return min(tied, key=_steepness)
 
 

@@ -156,5 +156,6 @@ SGD = Solver(
     ),
     rate=rate,
     most_steps=last_step,
+    needs_rows=True,
     hovers="Each minibatch pulls its own way, and only a smaller step quiets that noise.",
 )

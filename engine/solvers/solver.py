@@ -147,6 +147,7 @@ class Solver:
     """What is always drawn beside the iterate."""
     most_steps: Callable[[Objective, Settings], int] | None = None
     most_parameters: int | None = None
+    needs_rows: bool = False
     takes_corners: bool = False
     """Whether it can work with an L1 penalty."""
     hovers: str = ""
@@ -189,6 +190,13 @@ class Solver:
                 "wherever a coefficient is 0. Use proximal-gradient or coordinate-descent.",
                 self.name,
                 instead="proximal-gradient",
+            )
+        if self.needs_rows and objective.row_count == 1:
+            raise Unsuited(
+                f"{self.title} draws rows from a table, and a function has none. "
+                "Use gradient-descent.",
+                self.name,
+                instead="gradient-descent",
             )
         if self.most_parameters and objective.size > self.most_parameters:
             raise Unsuited(

@@ -27,12 +27,12 @@ SAFE_STEP_SIZE = Number(
 
 
 def stride(objective: Objective) -> float:
-    """From zeros, the best distance for every parameter to move, each down its own slope.
+    """From the usual start, the best distance for every parameter to move, each down its own slope.
 
     An adaptive method's first step has that form, and its step size is that distance.
     """
     if objective not in _strides:
-        point = objective.at(np.zeros(objective.size))
+        point = objective.at(objective.home)
         direction = -np.sign(point.gradient)
         with np.errstate(all="ignore"):
             t = -(point.gradient @ direction) / (direction @ objective.stiffest @ direction)

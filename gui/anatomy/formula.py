@@ -50,7 +50,7 @@ def draw_formula(
             cell = QRectF(0, top, edges[place + 1] - 0.1 * em, 1.2 * em)
             painter.drawText(cell, Qt.AlignmentFlag.AlignRight, _figure(values, place))
     left, baseline = 0.0, 5.95 * em
-    where = told.outlines.get(told.anatomy.formula.where)
+    where = told.outlines.get(told.where)
     if where and (where.width + 1 + 5.6 * len(told.anatomy.formula.numbers)) * em <= room:
         draw_outline(painter, where, QPointF(0, baseline), em, theme.quiet)
         left = (where.width + 1) * em

@@ -39,9 +39,9 @@ class Feed(QObject, Generic[C, T]):
         workspace.changed.connect(self.refresh)
 
     def refresh(self) -> None:
-        if not (results := self._workspace.results):
+        if not (results := self._workspace.fitted):
             return
-        sample = results.problem.sample
+        sample = results.fit.sample
         if sample.table is not self._table:
             self._worker.cancel()
             self._table, self._wanted = sample.table, None

@@ -55,8 +55,8 @@ class HistogramView(Plot):
         return picked if is_there else followed, views.all_rows
 
     def _fill_menu(self, menu: Menu) -> None:
-        if (results := self.workspace.results) and self.histogram:
-            names = {each.name: each.name for each in results.problem.sample.table.columns}
+        if (results := self.workspace.fitted) and self.histogram:
+            names = {each.name: each.name for each in results.fit.sample.table.columns}
             menu.one_of(names, self.histogram.name, self.pick)
 
     def _receive(self, histogram: Histogram | None) -> None:

@@ -49,9 +49,9 @@ class PairsView(QWidget):
         return paired[: MOST_COLUMNS + 1] if len(paired) > 1 else (), views.all_rows
 
     def _fill_menu(self, menu: Menu) -> None:
-        if not (results := self._workspace.results):
+        if not (results := self._workspace.fitted):
             return
-        sample = results.problem.sample
+        sample = results.fit.sample
         names = {each.name: each.name for each in sample.table.columns}
         if sample.response.positive is not None:
             del names[sample.target]

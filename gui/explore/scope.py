@@ -13,9 +13,9 @@ class Scope(Dropdown):
         self._show()
 
     def _options(self) -> dict[bool, str]:
-        if not (results := self._workspace.results):
+        if not (results := self._workspace.fitted):
             return {False: "The rows used", True: "All rows"}
-        sample = results.problem.sample
+        sample = results.fit.sample
         return {
             False: f"The {len(sample.rows):,} rows used",
             True: f"All {sample.table.row_count:,} rows",

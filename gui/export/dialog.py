@@ -123,7 +123,7 @@ class ExportDialog(QDialog):
     def _browse(self) -> None:
         scene, lesson = self.exporter.workspace.scene, self.exporter.course.lesson
         title = lesson.title if self.kind == HANDOUT else scene.title
-        words = re.findall(r"\w+", title or Path(scene.source.name).stem)[:8]
+        words = re.findall(r"\w+", title or scene.subject)[:8]
         ending = {".csv": "steps.csv", ".py": "fit.py", HANDOUT: HANDOUT}.get(self.kind)
         path = (
             self._folder

@@ -54,7 +54,8 @@ class Exporter(QObject):
         def job(task: Task) -> None:
             names = order.path.name
             if order.format == ".py":
-                names += f" and {write_script(results, order.path, task.progress).name}"
+                table = write_script(results, order.path, task.progress)
+                names += f" and {table.name}" if table else ""
             else:
                 export_in_child(order, task.progress)
             task.post(self._end, f"Saved {names}.")

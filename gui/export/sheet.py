@@ -11,7 +11,7 @@ from shiboken6 import delete
 
 from engine.errors import InputError
 from engine.export.order import FILMS, Order, Size
-from engine.pictures.views import VIEWS
+from engine.pictures.views import NEEDS, VIEWS
 from engine.pipeline import Results
 from engine.progress import Progress
 from engine.scene import ViewName
@@ -70,9 +70,8 @@ class Sheet(QWidget):
     def compose(self, results: Results, step: float, em: float) -> None:
         """Show finished runs at a step, and return when there is nothing more to come."""
         view = self.order.view
-        predicts = results.problem.sample.family.predicts
-        if view and VIEWS[view].needs_classes and predicts != "classes":
-            raise InputError(f"The view “{view}” is only for a model of two classes.")
+        if view and not VIEWS[view].suits(results.problem):
+            raise InputError(f"The view “{view}” needs {NEEDS[VIEWS[view].needs]}.")
         self._lay_out(em)
         self.show()
         self.stage.put_on(results, step)

@@ -9,10 +9,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics, QResizeEvent
 
 from engine.arrays import Floats
+from engine.fit import Fit
 from engine.judging.inference import RATIOS
 from engine.judging.judgement import Judgement
 from engine.pictures.titles import column_title
-from engine.problem import Problem
 from gui.judge.judge import Judge
 from gui.judge.parts import Figures, number
 from gui.plots.card import Card
@@ -85,7 +85,7 @@ class Coefficients(Card):
             self.caveat.clear()
             self._laid_out = None
             return
-        problem = judgement.results.problem
+        problem = judgement.results.fit
         self.terms.show_columns([*_columns(judgement, theme)], len(problem.design.names))
         if self._laid_out != (layout := (theme, judgement.results.labels, self.width())):
             self._laid_out = layout
@@ -122,7 +122,7 @@ class Coefficients(Card):
 
 def _columns(judgement: Judgement, theme: Theme) -> Iterator[Column]:
     results, inference = judgement.results, judgement.inference
-    problem, family = results.problem, results.problem.sample.family
+    problem, family = results.fit, results.fit.sample.family
     yield Column("term", lambda j: Cell(column_title(problem.sample, problem.design.names[j])))
     badges = theme.badges(results.scene.solvers)
     for name, step, values, badge in zip(
@@ -154,13 +154,13 @@ def _p_value(values: Floats, digits: int, term: int) -> Cell:
     return Cell("<1e−300") if values[term] < 1e-300 else number(values[term], digits)
 
 
-def _estimate(problem: Problem, values: Floats, colour: str, quiet: str, term: int) -> Cell:
+def _estimate(problem: Fit, values: Floats, colour: str, quiet: str, term: int) -> Cell:
     if problem.infinite[term]:
         return Cell("runs away", colour=quiet)
     return number(values[term], colour=colour)
 
 
-def _best(problem: Problem, theme: Theme, term: int) -> Cell:
+def _best(problem: Fit, theme: Theme, term: int) -> Cell:
     values = problem.best_coefficients
     if np.isnan(values[term]) and not problem.infinite[term]:
         return Cell("left out", colour=theme.quiet)

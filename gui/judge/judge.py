@@ -58,11 +58,11 @@ class Judge(QObject):
             self.learnt.emit()
 
     def _follow(self) -> None:
-        if not (self._watched and (results := self.workspace.results)):
+        if not (self._watched and (results := self.workspace.fitted)):
             return
-        if not self._examiner or self._examiner.problem is not results.problem:
+        if not self._examiner or self._examiner.problem is not results.fit:
             self._forget()
-            self._examiner = Examiner(results.problem)
+            self._examiner = Examiner(results.fit)
         run, steps = results.focus, tuple(map(self.workspace.step_of, results.runs))
         judge = partial(self._examiner.judge, results, steps)
         self._judging.want(

@@ -74,7 +74,7 @@ class LearningCurves(StepPlot):
     def _fit(self, learning: Learning) -> None:
         losses = np.concatenate([curve.losses for curve in learning.curves])
         is_wide = np.nanmax(losses) / WIDE_RANGE > np.nanmin(losses) > 0
-        title = "½ MSE" if learning.run.problem.sample.family.predicts == "numbers" else "loss"
+        title = "½ MSE" if learning.fit.sample.family.predicts == "numbers" else "loss"
         self.rescale(title, int(learning.curves[0].steps[-1]), losses, 0.0 if is_wide else None)
 
     def _pixels(self, curve: Curve) -> Floats:

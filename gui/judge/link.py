@@ -56,7 +56,7 @@ class LinkView(Plot):
             self._judge.cut_at(self.frame.place(self.in_view(event))[1])
 
     def _fill_solvers(self, menu: Menu) -> None:
-        if results := self.workspace.results:
+        if results := self.workspace.fitted:
             names, focus = dict(enumerate(results.labels)), results.focus_place
             menu.one_of(names, focus, lambda place: self.workspace.change_views(focus=place))
 

@@ -66,7 +66,7 @@ class Offer(NamedTuple):
         title = lesson.title[:80] or Path(self.draft.name).stem or "Untitled lesson"
         what = f"“{title}”, {counted(len(lesson.scenes), 'scene')}"
         if not lesson.scenes:
-            what = f"a set-up of {Path(self.draft.scene.source.name).name}"
+            what = f"a set-up of {self.draft.scene.subject}"
         return f"Talweg closed with unsaved work: {what} ({when.lstrip('0')})."
 
 

@@ -1,7 +1,5 @@
 """The lesson's scenes: click one to open it, and drag it to move it."""
 
-from pathlib import Path
-
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QListWidget
@@ -85,4 +83,4 @@ def _title(scene: Scene) -> str:
     """One with no title is told by what it shows."""
     page, solvers = scene.views.page, ", ".join(SOLVERS[each.name].title for each in scene.solvers)
     what = {"optimize": solvers, "results": "Results"}.get(page, "Data")
-    return " ".join(scene.title[:200].split()) or f"{what} · {Path(scene.source.name).stem}"
+    return " ".join(scene.title[:200].split()) or f"{what} · {scene.subject}"

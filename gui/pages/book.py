@@ -31,7 +31,8 @@ class Book(QStackedWidget):
         self._show()
 
     def turn_to(self, name: str) -> None:
-        self._workspace.change_views(page=self._sheet if name == "Data" else name.lower())
+        if not self._workspace.scene.function:
+            self._workspace.change_views(page=self._sheet if name == "Data" else name.lower())
         self._show()
 
     def cover_with(self, cover: QWidget | None) -> None:
@@ -43,7 +44,8 @@ class Book(QStackedWidget):
 
     def _show(self) -> None:
         task, results = self._workspace.solving.task, self._workspace.results
-        page = (results or self._workspace).scene.views.page
+        scene = (results or self._workspace).scene
+        page = "optimize" if scene.function else scene.views.page
         name = "Data" if page in ("tables", "plots") else page.capitalize()
         self._sheet = page if name == "Data" else self._sheet
         if name not in self.pages:
@@ -51,6 +53,7 @@ class Book(QStackedWidget):
             self.addWidget(self.pages[name])
         for each, tab in self.tabs.items():
             tab.setChecked(each == name)
+            tab.setVisible(each == name or not scene.function)  # the others are about a table
         if self._cover:
             self.setCurrentWidget(self._cover)
         elif results:

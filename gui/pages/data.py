@@ -74,10 +74,10 @@ class DataPage(Panel):
         return sheet
 
     def _show_notes(self) -> None:
-        if self.isVisible() and (results := self._workspace.results):
+        if self.isVisible() and (results := self._workspace.fitted):
             dataset = DATASETS.get(results.scene.source.name)
             credit = [f"Data: {dataset.credit}"] if dataset else []
-            self.notes.show_notes([*results.problem.notes, *credit])
+            self.notes.show_notes([*results.fit.notes, *credit])
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show_notes()

@@ -1,15 +1,21 @@
-"""The main page: the landscape beside the loss curve and the map, over the read-outs."""
+"""The main page: a large view beside the loss curve and a small view, over the read-outs."""
 
-from PySide6.QtWidgets import QWidget
+from functools import partial
 
+from PySide6.QtWidgets import QBoxLayout, QWidget
+
+from engine.pictures.views import GROUNDS, VIEWS, grounds
+from engine.scene import ViewName
 from gui.anatomy.panel import StepPanel
 from gui.panels.inspector import Inspector
 from gui.panels.readout import Readout
+from gui.plots.card import Card
 from gui.plots.landscape import Landscape
 from gui.plots.loss_curve import LossCurve
-from gui.plots.loss_line import LossLine
 from gui.plots.prediction_map import PredictionMap
+from gui.slides.cards import Cards
 from gui.widgets.basics import Panel, column, row
+from gui.widgets.dropdown import Menu
 from gui.workspace import Workspace
 
 
@@ -17,9 +23,9 @@ class OptimizePage(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__("plain", margins=(0, 0), gap=0.7)
         self._workspace = workspace
-        self.landscape = Landscape(workspace)
-        self.loss_curve, self.map = LossCurve(workspace), PredictionMap(workspace)
-        self.loss_line: LossLine | None = None
+        self.landscape, self.map = Landscape(workspace), PredictionMap(workspace)
+        self.loss_curve = LossCurve(workspace)
+        self.cards = Cards(workspace, self, {"landscape": self.landscape, "map": self.map})
         self.inspector = Inspector(
             workspace,
             {
@@ -29,10 +35,10 @@ class OptimizePage(Panel):
                 "code": self._build_code,
             },
         )
-        self._left = column((self.landscape.card, 1))
-        right = column((self.loss_curve.card, 9), (self.map.card, 11))
-        self.setLayout(column((row((self._left, 27), (right, 23)), 1), self.inspector))
-        workspace.changed.connect(self._choose_landscape)
+        self._shown: list[QWidget] = []
+        self._left, self._right = column(), column((self.loss_curve.card, 9))
+        self.setLayout(column((row((self._left, 27), (self._right, 23)), 1), self.inspector))
+        workspace.changed.connect(self._arrange)
 
     def _build_race(self) -> QWidget:
         from gui.panels.race import RacePanel
@@ -44,15 +50,45 @@ class OptimizePage(Panel):
 
         return CodePanel(self._workspace)
 
-    def _choose_landscape(self) -> None:
-        results = self._workspace.results
-        is_curve = results is not None and len(results.problem.free) == 1
-        if is_curve and not self.loss_line:
-            self.loss_line = LossLine(self._workspace)
-            self._left.insertWidget(0, self.loss_line.card, 1)
-        self.landscape.card.setVisible(not is_curve)
-        if self.loss_line:
-            self.loss_line.card.setVisible(is_curve)
-        views = self._workspace.scene.views
-        for plot in filter(None, (self.landscape, self.loss_line, self.map)):
+    def _arrange(self) -> None:
+        if not (results := self._workspace.results):
+            return
+        views, names, count = (
+            results.scene.views,
+            [*filter(None, grounds(results))],
+            len(self.cards.built),
+        )
+        cards = [self.cards.card(name, results) for name in names]
+        if cards != self._shown:
+            for card in self._shown:
+                card.hide()
+                self._left.removeWidget(card)
+                self._right.removeWidget(card)
+            self._shown = cards
+            boxes: list[QBoxLayout] = [self._left, self._right]
+            for card, box, place in zip(cards, boxes, ("large", "small"), strict=False):
+                box.addWidget(card, 11)
+                card.show()
+                assert isinstance(card, Card)
+                card.offer(f"The {place} view", partial(self._fill_menu, place))
+        for plot in self.cards.plots:
             plot.explain(views.dissects or views.panel in ("step", "code"))
+        if len(self.cards.built) > count:
+            self._workspace.changed.emit()  # a new view catches up as it does with any change
+
+    def _fill_menu(self, place: str, menu: Menu) -> None:
+        """Choosing the view that is in the other place swaps the two."""
+        if not (results := self._workspace.results):
+            return
+        large, small = grounds(results)
+
+        def choose(name: ViewName | None) -> None:
+            if place == "large":
+                self._workspace.change_views(large=name, small=large if name == small else small)
+            else:
+                self._workspace.change_views(small=name, large=small if name == large else large)
+
+        options: dict[ViewName | None, str] = {
+            name: VIEWS[name].title for name in GROUNDS if VIEWS[name].suits(results.problem)
+        }
+        menu.one_of(options, large if place == "large" else small, choose)

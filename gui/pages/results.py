@@ -46,16 +46,16 @@ class ResultsPage(Panel):
         self._arrange()
 
     def _arrange(self) -> None:
-        results, theme = self._workspace.results, self._workspace.theme
+        results, theme = self._workspace.fitted, self._workspace.theme
         if not results:
             return
-        has_classes = results.problem.sample.family.predicts == "classes"
+        has_classes = results.fit.sample.family.predicts == "classes"
         self.calls.setVisible(has_classes)
         self.roc.card.setVisible(has_classes)
         self.misses.setVisible(not has_classes)
         if not (judgement := self.judge.judgement):
             return
-        shape = theme.em, self.size(), len(results.problem.held), judgement.inference.caveat
+        shape = theme.em, self.size(), len(results.fit.held), judgement.inference.caveat
         if shape != self._arranged:
             self._arranged = shape
             for table in (self.calls, self.misses, self.fit):

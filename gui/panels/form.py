@@ -22,6 +22,9 @@ def as_typed(number: float) -> str:
 
 
 class Form(Panel):
+    needs_a_table = False
+    """If so, it rests while a function is on show."""
+
     def __init__(
         self,
         workspace: Workspace,
@@ -38,7 +41,7 @@ class Form(Panel):
         workspace.changed.connect(self.refresh)
 
     def refresh(self) -> None:
-        if results := self.workspace.results:
+        if results := self._results:
             for show in self._shows:
                 show(results)
 
@@ -48,8 +51,12 @@ class Form(Panel):
 
     def follow(self, show: Fact[object]) -> None:
         self._shows.append(show)
-        if self.workspace.results:
-            show(self.workspace.results)
+        if self._results:
+            show(self._results)
+
+    @property
+    def _results(self) -> Results | None:
+        return self.workspace.fitted if self.needs_a_table else self.workspace.results
 
     def add(self, title: str, control: QWidget, beside: bool = False) -> None:
         name = Caption(title, "quiet")
@@ -136,18 +143,25 @@ class Form(Panel):
 class Rebuilt(Panel):
     """A place for controls whose number depends on the results, made anew when `shape` changes."""
 
-    def __init__(self, workspace: Workspace, shape: Fact[object], build: Fact[QWidget]) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        shape: Fact[object],
+        build: Fact[QWidget],
+        needs_a_table: bool = False,
+    ) -> None:
         super().__init__("plain", margins=(0, 0))
         self.contents: QWidget | None = None
         self._workspace, self._shape, self._build = workspace, shape, build
         self._built: object = None
+        self._needs_a_table = needs_a_table
         self._box = column()
         self.setLayout(self._box)
         workspace.changed.connect(self._rebuild)
         self._rebuild()
 
     def _rebuild(self) -> None:
-        results = self._workspace.results
+        results = self._workspace.fitted if self._needs_a_table else self._workspace.results
         if results is None or self._built == self._shape(results):
             return
         if self.contents:

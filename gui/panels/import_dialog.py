@@ -56,7 +56,7 @@ class ImportDialog(QDialog):
     def __init__(self, workspace: Workspace, source: Source, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(f"How {path_of(source).name} is read".replace("[*]", "[*][*]"))
-        results = workspace.results
+        results = workspace.fitted
         on_show = results.scene if results and results.scene.source.name == source.name else None
         self.source = source
         self.seen: Preview | None = None

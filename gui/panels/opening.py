@@ -4,11 +4,12 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, QObject
+from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from engine.data.datasets import DATASETS
 from engine.errors import InputError
+from engine.functions.gallery import GALLERY
 from engine.lessons.home import is_pasted, keep_pasted
 from engine.lessons.store import SUFFIX, is_lesson
 from engine.scene import Source
@@ -16,12 +17,15 @@ from gui.errands import Errands
 from gui.widgets.dropdown import Menu
 from gui.workspace import Workspace
 
+FIRST_FORMULA = "x^2 + 3y^2"
 PATTERNS = "*.csv *.tsv *.txt *.dat *.data *.xlsx *.xls *.ods"
 TABLES = f"Tables ({PATTERNS});;All files (*)"
 EITHER = f"Tables and lessons ({PATTERNS} *{SUFFIX});;Lessons (*{SUFFIX});;{TABLES}"
 
 
 class Opener(QObject):
+    formula_wanted = Signal()
+
     def __init__(
         self, workspace: Workspace, window: QWidget, open_lesson: Callable[[str], object]
     ) -> None:
@@ -68,13 +72,28 @@ class Opener(QObject):
         """Show how a file is read, for the user to overrule."""
         from gui.panels.import_dialog import ImportDialog
 
-        ImportDialog(self._workspace, source or self._workspace.scene.source, self._window).open()
+        if (source := source or self._workspace.scene.source).name:
+            ImportDialog(self._workspace, source, self._window).open()
 
     def fill_menu(self, menu: Menu) -> None:
         menu.command("Open a file…", self.browse)
-        menu.command("How it was read…", self.adjust)
-        menu.heading("Built in")
+        menu.command("How it was read…", self.adjust, enabled=not self._workspace.scene.function)
+        menu.heading("Tables")
         self.fill_datasets(menu)
+        menu.heading("Functions")
+        self.fill_functions(menu)
+
+    def fill_functions(self, menu: Menu) -> None:
+        menu.command("Type a formula…", self.begin_formula)
+        for name, known in GALLERY.items():
+            action = menu.command(known.title, partial(self._workspace.open_function, name))
+            action.setToolTip(f"<qt>{known.summary.capitalize()}</qt>")
+        menu.setToolTipsVisible(True)
+
+    def begin_formula(self) -> None:
+        if not self._workspace.scene.function:
+            self._workspace.open_function(FIRST_FORMULA)
+        self.formula_wanted.emit()
 
     def fill_datasets(self, menu: Menu) -> None:
         for name, dataset in DATASETS.items():

@@ -16,6 +16,8 @@ MOST_LISTED = 60
 
 
 class ModelForm(Form):
+    needs_a_table = True
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         families = {name: name.capitalize() for name in FAMILIES}
@@ -62,7 +64,7 @@ class ModelForm(Form):
             {"train": "Training", "all": "All rows"},
             "The rows that the scaling is learnt from",
         )
-        self.box.addWidget(Rebuilt(workspace, _divisible, self._units))
+        self.box.addWidget(Rebuilt(workspace, _divisible, self._units, needs_a_table=True))
 
     def _set(self, field: str, value: object) -> None:
         self.workspace.change_model(**{field: value})
@@ -79,15 +81,15 @@ class ModelForm(Form):
         )
 
     def _choose_family(self, family: str) -> None:
-        results = self.workspace.results
-        target = results and results.problem.sample.table.column(results.problem.sample.target)
+        results = self.workspace.fitted
+        target = results and results.fit.sample.table.column(results.fit.sample.target)
         if FAMILIES[family].predicts == "classes" or isinstance(target, Labels):
             self._set("family", family)
         else:
             self.workspace.change_model(family=family, positive=None, classes=None)
 
     def _fill_categorical(self, menu: Menu, results: Results) -> None:
-        sample = results.problem.sample
+        sample = results.fit.sample
         columns = (sample.table.column(feature.name) for feature in sample.features)
         names = {column.name: column.name for column in columns if isinstance(column, Numbers)}
         menu.heading("Treat as categories" if names else "No feature holds numbers")
@@ -96,6 +98,7 @@ class ModelForm(Form):
 
     def _units(self, results: Results) -> Form:
         form = Form(self.workspace)
+        form.needs_a_table = True
         if names := _divisible(results):
             form.box.addWidget(label("Units: divide a column by", "quiet"))
         for name in names:
@@ -114,11 +117,11 @@ def _of_model(field: str, results: Results) -> Any:
 
 
 def _divisor(name: str, results: Results) -> float:
-    return results.problem.sample.divisor(name)
+    return results.fit.sample.divisor(name)
 
 
 def _divisible(results: Results) -> list[str]:
-    features = results.problem.sample.features
+    features = results.fit.sample.features
     return [feature.name for feature in features if isinstance(feature, Numbers)][:MOST_LISTED]
 
 

@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QScrollArea
 
+from engine.fit import Fit
 from engine.pictures.titles import column_title
 from engine.running.loops import LOSS, X
 from gui.widgets.basics import Panel, column
@@ -44,13 +45,15 @@ class Readout(Panel):
         if not results:
             return
         problem = results.problem
-        best = np.where(problem.infinite, np.inf, problem.best_coefficients)[:MOST_TERMS].tolist()
+        best, names = problem.best_coefficients, problem.all_names[:MOST_TERMS]
+        if isinstance(problem, Fit):
+            best = np.where(problem.infinite, np.inf, best)
+            names = tuple(column_title(problem.sample, name) for name in names)
         title = "Optimum" if problem.reference.exists else "Limit"
-        self._best = Line(title, theme.ink, [problem.reference.loss, *best])
-        headings = [
-            column_title(problem.sample, name) for name in problem.design.names[:MOST_TERMS]
-        ]
-        self.sheet.lay_out(theme, [*results.labels, title], ["loss", *headings])
+        self._best = Line(title, theme.ink, [problem.reference.loss, *best[:MOST_TERMS].tolist()])
+        self.sheet.lay_out(
+            theme, [*results.labels, title], ["loss" if isinstance(problem, Fit) else "f", *names]
+        )
         lines = min(len(results.runs) + 1, MOST_LINES)
         self._area.setFixedHeight(
             self.sheet.heading_height + lines * theme.px(1.4) + theme.px(0.45)

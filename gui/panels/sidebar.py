@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QScrollArea, QStackedWidget, QWidget
 from gui.panels.activity import Activity
 from gui.panels.opening import Opener
 from gui.panels.preparation import ModelForm
-from gui.panels.problem import ProblemForm
 from gui.panels.solvers import SolversPanel
 from gui.panels.start_and_stop import StartForm
+from gui.panels.subject import SubjectForm
 from gui.widgets.basics import Panel, button, column, row, scrolling
 from gui.widgets.fold import Fold
 from gui.workspace import Workspace
@@ -31,7 +31,7 @@ class Sidebar(Panel):
         super().__init__(margins=(0.15, 0.15), gap=0)
         self._workspace, self._build_editor = workspace, build_editor
         self.editor: QWidget | None = None
-        self.problem, self.solvers = ProblemForm(workspace, opener), SolversPanel(workspace)
+        self.problem, self.solvers = SubjectForm(workspace, opener), SolversPanel(workspace)
         self.model = Fold(
             "Model and units",
             lambda: ModelForm(workspace),
@@ -59,6 +59,7 @@ class Sidebar(Panel):
         self.setLayout(column(top, (self._stack, 1), self.activity, note))
         self.turn_to("Set-up")
         workspace.worked.connect(self._lock)
+        opener.formula_wanted.connect(partial(self.turn_to, "Set-up"))
         workspace.restyled.connect(self._fit)
         self._fit()
 
@@ -76,6 +77,7 @@ class Sidebar(Panel):
     def _lock(self) -> None:
         """While another table is being opened, these controls speak of the wrong one."""
         self._controls.setEnabled(not self._workspace.opening)
+        self.model.setVisible(self._workspace.fitted is not None)
 
     def _fit(self) -> None:
         self.setFixedWidth(self._workspace.theme.px(17))

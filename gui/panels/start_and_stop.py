@@ -47,17 +47,19 @@ class StartForm(Form):
             lambda value: workspace.change_stop(max_steps=whole_number(value)),
             "The most updates",
         )
-        zeros = button("↺ reset", lambda: workspace.change(start=None), "link", "Start from zeros")
+        zeros = button(
+            "↺ reset", lambda: workspace.change(start=None), "link", "Go back to the usual start"
+        )
         self.box.addLayout(row(label("Start", "quiet"), None, zeros))
         self.box.addWidget(
-            Rebuilt(workspace, lambda results: results.problem.design.names, self._parameters)
+            Rebuilt(workspace, lambda results: results.problem.all_names, self._parameters)
         )
 
     def _parameters(self, results: Results) -> Form:
-        form, design = Form(self.workspace), results.problem.design
-        for j, name in enumerate(design.names[:MOST_LISTED]):
+        form, problem = Form(self.workspace), results.problem
+        for j, name in enumerate(problem.all_names[:MOST_LISTED]):
             title = Caption(style="quiet")
-            title.show_text(f"{design.symbol(j)} {prose(name, unit=False)}")
+            title.show_text(" ".join(dict.fromkeys([problem.symbol(j), prose(name, unit=False)])))
             value = form.field(
                 f"Start of {name}",
                 partial(_start_of, j),
@@ -72,7 +74,7 @@ class StartForm(Form):
             )
             hold.setAccessibleName(f"Hold {name}")
             form.box.addLayout(row((title, 5), (value, 4), hold))
-        if len(design.names) > MOST_LISTED:
+        if len(problem.all_names) > MOST_LISTED:
             form.remark(lambda results: "Set the others with --start and --hold.")
         return form
 
@@ -88,7 +90,7 @@ class StartForm(Form):
             self._ask(results, _start(results), free - {j} if held else free | {j})
 
     def _ask(self, results: Results, start: Floats, free: set[int]) -> None:
-        values, names = start.tolist(), results.problem.design.names
+        values, names = start.tolist(), results.problem.all_names
         hold = tuple((name, values[j]) for j, name in enumerate(names) if j not in free)
         scene = self.workspace.scene
         self.workspace.change(

@@ -1,8 +1,11 @@
 """The card around a view: its title, the choices that belong to it, and a line beneath."""
 
+from collections.abc import Callable
+
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from gui.widgets.basics import Caption, Panel, Part, column, label, row
+from gui.widgets.dropdown import Dropdown, Menu
 
 
 class Card(Panel):
@@ -12,11 +15,22 @@ class Card(Panel):
         self.footnote = label(style="quiet", wrap=True)
         self.footnote.hide()
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.setLayout(column(row(self.title, None, *choices), (body, 1), self.footnote))
+        self._head = row(self.title, None, *choices)
+        self._others: Dropdown | None = None
+        self.setLayout(column(self._head, (body, 1), self.footnote))
 
     def hasHeightForWidth(self) -> bool:
         """Or a note that wraps would make Qt forget this card's share of the page."""
         return False
+
+    def offer(self, name: str, fill: Callable[[Menu], None]) -> None:
+        """An arrow beside the title, for the views that can take this one's place."""
+        if self._others:
+            self._others.hide()
+            self._others.deleteLater()
+        self._others = Dropdown(name, fill, "Show another view here", "link")
+        self._others.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self._head.insertWidget(1, self._others)
 
     def note(self, text: str) -> None:
         self.footnote.setText(text)

@@ -76,14 +76,15 @@ class Landscape(Plot):
             self.pointed()
         title = titles.describe(plane, problem, views.plane == "iterate")
         self.choice.show_text(title, re.sub(r"−?\d[\d.,e−]*$", "−0.0000", title))
+        self.card.title.show_text("Landscape" if results.scene.function else "Loss landscape")
         self.card.note(titles.caveat(plane, problem))
         self.x_axis.mark_with(titles.parameter_title(problem, plane.axes[0]))
         self.y_axis.mark_with(titles.parameter_title(problem, plane.axes[1]))
         self.paths.in_detail = views.follow
         self.label_room = 4.2 if views.follow else Plot.label_room
         bounds = self._bounds(results, plane)
-        if bounds and self._framed != (plane.objective, plane.axes, bounds):
-            self._framed = plane.objective, plane.axes, bounds
+        if bounds and self._framed != (plane.objective.lineage, plane.axes, bounds):
+            self._framed = plane.objective.lineage, plane.axes, bounds
             self.box.setAspectLocked(framing.share_a_unit(problem, plane.axes))
             self.show_bounds(bounds)
         self.reframed()
@@ -115,7 +116,7 @@ class Landscape(Plot):
 
     def _remember_bounds(self) -> None:
         if self.plane:
-            self._framed = self.plane.objective, self.plane.axes, self.frame.bounds
+            self._framed = self.plane.objective.lineage, self.plane.axes, self.frame.bounds
             self.workspace.change_views(bounds=self.frame.bounds, follow=False)
 
     def _project(self, steps: Steps) -> Floats:
@@ -221,13 +222,14 @@ class Landscape(Plot):
         results, theme = self.workspace.results, self.theme
         if not (results and self.plane):
             return
-        start, anchor = self._pixels(results.focus.start), self._pixels(framing.goal(results))
-        busy = [start, anchor, *(path.stroke.along for path in self.paths)]
+        optima, name = framing.optima(results)
+        start, lowest = self._pixels(results.focus.start), self._pixels(optima)
+        busy = [start, lowest, *(path.stroke.along for path in self.paths)]
         labels = Labels(painter, theme, self.frame.rect, busy)
-        if results.problem.reference.exists:
-            draw_optimum(painter, QPointF(*anchor[0].tolist()), theme)
-            name = "an optimum" if results.problem.reference.flat.size else "optimum"
-            labels.write(name, [QPointF(*anchor[0].tolist())], theme.ink, bold=False, gap=0.9)
+        marks = [QPointF(*pixels) for pixels in lowest.tolist()]
+        for mark in marks:
+            draw_optimum(painter, mark, theme)
+        labels.write(name, marks, theme.ink, bold=False, gap=0.9)
         labels.write("start", [QPointF(*start[0].tolist())], theme.ink, bold=False, gap=0.9)
         views = results.scene.views
         if len(results.runs) > 1 and not (views.predict or views.follow):

@@ -116,10 +116,19 @@ def ramp(colours: tuple[str, ...], count: int = 256) -> NDArray[np.uint32]:
 def draw_shades(
     painter: QPainter, box: QRectF, shares: Floats, colours: NDArray[np.uint32]
 ) -> None:
-    """Fill a box with a grid of shares from 0 to 1, whose first row is at the bottom."""
+    """Fill a box with a grid of shares from 0 to 1, whose first row is at the bottom.
+
+    The colours are opaque, unless the first is quite clear.
+    """
     pixels = colours.take((shares[::-1] * (len(colours) - 1) + 0.5).astype(np.intp), mode="clip")
     height, width = pixels.shape
-    image = QImage(pixels.data, width, height, 4 * width, QImage.Format.Format_RGB32)
+    image = QImage(
+        pixels.data,
+        width,
+        height,
+        4 * width,
+        QImage.Format.Format_RGB32 if colours[0] else QImage.Format.Format_ARGB32_Premultiplied,
+    )
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)

@@ -59,19 +59,19 @@ class PredictionMap(Plot):
             self._used.update()
 
     def _follow(self) -> None:
-        if not (results := self.workspace.results):
+        if not (results := self.workspace.fitted):
             return
-        features = chart_features(results.problem, results.scene.views.map_features)
-        if self._wanted != (results.problem, features):
-            if self.chart and self.chart.problem.sample.table is not results.problem.sample.table:
+        features = chart_features(results.fit, results.scene.views.map_features)
+        if self._wanted != (results.fit, features):
+            if self.chart and self.chart.problem.sample.table is not results.fit.sample.table:
                 self._blank()
-            self._wanted, self.chart = (results.problem, features), None
+            self._wanted, self.chart = (results.fit, features), None
             self.margins.update()
             self._data.update()
             self._names.update()
             self._worker.cancel()
             if features:
-                self._worker.compute(partial(draw_up, results.problem, features), self._receive)
+                self._worker.compute(partial(draw_up, results.fit, features), self._receive)
             else:
                 self.card.note("With no features, the prediction is the same for every row.")
         if self._cutoff != results.scene.views.cutoff:
@@ -109,15 +109,15 @@ class PredictionMap(Plot):
         return self.chart is not None and len(self.chart.features) == 1
 
     def _predict(self) -> None:
-        if self.chart and (results := self.workspace.results):
-            parameters = results.problem.parameters(self.workspace.row_of(results.focus)[X:])
+        if self.chart and (results := self.workspace.fitted):
+            parameters = results.fit.parameters(self.workspace.row_of(results.focus)[X:])
             self._z = self.chart.predictors(parameters)
             self._show_score(results, parameters)
         self._line.update()
 
     def _show_score(self, results: Results, parameters: Floats) -> None:
         """The share of training rows called right, unless counting them would cost a frame."""
-        design, name = results.problem.design, results.focus_label
+        design, name = results.fit.design, results.focus_label
         if design.train.size > QUICK_CELLS or design.sample.response.positive is None:
             self.choice.show_text(name)
             return
@@ -145,7 +145,7 @@ class PredictionMap(Plot):
             super().mouseMoveEvent(event)
 
     def _fill_menu(self, menu: Menu) -> None:
-        results, change = self.workspace.results, self.workspace.change_views
+        results, change = self.workspace.fitted, self.workspace.change_views
         if not (results and self.chart):
             return
         focus = results.focus_place
@@ -153,9 +153,7 @@ class PredictionMap(Plot):
         if not self._is_curve:
             menu.addSeparator()
             across, up = (feature.name for feature in self.chart.features)
-            names = {
-                feature.name: prose(feature.name) for feature in results.problem.sample.features
-            }
+            names = {feature.name: prose(feature.name) for feature in results.fit.sample.features}
             menu.pair_of(names, (across, up), lambda pair: change(map_features=pair))
 
     def draw_margins(self, painter: QPainter) -> None:
@@ -174,7 +172,7 @@ class PredictionMap(Plot):
             draw_rows(painter, self.theme, self.frame.rect, self.chart, self._pixels(self.chart))
 
     def _draw_used_rows(self, painter: QPainter) -> None:
-        results, chart, theme = self.workspace.results, self.chart, self.theme
+        results, chart, theme = self.workspace.fitted, self.chart, self.theme
         if results and chart and self.used_rows and self.explains:
             pixels, colour = self._pixels(chart), focus_badge(theme, results).colour
             draw_used_rows(painter, theme, self.frame.rect, chart, pixels, self.used_rows, colour)
@@ -184,7 +182,7 @@ class PredictionMap(Plot):
             name_classes(painter, self.theme, self.frame.rect, self.chart, self._pixels(self.chart))
 
     def _draw_line(self, painter: QPainter) -> None:
-        results, chart, frame, theme = self.workspace.results, self.chart, self.frame, self.theme
+        results, chart, frame, theme = self.workspace.fitted, self.chart, self.frame, self.theme
         if not (results and chart):
             return
         badge = focus_badge(theme, results)
@@ -198,16 +196,16 @@ class PredictionMap(Plot):
             draw_line(painter, frame.pixels(line), frame.rect, QColor(badge.colour), 0.2 * theme.em)
 
     def _draw_tag(self, painter: QPainter) -> None:
-        results, chart, theme = self.workspace.results, self.chart, self.theme
+        results, chart, theme = self.workspace.fitted, self.chart, self.theme
         if not (results and chart and self.pointer):
             return
         row, pixels = self.workspace.row_of(results.focus), self._pixels(chart)
-        parameters = results.problem.parameters(row[X:])
+        parameters = results.fit.parameters(row[X:])
         if (point := nearest(pixels, self.pointer, 0.45 * theme.em)) is None:
             lines = describe_place(chart, self.frame.place(self.pointer), parameters)
             draw_tag(painter, theme, lines, self.pointer, self.frame.rect)
             return
-        lines = describe_row(results.problem, int(chart.shown[point]), parameters, row[LOSS])
+        lines = describe_row(results.fit, int(chart.shown[point]), parameters, row[LOSS])
         middle = QPointF(*pixels[point].tolist())
         painter.setPen(QPen(QColor(theme.ink), 0.12 * theme.em))
         painter.drawEllipse(middle, 0.45 * theme.em, 0.45 * theme.em)

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
@@ -97,7 +98,7 @@ class Terrain:
 
 def _bearing(plane: Plane) -> object:
     """All but where it is anchored, which moves with every step if it is at the iterate."""
-    return plane.objective, plane.axes, plane.kind
+    return plane.objective.lineage, plane.axes, plane.kind
 
 
 def _painted(order: Order, relief: Relief) -> QImage:
@@ -112,6 +113,9 @@ def _painted(order: Order, relief: Relief) -> QImage:
 def draw_relief(painter: QPainter, frame: Frame, theme: Theme, relief: Relief) -> None:
     shares = (relief.bands - 0.5) / (BANDS - 1)  # the nearest colour is then the band's own
     draw_shades(painter, frame.rect, shares, ramp(theme.heights, BANDS))
+    if relief.blank.any():
+        blank = np.array([0, QColor(theme.card).rgb()], dtype=np.uint32)
+        draw_shades(painter, frame.rect, relief.blank.astype(float), blank)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     # Qt draws a line of one pixel or less by a quick method that looks ragged on curves.
     painter.setPen(QPen(faded(theme.contour, 0.42), max(0.06 * theme.em, 1.05)))

@@ -27,9 +27,15 @@ JUDGED = {"estimates", "curve", "accuracy", "learning", "roc", "likelihood"}
 
 
 class Cards:
-    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
-        self.built: dict[str, QWidget] = {}
-        self.plots: list[Plot] = []
+    def __init__(
+        self, workspace: Workspace, parent: QWidget, plots: dict[str, Plot] | None = None
+    ) -> None:
+        """Some `plots` may have been built already."""
+        self.built: dict[str, QWidget] = {name: plot.card for name, plot in (plots or {}).items()}
+        for card in self.built.values():
+            card.setParent(parent)
+            card.hide()
+        self.plots: list[Plot] = [*(plots or {}).values()]
         """Those of the Optimize page."""
         self._workspace, self._parent = workspace, parent
 
@@ -38,7 +44,7 @@ class Cards:
         form: str = name
         if name == "landscape" and len(results.problem.free) == 1:
             form = "line"
-        if name == "accuracy" and results.problem.sample.family.predicts != "classes":
+        if name == "accuracy" and results.fit.sample.family.predicts != "classes":
             form = "misses"
         if form not in self.built:
             card = self.built[form] = self._build(form)

@@ -15,9 +15,9 @@ from engine.cli.commands import run_command
 from engine.cli.options import scene_from, scene_parser
 from engine.data.sample import choose_sample
 from engine.data.table import Numbers, Table
+from engine.fit import build_fit
 from engine.objectives.catalog import FAMILIES
 from engine.pipeline import prepare
-from engine.problem import build_problem
 from engine.running.driver import drive
 from engine.scene import MOST_SOLVERS, Model
 from engine.solvers.catalog import SOLVERS
@@ -131,7 +131,7 @@ def problem_of(columns, **model):
     numbers = (Numbers(name, np.asarray(values, float)) for name, values in columns.items())
     features = tuple(name for name in columns if name != "y")
     model = Model(target="y", features=features, **model)
-    return build_problem(choose_sample(Table("table", tuple(numbers)), model))
+    return build_fit(choose_sample(Table("table", tuple(numbers)), model))
 
 
 def values(by_term):

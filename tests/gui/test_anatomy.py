@@ -151,7 +151,7 @@ def test_a_hand_that_never_rests_still_sees_paths(launch):
 
 def test_one_free_parameter_has_its_steps_and_its_start_too(launch):
     app = launch("penguins", "--hold", "intercept=0.5", "--hold", "body_mass_g=-3")
-    line = app.page.loss_line
+    line = app.page.cards.plots[-1]
     height = app.results.focus.trace.row(0)[0]
     app.drag(line.viewport(), spot(line, 0, height), spot(line, -2, height))
     assert app.results.focus.start[0] == pytest.approx(-2, abs=0.05)

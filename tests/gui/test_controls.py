@@ -15,7 +15,7 @@ def test_the_tutorial_can_be_set_up_with_the_controls(launch):
     app.type_into("Step size α", "0.001")
     assert app.results.last == 541_364
     assert app.results.focus.outcome.status == "stopped_short"
-    assert app.window.sidebar.problem.condition.text == "Condition number 35,885"
+    assert app.window.sidebar.problem.table.condition.text == "Condition number 35,885"
 
 
 def test_a_new_step_size_reruns_one_solver_and_nothing_else(launch):
@@ -53,9 +53,9 @@ def test_separating_features_are_said_to_have_no_optimum_until_penalized(launch)
 def test_the_target_and_its_classes_can_be_changed(launch):
     app = launch("--solver", "newton")
     app.choose("Predict", "Chinstrap")
-    assert app.window.sidebar.problem.target.shown == "species: Chinstrap vs Gentoo"
+    assert app.window.sidebar.problem.table.target.shown == "species: Chinstrap vs Gentoo"
     app.choose("Predict", "sex")
-    assert app.window.sidebar.problem.target.shown == "sex: male vs female"
+    assert app.window.sidebar.problem.table.target.shown == "sex: male vs female"
     assert len(app.results.problem.sample.rows) == 333
 
 
@@ -71,7 +71,7 @@ def test_holding_parameters_leaves_a_plane_and_then_a_curve(launch):
             assert app.page.landscape.choice.shown == "Every free parameter"
             assert app.page.landscape.card.footnote.text() == "Held at intercept = 0.5."
     assert app.results.scene.model.hold == (("(Intercept)", 0.5), ("body_mass_g", 0.0))
-    least = app.page.loss_line.curve[:, 1].min()
+    least = app.page.cards.plots[-1].curve[:, 1].min()
     assert least == pytest.approx(app.results.problem.reference.loss, abs=1e-4)
 
 

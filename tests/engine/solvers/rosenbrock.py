@@ -4,37 +4,15 @@ import math
 
 import numpy as np
 
-from engine.compiling import kernel
-from engine.objectives.objective import EVALUATE, NO_MATRIX, NO_VECTOR, Objective
+from engine.function import build_function
+from engine.objectives.objective import NO_MATRIX
 from engine.running.loops import Stepper, X
 from engine.running.stopping import Limits
+from engine.scene import Function
 from engine.solvers.catalog import SOLVERS
 from engine.solvers.solver import Step
 
-
-@kernel(EVALUATE)
-def rosenbrock(point, gradient, hessian, data):
-    x, y = point[0], point[1]
-    if len(gradient):
-        gradient[0], gradient[1] = -2 * (1 - x) - 400 * x * (y - x * x), 200 * (y - x * x)
-    if len(hessian):
-        hessian[0, 0], hessian[1, 1] = 2 - 400 * y + 1200 * x * x, 200
-        hessian[0, 1] = hessian[1, 0] = -400 * x
-    return (1 - x) ** 2 + 100 * (y - x * x) ** 2
-
-
-class Rosenbrock(Objective):
-    evaluate = rosenbrock
-    data = NO_MATRIX, NO_VECTOR, NO_VECTOR, NO_VECTOR
-    size, row_count, work = 2, 1, 10
-    lasso = np.zeros(2)
-    stiffest = np.array([[1330.0, 480], [480, 200]])
-
-    def restricted(self, origin, free):
-        raise NotImplementedError
-
-
-ROSENBROCK = Rosenbrock()
+ROSENBROCK = build_function(Function("rosenbrock"), ()).objective
 
 
 class Walk:
@@ -48,7 +26,7 @@ class Walk:
         }
         self.settings = solver.defaults(ROSENBROCK, chosen) | chosen
         self.method = solver.method_for(self.settings)
-        never = Limits(NO_MATRIX, 0.0, 0.0, 0.0, 0.0, 0.0, math.inf, ROSENBROCK.lasso)
+        never = Limits(NO_MATRIX, 0.0, 0.0, 0.0, 0.0, 0.0, -math.inf, math.inf, ROSENBROCK.lasso)
         stepper, row = Stepper(self.method, ROSENBROCK, self.settings, never), np.empty((1, X + 2))
         at, _ = stepper.begin(ROSENBROCK.at(np.array(start, float)), row[0])
         self.states = [at.state]

@@ -1,4 +1,4 @@
-"""The choices that every lecture starts with: the table, the target, the features, the scaling."""
+"""The choices that a lecture on a table starts with: the target, the features, the scaling."""
 
 import math
 import textwrap
@@ -12,9 +12,8 @@ from engine.pipeline import Results
 from engine.scene import Scale
 from engine.wording import prose, typeset, without_options
 from gui.panels.form import Form
-from gui.panels.opening import Opener
-from gui.widgets.basics import Caption, button, explained, label, row
-from gui.widgets.dropdown import Dropdown, Menu
+from gui.widgets.basics import Caption, button, explained, row
+from gui.widgets.dropdown import Menu
 from gui.workspace import Workspace
 
 SCALES: dict[Scale, str] = {
@@ -29,17 +28,16 @@ CONDITION = (
 )
 
 
-class ProblemForm(Form):
-    def __init__(self, workspace: Workspace, opener: Opener) -> None:
+class TableForm(Form):
+    needs_a_table = True
+
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.table = Dropdown("Table", opener.fill_menu, "The table that is fitted")
-        self.box.addWidget(label("PROBLEM", "section"))
-        self.box.addWidget(self.table)
         self.rows = self.remark(_rows)
         self.reading = self.remark(_reading)
         self.follow(self._show_table)
         self.target = self.menu("Predict", _target, self._fill_target, "The target and its classes")
-        self.remark(lambda results: "A guess: check it." * results.problem.sample.guessed)
+        self.remark(lambda results: "A guess: check it." * results.fit.sample.guessed)
         self.features = self.menu("From", _features, self._fill_features, "The features")
         self.scale = self.choice(
             "Scaling",
@@ -55,19 +53,18 @@ class ProblemForm(Form):
         self.follow(self._show_condition)
 
     def _show_condition(self, results: Results) -> None:
-        problem = results.problem
+        problem = results.fit
         self.condition.show_text(_condition(results))
         self.condition.setMinimumHeight(self.remedy.sizeHint().height())
         explained(self.condition, "Condition number", problem.diagnosis or CONDITION)
         self.remedy.setVisible(not problem.reference.exists)
 
     def _show_table(self, results: Results) -> None:
-        self.table.show_text(results.problem.sample.table.name)
-        explained(self.reading, "How it was read", " ".join(results.problem.sample.table.notes))
-        explained(self.rows, "Rows", " ".join(results.problem.notes))
+        explained(self.reading, "How it was read", " ".join(results.fit.sample.table.notes))
+        explained(self.rows, "Rows", " ".join(results.fit.notes))
 
     def _fill_target(self, menu: Menu, results: Results) -> None:
-        sample, workspace = results.problem.sample, self.workspace
+        sample, workspace = results.fit.sample, self.workspace
         columns = {column.name: column.name for column in sample.table.columns}
         classes = {name: name for name in class_names(sample)}
         if classes and sample.response.positive is not None:
@@ -104,7 +101,7 @@ class ProblemForm(Form):
         )
 
     def _fill_features(self, menu: Menu, results: Results) -> None:
-        sample, workspace = results.problem.sample, self.workspace
+        sample, workspace = results.fit.sample, self.workspace
         names = {
             each.name: each.name for each in sample.table.columns if each.name != sample.target
         }
@@ -122,7 +119,7 @@ class ProblemForm(Form):
 
 
 def _rows(results: Results) -> str:
-    sample = results.problem.sample
+    sample = results.fit.sample
     counts = {
         "incomplete": sample.incomplete,
         "of other classes": sample.table.row_count - len(sample.rows) - sample.incomplete,
@@ -133,25 +130,25 @@ def _rows(results: Results) -> str:
 
 def _reading(results: Results) -> str:
     """The first thing that the reader guessed or set aside. The Data page has them all."""
-    notes = results.problem.sample.table.notes
+    notes = results.fit.sample.table.notes
     first = textwrap.shorten(without_options(notes[0]), 110, placeholder="…") if notes else ""
     return f"{first} See Data for {counted(len(notes) - 1, 'more note')}." if notes[1:] else first
 
 
 def _target(results: Results) -> str:
-    sample = results.problem.sample
+    sample = results.fit.sample
     if sample.response.positive is None:
         return f"{sample.predicted} ({sample.family.title})"
     return f"{sample.target}: {sample.response.positive} vs {sample.response.negative}"
 
 
 def _features(results: Results) -> str:
-    names = [prose(feature.name, unit=False) for feature in results.problem.sample.features]
+    names = [prose(feature.name, unit=False) for feature in results.fit.sample.features]
     return ", ".join(names) if len(names) <= 2 else f"{len(names)}: {', '.join(names)}"
 
 
 def _condition(results: Results) -> str:
-    number = results.problem.condition_number
+    number = results.fit.condition_number
     if number is None:
         return "No optimum"
     return (

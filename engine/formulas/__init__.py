@@ -1,0 +1,1 @@
+"""Typed formulas: their grammar, their derivatives, and the machine that evaluates them."""

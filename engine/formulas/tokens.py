@@ -1,0 +1,93 @@
+"""Cutting a typed formula into numbers, letters, functions and signs."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from engine.errors import InputError, unknown
+
+FUNCTIONS = (
+    *("sqrt", "exp", "ln", "log", "log10", "log2", "abs", "min", "max"),
+    *("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh"),
+)
+GREEK = {letter: unicodedata.name(letter).split()[-1].lower() for letter in "αβγδεθκμπρστφω"}
+GREEK["λ"] = "lambda"
+SPELLINGS = {"**": "^", "−": "-", "–": "-", "×": "*", "·": "*", "⋅": "*", "÷": "/"}
+SPELLINGS |= {"[": "(", "{": "(", "]": ")", "}": ")", "√": "sqrt", **GREEK}
+SPELLINGS |= {"arcsin": "asin", "arccos": "acos", "arctan": "atan", "X": "x", "Y": "y"}
+WORDS = sorted([*FUNCTIONS, *GREEK.values(), "arcsin", "arccos", "arctan"], key=len, reverse=True)
+RAISED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
+LEFT_SIDE = re.compile(r"\s*[a-zA-Z]\s*(\([\sxy,]*\))?\s*=")
+PATTERN = re.compile(
+    r"(?P<number>([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?)"
+    r"|(?P<word>[a-zA-Z]*?log(10|2)(?=\()|[a-zA-Z]+)|(?P<raised>⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]+)|\*\*|\S"
+)
+
+
+class Mistake(InputError):
+    """What is wrong with a formula, and the characters where it is."""
+
+    def __init__(self, sentence: str, start: int, end: int) -> None:
+        super().__init__(sentence)
+        self.start, self.end = start, max(end, start + 1)
+        self.text = ""
+
+    @property
+    def pointer(self) -> str:
+        """The part of the formula around it, over a line of carets."""
+        first = max(self.start - 40, 0)
+        line = re.sub(r"\s", " ", self.text[first : first + 90])
+        return f"  {line}\n  {' ' * (self.start - first)}{'^' * min(self.end - self.start, 50)}"
+
+
+class Token(NamedTuple):
+    kind: Literal["number", "name", "function", "sign", "end"]
+    text: str
+    start: int
+    end: int
+
+    def mistake(self, sentence: str) -> Mistake:
+        return Mistake(sentence, self.start, self.end)
+
+
+def tokens_of(text: str) -> Iterator[Token]:
+    """A left side such as f(x, y) = is passed over."""
+    left = LEFT_SIDE.match(text)
+    for match in PATTERN.finditer(text, left.end() if left else 0):
+        if match["number"]:
+            yield Token("number", match[0], *match.span())
+        elif match["word"]:
+            yield from _split(match[0], match.start(), text[match.end() :].lstrip()[:1] == "(")
+        elif match["raised"]:
+            digits = match[0].translate(RAISED)
+            yield from (Token("sign", sign, *match.span()) for sign in "^-"[: 1 + ("-" in digits)])
+            yield Token("number", digits.lstrip("-"), *match.span())
+        else:
+            yield _token(match[0], match.start())
+    yield Token("end", "", len(text), len(text))
+
+
+def _token(typed: str, start: int) -> Token:
+    text = SPELLINGS.get(typed, typed)
+    token = Token("sign", text, start, start + len(typed))
+    if text in FUNCTIONS:
+        return token._replace(kind="function")
+    if text.isascii() and text.isalpha():
+        return token._replace(kind="name")
+    if text not in "+-*/^(),|":
+        raise token.mistake(f"“{typed}” can't be used in a formula.")
+    return token
+
+
+def _split(word: str, start: int, is_called: bool) -> list[Token]:
+    """Into known words and single letters, as in xsin or 2pixy. A misspelt function is refused."""
+    tokens = [
+        _token(part[0].lower() if part[0][1:] else part[0], start + part.start())
+        for part in re.finditer("|".join([*WORDS, "."]), word, re.IGNORECASE)
+    ]
+    letters = [token for token in tokens if len(token.text) == 1 and token.text not in "xy"]
+    trails = len(tokens) > 1 and tokens[-2].kind == "function" and tokens[-1] in letters
+    if len(letters) > 3 - is_called or (is_called and trails):
+        raise Mistake(str(unknown("function", word, FUNCTIONS)), start, start + len(word))
+    return tokens

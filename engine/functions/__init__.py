@@ -1,0 +1,1 @@
+"""Functions to minimize: a gallery of known ones, and the search for the minima of any."""

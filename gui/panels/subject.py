@@ -1,0 +1,51 @@
+"""What is minimized: a table or a function, with the controls that belong to it."""
+
+from typing import TYPE_CHECKING
+
+from engine.pipeline import Results
+from gui.panels.form import Form
+from gui.panels.opening import Opener
+from gui.panels.table import TableForm
+from gui.widgets.basics import label
+from gui.widgets.dropdown import Dropdown
+from gui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from gui.panels.function import FunctionForm
+
+
+class SubjectForm(Form):
+    def __init__(self, workspace: Workspace, opener: Opener) -> None:
+        super().__init__(workspace)
+        self.picker = Dropdown("Table or function", opener.fill_menu, "What is minimized")
+        self.table = TableForm(workspace)
+        self.function: FunctionForm | None = None
+        self._wants_keys = False
+        for part in (label("PROBLEM", "section"), self.picker, self.table):
+            self.box.addWidget(part)
+        self.follow(self._show)
+        opener.formula_wanted.connect(self._want_keys)
+        workspace.worked.connect(self._give_keys)
+
+    def _show(self, results: Results) -> None:
+        is_function = results.scene.function is not None
+        self.picker.show_text(results.problem.title)
+        self.table.setVisible(not is_function)
+        if is_function and not self.function:
+            from gui.panels.function import FunctionForm
+
+            self.function = FunctionForm(self.workspace)
+            self.box.addWidget(self.function)
+        if self.function:
+            self.function.setVisible(is_function)
+
+    def _want_keys(self) -> None:
+        self._wants_keys = True
+        self._give_keys()
+
+    def _give_keys(self) -> None:
+        """To the formula, once there is one that can be typed into."""
+        if self._wants_keys and self.function and self.function.isVisible() and self.isEnabled():
+            self._wants_keys = False
+            self.function.formula.setFocus()
+            self.function.formula.selectAll()

@@ -1,0 +1,65 @@
+"""A few lines to type a formula into, which can point at a part of it."""
+
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QTextCharFormat, QTextCursor, QTextOption
+from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QTextEdit
+
+LINES = 3
+
+
+class FormulaBox(QPlainTextEdit):
+    edited = Signal()
+    entered = Signal()
+
+    def __init__(self) -> None:
+        super().__init__(tabChangesFocus=True)
+        self.setObjectName("formula")
+        self.setAcceptDrops(False)
+        self.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.textChanged.connect(self.edited)
+
+    @property
+    def text(self) -> str:
+        return self.toPlainText()
+
+    @property
+    def is_being_typed_in(self) -> bool:
+        return self.hasFocus() and self.document().isModified()
+
+    def show_text(self, text: str) -> None:
+        self.blockSignals(True)
+        self.setPlainText(text)
+        self.blockSignals(False)
+        self.document().setModified(False)
+
+    def point_at(self, start: int, end: int, colour: str) -> None:
+        """A mistake at the very end is marked on the last character."""
+        mark, cursor, style = QTextEdit.ExtraSelection(), self.textCursor(), QTextCharFormat()
+        count = len(self.text)
+        cursor.setPosition(max(min(start, count - 1), 0))
+        cursor.setPosition(min(end, count), QTextCursor.MoveMode.KeepAnchor)
+        style.setBackground(QColor(colour))
+        style.setForeground(self.palette().base())
+        mark.cursor, mark.format = cursor, style
+        self.setExtraSelections([mark] if colour else [])
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, round((LINES + 0.7) * self.fontMetrics().lineSpacing()))
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    def event(self, event: QEvent) -> bool:
+        """A clicker's keys are left to the window."""
+        is_asked = event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent)
+        if is_asked and event.key() in (Qt.Key.Key_PageDown, Qt.Key.Key_PageUp):  # type: ignore[attr-defined]
+            return False
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.entered.emit()
+            self.window().setFocus()
+        else:
+            super().keyPressEvent(event)
