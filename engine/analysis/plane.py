@@ -33,6 +33,31 @@ class Plane:
     axes: tuple[int, ...]
     anchor: Floats
     kind: PlaneKind
+    directions: Floats | None = None
+    """Orthonormal rows that span a slice which lies askew. Its `axes` are then only the
+    parameters that it is mostly made of, so places must come from `project`."""
+
+    @cached_property
+    def basis(self) -> Floats:
+        """A row for each of its coordinates: the direction in which that one grows."""
+        if self.directions is not None:
+            return self.directions
+        return np.equal.outer(self.axes, np.arange(self.objective.size)).astype(float)
+
+    def project(self, x: Floats) -> Floats:
+        """The plane's coordinates of one whole point or vector, or of each row of many."""
+        if self.directions is None:
+            return x[..., list(self.axes)]
+        with np.errstate(all="ignore"):
+            return x @ self.directions.T
+
+    def moved(self, x: Floats, places: Floats) -> Floats:
+        """x, moved parallel to the plane until it projects to a place, or to each row of many."""
+        if self.directions is not None:
+            return np.asarray(x + (places - self.project(x)) @ self.directions)
+        points = np.tile(x, (*places.shape[:-1], 1))
+        points[..., list(self.axes)] = places
+        return points
 
     @cached_property
     def hidden(self) -> Integers:
@@ -46,8 +71,7 @@ class Plane:
         """The loss at each place, a row of coordinates on the axes, and the hidden values there."""
         if len(self.hidden) == 0:
             return self._sliced(places, progress), np.empty((len(places), 0))
-        points = np.tile(self.anchor, (len(places), 1))
-        points[:, self.axes] = places
+        points = self.moved(self.anchor, places)
         points[:, self.hidden] = self._first_guesses(places) if guesses is None else guesses
         size = max(1, BATCH_WORK // (4 * _hessian_work(self.objective)))
         losses = np.empty(len(places))
@@ -62,10 +86,15 @@ class Plane:
         return self.objective.restricted(self.anchor, np.array(self.axes))
 
     def _sliced(self, places: Floats, progress: Progress) -> Floats:
-        size, parts = max(1, BATCH_WORK // self._slice.work), []
+        is_askew = self.directions is not None
+        objective = self.objective if is_askew else self._slice
+        size, parts = max(1, BATCH_WORK // objective.work), []
         for first in range(0, len(places), size):
             progress("Drawing the landscape", first / len(places))
-            parts.append(self._slice.at_each(places[first : first + size])[0])
+            batch = places[first : first + size]
+            parts.append(
+                objective.at_each(self.moved(self.anchor, batch) if is_askew else batch)[0]
+            )
         return np.concatenate(parts)
 
     @cached_property
