@@ -22,7 +22,7 @@ from engine.scene import Bounds, Function, Model, Named, Scene
 from engine.solvers.theory import Bowl
 from engine.wording import figure
 
-STARTS = ((-0.6, 0.7), (0.7, 0.6), (0.7, -0.6), (-0.6, -0.7))
+STARTS = ((-0.6, 0.7), (0.7, 0.6), (0.9, -0.6), (-0.9, -0.7))
 """Where a typed formula may usually start, as shares of the way from its view's middle."""
 
 
@@ -156,7 +156,7 @@ def build_function(
             usual += [
                 found.minima[0] + 0.3 * np.array(STARTS[1])[: len(free)] * np.ptp(home, axis=0) / 2
             ]
-        start = _usual_start(objective, home, usual)
+        start = _usual_start(objective, home, usual, found.minima)
         bound, is_quadratic = _curvature_bound(objective, home, start, found)
     origin = np.array([held.get(name, 0.0) for name in variables])
     return FunctionProblem(
@@ -228,10 +228,12 @@ def _home(found: Found, size: int) -> Floats:
     return np.array([middle - reach, middle + reach])
 
 
-def _usual_start(objective: Surface, home: Floats, usual: list[Floats]) -> Floats:
-    """The first of some places where the function has a slope."""
+def _usual_start(objective: Surface, home: Floats, usual: list[Floats], minima: Floats) -> Floats:
+    """The first of some places where the function has a slope, with those near a minimum last."""
     middle, reach = home.mean(axis=0), np.ptp(home, axis=0) / 2
     corners = middle + reach * np.array(STARTS)[:, : objective.size]
+    apart = np.linalg.norm(corners[:, None] - minima[:8], axis=2).min(axis=1, initial=np.inf)
+    corners = corners[np.argsort(apart < 0.25 * reach.max(), kind="stable")]
     grids = [grid(middle - scale * reach, middle + scale * reach) for scale in (1, 100)]
     for places in (
         np.vstack([*usual, corners]),

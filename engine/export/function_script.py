@@ -14,10 +14,11 @@ SCRIPT = '''\
 """Minimizing a function by $method. Change anything, and run it again."""
 
 import numpy as np
-$values
 
+
+@np.errstate(all="ignore")  # where f is undefined, it is NaN
 def f(point):
-    $variables = point
+    $variables = point$values
     return $formula
 
 
@@ -60,10 +61,12 @@ def function_script(run: Run, problem: FunctionProblem) -> str:
     if descends:
         steps = run.trace.last if run.outcome else MOST_STEPS
         loop = Template(DESCENT).substitute(step_size=run.settings["step_size"], steps=f"{steps:_}")
-    values = [f"\n{python_name(name)} = {float(each)!r}" for name, each in objective.values.items()]
+    values = [
+        f"\n    {python_name(name)} = {float(each)!r}" for name, each in objective.values.items()
+    ]
     return Template(SCRIPT).substitute(
         method="gradient descent" if descends else "Newton's method",
-        values="".join(values) + "\n" * bool(values),
+        values="".join(values),
         variables=", ".join(problem.names) if len(problem.names) > 1 else f"({problem.names[0]},)",
         formula=problem.formula.python,
         start=run.start.tolist(),

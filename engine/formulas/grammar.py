@@ -74,7 +74,7 @@ def compiled(text: str, variables: tuple[str, ...]) -> Program:
 
 
 def python_name(name: str) -> str:
-    return f"np.{name}" if name in CONSTANTS else f"{name}_" if name in ("lambda", "f") else name
+    return f"np.{name}" if name in CONSTANTS else name.replace("lambda", "lambda_")
 
 
 def _read(text: str) -> tuple[Tape, Part]:
