@@ -1,12 +1,10 @@
 """Compiling ahead in child processes, since the compiler would hold the GIL for seconds."""
 
 import contextlib
-import multiprocessing
-import os
-import time
 from collections.abc import Sequence
 from typing import Any
 
+from engine.children import Child, wait_for_any
 from engine.compiling import Kernel
 from engine.fit import Fit
 from engine.objectives.catalog import FAMILIES
@@ -38,29 +36,24 @@ def warm(family_name: str, solver_names: Sequence[str], progress: Progress, core
     """Return once the kernels are in the cache. Cancelling ends the children."""
     kernels = kernels_for(family_name, solver_names)
     missing = [index for index, each in enumerate(kernels) if not each.is_ready]
-    context = multiprocessing.get_context("spawn")
-    children = [
-        context.Process(target=_compile, args=(family_name, solver_names, share), daemon=True)
-        for share in (missing[first::cores] for first in range(cores))
-        if share
-    ]
-    try:
-        for child in children:
-            child.start()
-        while any(child.is_alive() for child in children):
+    with contextlib.ExitStack() as stack:
+        children = [
+            stack.enter_context(Child(_compile, family_name, solver_names, share))
+            for share in (missing[first::cores] for first in range(cores))
+            if share
+        ]
+        while children := [child for child in children if not child.finished]:
             done = sum(kernels[index].is_ready for index in missing)
             progress("Compiling for this computer, once only", done / len(missing))
-            time.sleep(0.02)
-    finally:
-        for child in children:
-            if child.pid is not None:
-                child.kill()
-                child.join()
+            wait_for_any(children)
+            for child in children:
+                try:
+                    child.receive()
+                except Exception:  # what it left is compiled here, when it is first called
+                    child.finished = True
 
 
-def _compile(family_name: str, solver_names: Sequence[str], indices: list[int]) -> None:
-    with contextlib.suppress(AttributeError, OSError):  # Windows has no `nice`
-        os.nice(5)
+def _compile(_: object, family_name: str, solver_names: Sequence[str], indices: list[int]) -> None:
     kernels = kernels_for(family_name, solver_names)
     for index in indices:
         _ = kernels[index].compiled
