@@ -29,7 +29,9 @@ ViewName = Literal[
     "landscape", "loss", "map", "step", "race", "coefficients", "code", "outcome",
     "rows", "summary", "pairs", "histogram", "second-histogram",
     "estimates", "curve", "accuracy", "learning", "roc", "likelihood",
+    "surface",
 ]  # fmt: skip
+HeightScale = Literal["linear", "logarithmic"]
 Stops = tuple[int | Literal["end"], ...]
 Named = tuple[tuple[str, float], ...]
 """Numbers by name, in a form that can be hashed."""
@@ -39,6 +41,7 @@ MOST_SOLVERS = 8
 MOST_DEGREE = 20
 MOST_CHARACTERS = 10_000
 LARGEST = 1e100
+LEAST_ELEVATION = 5.0
 SAME_PARAMETERS = {"loss", "l2", "l1", "hold", "test_size", "seed", "positive", "scale_on"}
 """Changes of the model after which a start and held values still mean what they did."""
 
@@ -205,8 +208,14 @@ class Views(Value, frozen=True):
     large: ViewName | None = None
     small: ViewName | None = None
     """What the Optimize page shows in place of the landscape, and in place of the map."""
+    azimuth: float = -30.0
+    elevation: float = 42.0
+    """The degrees around and above the surface from which it is seen."""
+    heights: HeightScale | None = None
 
     def __post_init__(self) -> None:
+        _require(abs(self.azimuth) <= 360, "The azimuth must be from −360 to 360 degrees.")
+        _require(LEAST_ELEVATION <= self.elevation <= 90, "The elevation must be 5 to 90 degrees.")
         if bounds := self.bounds:
             spans = bounds.right - bounds.left, bounds.top - bounds.bottom
             _require(

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Sequence
 from typing import Any
 
-from engine.children import Child, wait_for_any
+from engine.children import Child, Died, wait_for_any
 from engine.compiling import Kernel
 from engine.fit import Fit
 from engine.objectives.catalog import FAMILIES
@@ -13,6 +13,7 @@ from engine.objectives.surface import evaluate_formula
 from engine.problem import Problem
 from engine.progress import Progress
 from engine.running.loops import apply_rule, record_row
+from engine.scenery.raster import rasterize
 from engine.solvers.catalog import solver_named
 
 FORMULA = "formula"
@@ -51,6 +52,17 @@ def warm(family_name: str, solver_names: Sequence[str], progress: Progress, core
                     child.receive()
                 except Exception:  # what it left is compiled here, when it is first called
                     child.finished = True
+
+
+def warm_scenery(progress: Progress) -> None:
+    """The same for the surface's rasterizer."""
+    if not rasterize.is_ready:
+        with Child(_compile_scenery) as child, contextlib.suppress(Died):
+            list(child.results(progress))
+
+
+def _compile_scenery(_: object) -> None:
+    _ = rasterize.compiled
 
 
 def _compile(_: object, family_name: str, solver_names: Sequence[str], indices: list[int]) -> None:

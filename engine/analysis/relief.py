@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import product
 
 import contourpy
@@ -31,8 +31,8 @@ class Relief:
     bounds: Bounds
     bands: Floats
     """From 0 to `BANDS`, by the logarithm of the gap to the best loss. Row 0 is the bottom."""
-    contours: list[Floats]
-    """Lines where `bands` is a whole number, as rows of x and y."""
+    losses: Floats
+    """On the grid that was surveyed."""
     blank: Mask
     """Where the function is undefined."""
     slow: bool
@@ -41,6 +41,23 @@ class Relief:
     @property
     def flat(self) -> bool:
         return not self.bands.any()
+
+    @cached_property
+    def contours(self) -> list[Floats]:
+        """Lines where `bands` is a whole number, as rows of x and y."""
+        return _contours(self.bands, self.blank, self.bounds)
+
+    @property
+    def values(self) -> Floats:
+        """The loss at the places of `bands`, or NaN. Steep walls are fitted by their logarithm."""
+        is_known = np.isfinite(self.losses)
+        if not is_known.any():
+            return np.full((FINE, FINE), np.nan)
+        losses = np.nan_to_num(_filled(self.losses, is_known), nan=1e150).clip(-1e150, 1e150)
+        low, middle = np.quantile(losses[is_known], [0.1, 0.5])
+        knee = max(middle - low, 1e-12 * np.ptp(losses[is_known]), 1e-100)
+        fine = _resample(np.arcsinh((losses - low) / knee), FINE).clip(-600, 600)
+        return np.where(self.blank, np.nan, low + knee * np.sinh(fine))
 
 
 def survey(
@@ -67,7 +84,7 @@ def survey(
         final = bool(sharp or size == GRIDS[-1] or now - began > PATIENCE_SECONDS)
         if final or now - shown > FRAME_SECONDS:
             slow = not final and now - began > 2 * FRAME_SECONDS
-            yield Relief(plane, bounds, bands, _contours(bands, blank, bounds), blank, slow)
+            yield Relief(plane, bounds, bands, losses, blank, slow)
             shown = time.perf_counter()
         if final:
             return

@@ -27,6 +27,7 @@ VIEWS: dict[ViewName, View] = {
     "landscape": View("Landscape"),
     "loss": View("Loss curve"),
     "map": View("Map", needs="table"),
+    "surface": View("Surface", needs="two"),
     "step": View("Step", is_strip=True),
     "race": View("Race", is_strip=True),
     "coefficients": View("Coefficients", is_strip=True),
@@ -44,7 +45,7 @@ VIEWS: dict[ViewName, View] = {
     "roc": View("ROC curve", needs="classes"),
     "likelihood": View("Likelihood", needs="table"),
 }
-GROUNDS: tuple[ViewName, ...] = ("landscape", "map")
+GROUNDS: tuple[ViewName, ...] = ("landscape", "surface", "map")
 """The views that can take either of two places on the Optimize page."""
 CHIEF: dict[PageName, tuple[ViewName, ...]] = {
     "tables": ("summary",),
@@ -75,6 +76,6 @@ def grounds(results: Results) -> tuple[ViewName, ViewName | None]:
     views, problem = results.scene.views, results.problem
     suited = [name for name in GROUNDS if VIEWS[name].suits(problem)]
     large = views.large if views.large and views.large in suited else "landscape"
-    wishes: tuple[ViewName | None, ...] = views.small, "map", "landscape"
+    wishes: tuple[ViewName | None, ...] = views.small, "map", "landscape", "surface"
     small = (name for name in wishes if name and name in suited)
     return large, next((name for name in small if name != large), None)

@@ -82,6 +82,11 @@ class Cards:
             self.plots.append(plots[form](self._workspace))
             card: QWidget = self.plots[-1].card
             return card
+        if form == "surface":
+            from gui.surface.view import SurfaceView
+
+            self.plots.append(surface := SurfaceView(self._workspace))
+            return surface.card
         if form in ("step", "race", "coefficients", "outcome", "code"):
             return self._read_out(form)
         card = self._judged(form) if form in (*JUDGED, "misses") else self._explored(form)

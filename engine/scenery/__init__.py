@@ -1,0 +1,1 @@
+"""A plane as a surface in three dimensions: its heights, its picture and the paths on it."""

@@ -1,0 +1,82 @@
+"""How the values of a loss become heights, and what that scale is called."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.scene import HeightScale
+
+SOARING = 0.15
+"""Walls soar if half of the ground lies within this share of the whole height."""
+HEADROOM = 3
+"""A linear scale ends at so many times the height that most of the ground is under."""
+
+
+class Heights(NamedTuple):
+    """A logarithmic scale is log(value − base + knee), so that the minimum has a place on it."""
+
+    scale: HeightScale
+    low: float
+    high: float
+    is_cut: tuple[bool, bool] = False, False
+    """Whether the surface goes on below `low`, and above `high`."""
+    base: float = 0.0
+    knee: float = 1.0
+    is_from_best: bool = True
+    """Whether the base is the best loss, and not just the lowest in view."""
+
+    def shares(self, values: Floats) -> Floats:
+        """From 0 at `low` to 1 at `high`."""
+        low, high = self._warped(np.array([self.low, self.high]))
+        return np.asarray((self._warped(values) - low) / (high - low))
+
+    def title(self, quantity: str) -> str:
+        if self.scale == "linear":
+            return quantity
+        if self.base == 0:
+            return f"{quantity}, log scale"
+        return f"{quantity} − {'best' if self.is_from_best else 'lowest'}, log scale"
+
+    @property
+    def remark(self) -> str:
+        return "Cut off at the box" if any(self.is_cut) else ""
+
+    @property
+    def reaches_base(self) -> bool:
+        return self.low - self.base < self.knee / 10
+
+    @property
+    def decades(self) -> tuple[float, float]:
+        """The powers of ten above the base between which a logarithmic scale has room for marks."""
+        top = self.high - self.base
+        return math.log10(max(self.low - self.base, min(self.knee, top) / 2)), math.log10(top)
+
+    def share_of_decade(self, power: float) -> float:
+        return float(self.shares(np.array(self.base + 10**power)))
+
+    def _warped(self, values: Floats) -> Floats:
+        if self.scale == "linear":
+            return values
+        return np.log(np.maximum(values - self.base + self.knee, self.knee / 10))
+
+
+def choose_heights(values: Floats, best: float, scale: HeightScale | None) -> Heights:
+    """For values of a loss whose infimum is `best`. By default, soaring walls get logarithms."""
+    known = values[np.isfinite(values)].clip(-1e150, 1e150)
+    if len(known) == 0:
+        return Heights("linear", 0.0, 1.0)
+    least, lower, middle, upper, most = np.quantile(known, [0, 0.15, 0.5, 0.85, 1]).tolist()
+    if most - least <= 1e-10 * abs(most) + 1e-300:
+        return Heights("linear", least, least + (abs(least) or 1.0))
+    is_bounded = best > -np.inf
+    low = least if is_bounded else max(least, middle - 2 * HEADROOM * (upper - lower or np.inf))
+    soars = is_bounded and middle - low < SOARING * (most - low)
+    bulk = upper - low if upper - low > 1e-10 * abs(upper) + 1e-300 else most - low
+    if (scale or ("logarithmic" if soars else "linear")) == "linear":
+        high = min(most, low + HEADROOM * bulk)
+        return Heights("linear", low, high, (low > least, high < most))
+    base, high = min(best, low) if is_bounded else low, min(most, low + 1e3 * bulk)
+    knee = max((middle - base) / 12, 1e-6 * (high - base))
+    return Heights("logarithmic", low, high, (low > least, high < most), base, knee, is_bounded)

@@ -1,0 +1,1 @@
+"""The shaded surface, which is turned with the mouse."""

@@ -1,0 +1,125 @@
+"""Where a surface is surveyed and its pictures are taken, each in a thread."""
+
+from collections.abc import Callable
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+from PySide6.QtGui import QColor
+
+from engine.analysis.plane import Plane
+from engine.analysis.relief import Relief, survey
+from engine.problem import Problem
+from engine.scene import Bounds, HeightScale
+from engine.scenery.camera import Camera
+from engine.scenery.land import raise_land
+from engine.scenery.picture import Colour, Picture, palette_of, take_picture
+from engine.warming import warm_scenery
+from gui.pursuit import Pursuit
+from gui.theme import Theme
+from gui.worker import Task
+from gui.workspace import Workspace
+
+
+class Site(NamedTuple):
+    problem: Problem
+    plane: Plane
+    bounds: Bounds
+
+
+class Pose(NamedTuple):
+    angles: tuple[float, float]
+    scale: HeightScale | None
+    room: tuple[float, float, float, float]
+    theme: Theme
+    density: float
+
+
+class Studio:
+    """The last picture stays on show until the next is ready, unless it is of something else."""
+
+    def __init__(self, workspace: Workspace, show: Callable[[], object]) -> None:
+        self.picture: Picture | None = None
+        self._show = show
+        self._surveyor, self._painter = workspace.worker("surface"), workspace.worker("shading")
+        self._shots = Pursuit(self._painter)
+        self._raise = lru_cache(maxsize=1)(raise_land)
+        self._site: Site | None = None
+        self._awaited = False
+        self._surveyed: tuple[Site, Relief] | None = None
+        self._pose: Pose | None = None
+        self._is_hurried = False
+        self._ordered: object = None
+        self._is_draft = False
+
+    def want(self, site: Site, pose: Pose, is_hurried: bool) -> None:
+        """In a hurry, a picture that has to be taken afresh is a draft."""
+        if site != self._site:
+            if self._site is None or _bearing(self._site) != _bearing(site):
+                self.picture, self._surveyed, self._awaited = None, None, False
+                self._give_up()
+            self._site = site
+            if not (self._awaited and self._surveyor.task):
+                self._survey(site)
+        self._pose, self._is_hurried = pose, is_hurried
+        self._order()
+
+    def rest(self) -> None:
+        """Drop the work in hand. It is begun again when it is next wanted."""
+        if self._surveyor.task:
+            self._surveyor.cancel()
+            self._site = None
+        if self._painter.task:
+            self._give_up()
+
+    def _give_up(self) -> None:
+        self._shots.give_up()
+        self._ordered = None
+
+    def _survey(self, site: Site) -> None:
+        def job(task: Task) -> None:
+            best, exists = site.problem.reference.loss, site.problem.reference.exists
+            for relief in survey(site.plane, site.bounds, best, exists, task.progress):
+                task.post(self._receive_relief, (site, relief))
+
+        self._awaited = True
+        self._surveyor.submit(job)
+
+    def _receive_relief(self, surveyed: tuple[Site, Relief]) -> None:
+        self._surveyed, self._awaited = surveyed, False
+        self._order()
+        if self._site and self._site != surveyed[0]:
+            self._survey(self._site)
+
+    def _order(self) -> None:
+        if not (self._surveyed and self._pose):
+            return
+        order, draft = (*self._surveyed, self._pose), self._is_hurried
+        if order == self._ordered and (draft or not self._is_draft):
+            return
+        if draft and self.picture and not self._is_draft:
+            self._shots.give_up()  # a hand doesn't wait for a smooth picture to be finished
+        self._ordered, self._is_draft = order, draft
+        self._shots.want((order, draft), partial(self._shoot, *order, draft))
+
+    def _shoot(self, site: Site, relief: Relief, pose: Pose, draft: bool, task: Task) -> None:
+        warm_scenery(task.progress)
+        land, theme = self._raise(relief, site.problem, pose.scale), pose.theme
+        camera = Camera(*pose.angles, land.reach, pose.room)
+        palette = palette_of(tuple(map(_channels, theme.heights)), _channels(theme.contour))
+        line = max(0.06 * theme.em, 1.0)
+        picture = take_picture(land, camera, palette, line, pose.density, draft, task.progress)
+        task.post(self._receive_picture, picture)
+
+    def _receive_picture(self, picture: Picture) -> None:
+        self.picture = picture
+        self._show()
+
+
+def _bearing(site: Site) -> object:
+    """All but where the plane is anchored and how a slider has reshaped it."""
+    return site.plane.objective.lineage, site.plane.axes, site.plane.kind
+
+
+def _channels(name: str) -> Colour:
+    colour = QColor(name)
+    return colour.red(), colour.green(), colour.blue()

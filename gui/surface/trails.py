@@ -1,0 +1,98 @@
+"""Every run's path on the surface: faint, solid as far as the cursor, and with a marker there."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from engine.arrays import Floats, Integers
+from engine.running.driver import Run
+from engine.running.loops import X
+from engine.scene import MOST_SOLVERS
+from engine.scenery.draping import Drape, drape
+from engine.scenery.land import Land
+from engine.scenery.picture import Picture
+from gui.plots.marks import draw_markers
+from gui.plots.stroke import draw_pieces
+from gui.theme import Badge, faded
+from gui.workspace import Workspace
+
+MANY_PIECES, MANY_IN_A_HURRY = 1_500, 500
+"""A path of more is drawn with the finest pen, which is far quicker."""
+GHOST = 0.45
+"""The opacity of a marker that is behind a hill, or off the surface."""
+
+
+class Trail(NamedTuple):
+    run: Run
+    label: str
+    badge: Badge
+    pieces: Floats
+    steps: Integers
+
+    @property
+    def stations(self) -> list[QPointF]:
+        """Places on the path where its label could go, the best first."""
+        shares = (0.6, 0.45, 0.75, 0.3, 0.9) if len(self.pieces) else ()
+        return [QPointF(*self.pieces[int(share * len(self.pieces)), :2]) for share in shares]
+
+
+class Trails:
+    def __init__(self, workspace: Workspace) -> None:
+        self.is_hurried = False
+        self._workspace = workspace
+        self._drape = lru_cache(maxsize=MOST_SOLVERS)(_drape)
+        self._trails: list[Trail] | None = None
+
+    def forget(self) -> None:
+        """The runs or the picture have changed."""
+        self._trails = None
+
+    def on(self, picture: Picture) -> list[Trail]:
+        """The run in focus comes last, to be drawn on top."""
+        results = self._workspace.results
+        if self._trails is None and results:
+            badges = self._workspace.theme.badges(results.scene.solvers)
+            trails = (
+                Trail(run, *rest, *self._drape(picture.land, run, run.trace.last).seen_in(picture))
+                for run, *rest in zip(results.runs, results.labels, badges, strict=True)
+            )
+            self._trails = sorted(trails, key=lambda trail: trail.run is results.focus)
+        return self._trails or []
+
+    def draw_whole(self, painter: QPainter, picture: Picture) -> None:
+        if not self._workspace.scene.views.predict:
+            for trail in self.on(picture):
+                self._stroke(
+                    painter, trail, len(trail.steps), faded(trail.badge.colour, 0.45), 0.14
+                )
+
+    def draw_so_far(self, painter: QPainter, picture: Picture) -> None:
+        for trail in self.on(picture):
+            count = int(trail.steps.searchsorted(self._workspace.step_of(trail.run), "right"))
+            self._stroke(painter, trail, count, QColor(trail.badge.colour), 0.19)
+
+    def draw_heads(self, painter: QPainter, picture: Picture) -> None:
+        """One that is off the surface is hollow, at the nearest place on the box."""
+        theme = self._workspace.theme
+        for trail in self.on(picture):
+            pixels, is_there, is_seen = picture.find(self._workspace.row_of(trail.run)[None, X:])
+            badge, rim = trail.badge, theme.card
+            if not is_there[0]:
+                badge, rim = badge._replace(colour=theme.card), badge.colour
+            painter.setOpacity(GHOST if is_there[0] and not is_seen[0] else 1)
+            draw_markers(painter, pixels, badge, 0.42 * theme.em, rim)
+        painter.setOpacity(1)
+
+    def _stroke(self, painter: QPainter, trail: Trail, count: int, ink: QColor, ems: float) -> None:
+        is_fine = len(trail.steps) > (MANY_IN_A_HURRY if self.is_hurried else MANY_PIECES)
+        cap = Qt.PenCapStyle.SquareCap if ink.alpha() == 255 else Qt.PenCapStyle.FlatCap
+        painter.setPen(QPen(ink, 0 if is_fine else ems * self._workspace.theme.em, c=cap))
+        draw_pieces(painter, trail.pieces[:count])
+
+
+def _drape(land: Land, run: Run, last: int) -> Drape:
+    """`last` tells a run that has grown from what it was."""
+    steps = run.trace.outline.steps
+    return drape(land, steps.numbers, land.relief.plane.project(steps.rows[:, X:]))
