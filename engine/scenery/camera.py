@@ -9,7 +9,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.scene import LEAST_ELEVATION
 
-HEIGHT = 1.05
+HEIGHT = 0.95
 """Of the box, whose floor is centred on the origin and has an area of 4."""
 DEGREES_ACROSS = 240
 """A drag across the whole view turns it by so much."""

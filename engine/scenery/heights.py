@@ -1,12 +1,14 @@
 """How the values of a loss become heights, and what that scale is called."""
 
 import math
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.arrays import Floats
 from engine.scene import HeightScale
+from engine.wording import typeset
 
 SOARING = 0.15
 """Walls soar if half of the ground lies within this share of the whole height."""
@@ -41,7 +43,9 @@ class Heights(NamedTuple):
 
     @property
     def remark(self) -> str:
-        return "Cut off at the box" if any(self.is_cut) else ""
+        ends = f"below {typeset(self.low, 3)}", f"above {typeset(self.high, 3)}"
+        cuts = " and ".join(compress(ends, self.is_cut))
+        return cuts and f"Cut off {cuts}"
 
     @property
     def reaches_base(self) -> bool:
@@ -51,7 +55,7 @@ class Heights(NamedTuple):
     def decades(self) -> tuple[float, float]:
         """The powers of ten above the base between which a logarithmic scale has room for marks."""
         top = self.high - self.base
-        return math.log10(max(self.low - self.base, min(self.knee, top) / 2)), math.log10(top)
+        return math.log10(max(self.low - self.base, min(self.knee, top) / 3)), math.log10(top)
 
     def share_of_decade(self, power: float) -> float:
         return float(self.shares(np.array(self.base + 10**power)))
@@ -62,8 +66,11 @@ class Heights(NamedTuple):
         return np.log(np.maximum(values - self.base + self.knee, self.knee / 10))
 
 
-def choose_heights(values: Floats, best: float, scale: HeightScale | None) -> Heights:
-    """For values of a loss whose infimum is `best`. By default, soaring walls get logarithms."""
+def choose_heights(values: Floats, best: float, usual: float, scale: HeightScale | None) -> Heights:
+    """For values of a loss whose infimum is `best`. By default, soaring walls get logarithms.
+
+    Walls are never cut off below the `usual` value, which is that of the usual start.
+    """
     known = values[np.isfinite(values)].clip(-1e150, 1e150)
     if len(known) == 0:
         return Heights("linear", 0.0, 1.0)
@@ -75,8 +82,9 @@ def choose_heights(values: Floats, best: float, scale: HeightScale | None) -> He
     soars = is_bounded and middle - low < SOARING * (most - low)
     bulk = upper - low if upper - low > 1e-10 * abs(upper) + 1e-300 else most - low
     if (scale or ("logarithmic" if soars else "linear")) == "linear":
-        high = min(most, low + HEADROOM * bulk)
+        high = low + max(HEADROOM * bulk, 1.2 * (usual - low))
+        high = most if most - low < 1.3 * (high - low) else high
         return Heights("linear", low, high, (low > least, high < most))
     base, high = min(best, low) if is_bounded else low, min(most, low + 1e3 * bulk)
-    knee = max((middle - base) / 12, 1e-6 * (high - base))
+    knee = max((middle - base) / 6, 1e-6 * (high - base))
     return Heights("logarithmic", low, high, (low > least, high < most), base, knee, is_bounded)

@@ -80,7 +80,8 @@ def raise_land(relief: Relief, problem: Problem, scale: HeightScale | None) -> L
     if not isinstance(problem, FunctionProblem) or problem.is_quadratic:
         scale = scale or "linear"
     values, bounds = relief.values, relief.bounds
-    heights = choose_heights(relief.losses, problem.reference.loss, scale)
+    usual = problem.objective.value(problem.start(None))
+    heights = choose_heights(relief.losses, problem.reference.loss, usual, scale)
     to_scale = share_a_unit(problem, relief.plane.axes)
     oblong = (bounds.right - bounds.left) / (bounds.top - bounds.bottom) if to_scale else 1.0
     half = min(max(oblong, 1 / MOST_OBLONG), MOST_OBLONG) ** np.array([0.5, -0.5])

@@ -115,9 +115,9 @@ def palette_of(heights: tuple[Colour, ...], contour: Colour) -> Pixels:
     own, ink = own.T[:, None], np.array(contour, dtype=float)
     light = np.linspace(0, 1, LIGHTS)[:, None]
     if own.mean() > 128:
-        shadow = np.array([0.36, 0.44, 0.56])
+        shadow = np.array([0.42, 0.52, 0.64])
         top = own * (shadow + (1 - shadow) * light**1.25) + 22 * light**14
-        underside = (0.45 * own + 0.55 * own.mean()) * (0.86 - 0.36 * light) * (0.94, 0.97, 1.03)
+        underside = (0.45 * own + 0.55 * own.mean()) * (0.94 - 0.36 * light) * (0.92, 0.97, 1.05)
     else:
         top = (own + 10) * (0.55 + 1.05 * light**2.2) + 20 * light**14
         underside = (0.4 * own + 0.6 * own.mean()) * (1.1 - 0.6 * light)
