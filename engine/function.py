@@ -280,12 +280,14 @@ def _curvature_bound(
 
 def _is_bowl_shaped(objective: Surface, x: Floats) -> bool:
     """Whether the Hessian at a minimum is positive, and tells how the gradient grows around it."""
-    hessian, nudge = objective.hessian(x), 1e-6 * (1 + length(x)) * np.array([0.8, 0.6])[: len(x)]
+    hessian = objective.hessian(x)
     if not np.isfinite(hessian).all():
         return False
-    curvatures = np.linalg.eigvalsh(hessian)
-    change = (objective.at(x + nudge).gradient - objective.at(x - nudge).gradient) / 2
-    is_foretold = length(change - hessian @ nudge) < 0.01 * length(change)
+    curvatures, axes = np.linalg.eigh(hessian)
+    reach = 3e-4 * (1 + length(x))
+    ahead, behind = (objective.at_each(x + sign * reach * axes.T, True)[1] for sign in (1, -1))
+    measured = np.einsum("ij,ji->i", ahead - behind, axes) / (2 * reach)
+    is_foretold = (np.abs(measured - curvatures) < 0.05 * np.abs(measured)).all()
     return bool(curvatures[0] > 1e-12 * curvatures[-1] > 0 and is_foretold)
 
 

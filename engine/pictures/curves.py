@@ -95,6 +95,16 @@ def steps_until(run: Run, last: int) -> Steps:
     return Steps(numbers[:count], rows[:count])
 
 
+def in_range(measure: Measure, shown: dict[Run, Steps]) -> list[Floats]:
+    """The values that the axis must span. In a race, one run's blow-up mustn't flatten the rest."""
+    values = []
+    for run, steps in shown.items():
+        blew_up = run.outcome and run.outcome.status == "diverged" and len(shown) > 1
+        is_cut = blew_up and 0 < steps.numbers[-1] == run.trace.last
+        values.append(measure.of(steps)[: -1 if is_cut else None])
+    return values
+
+
 def step_costing(run: Run, cost: float, against: Cost) -> int:
     """The step by which the run had spent nearest to this."""
     steps = run.trace.outline.steps

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
+from engine.arrays import Floats
 from engine.fit import Fit
 from engine.problem import Problem
-from engine.running.loops import LOSS, X
+from engine.running.loops import GRADIENT_NORM, LOSS, X
 from engine.running.trace import Trace
 from engine.scene import MOST_STEPS, Entry, Scene, Stop
 from engine.solvers.settings import Settings, Situation, rounded
@@ -85,20 +86,26 @@ def if_unstable(ending: Ending, blew_up: bool = False) -> Advice:
         return if_slow(ending, more_steps=not blew_up)
     size, usual = settings["step_size"], _usual_step_size(ending)
     limit, is_bold = solver.limits(problem.bowl, settings).unstable, size > 1.5 * usual
-    is_unstable = limit is not None and size > limit
+    is_unstable = limit is not None and size > limit * (1 - 1e-12)
     is_usual_enough = is_bold or (is_unstable and size > usual)
     smaller = (_use_step_size(usual if is_usual_enough else size / 10), *_rescaling(problem))
     too_large = f"The step size, {figure(size, 3)}, is too large"
     if limit and is_unstable:
-        allowed = f"the curvature at the optimum allows up to {figure(limit, 3)}"
+        allowed = f"the curvature at the optimum needs less than {figure(limit, 3)}"
         return Advice(f"{too_large} to settle: {allowed}.", smaller)
+    if not blew_up and _hops_over_a_corner(ending):
+        cause = "The minimum is a corner, where the slope never eases, so steps keep crossing it."
+        return Advice(cause, (_use_step_size(size / 10),))
     on_the_way = Advice(f"{too_large} for the curvature on the way.", smaller)
     if blew_up and not is_bold:  # a smaller step would crawl, once past the steep place
         return on_the_way._replace(remedies=_another_solver(ending))
     if blew_up or size > 30 * usual:
         return on_the_way
     for name in ("momentum", "beta1"):
-        if settings.get(name, 0) > 0.95:
+        if (
+            settings.get(name, 0) > 0.95
+            and _condition_number(problem) < 1 / (1 - settings[name]) ** 2
+        ):
             cause = f"A momentum of {figure(settings[name], 16)} leaves little to damp its swings."
             return Advice(cause, (Remedy("Use a momentum of 0.9", {name: 0.9}),))
     if "schedule" in settings:
@@ -109,6 +116,25 @@ def if_unstable(ending: Ending, blew_up: bool = False) -> Advice:
         slow = if_slow(ending, more_steps=True)
         return slow._replace(cause=slow.cause or "It overshoots, and needs longer to settle.")
     return Advice(solver.hovers, smaller[::-1]) if solver.hovers else on_the_way
+
+
+def if_precarious(ending: Ending, x: Floats) -> Advice:
+    """A run can meet its stop rule at a minimum before the swings that would throw it out grow."""
+    _, solver, settings, _, trace = ending
+    if "step_size" not in settings or trace.last == 0:
+        return Advice()
+    limit = solver.limits(ending.problem.landing(x)[1], settings).unstable
+    if limit is None or settings["step_size"] <= limit:
+        return Advice()
+    cause = f"It wouldn’t stay there: with a step size above {figure(limit, 3)}, any error grows."
+    return Advice(
+        cause,
+        (
+            Remedy(
+                "Run on, to see", stop={"rule": "never", "max_steps": max(20 * trace.last, 1_000)}
+            ),
+        ),
+    )
 
 
 def if_slow(ending: Ending, more_steps: bool = False) -> Advice:
@@ -141,6 +167,16 @@ def if_stalled(ending: Ending) -> Advice:
 
 def if_collinear(problem: Fit) -> Advice:
     return Advice("Columns are collinear, or nearly so.", (penalty(problem),))
+
+
+def _hops_over_a_corner(ending: Ending) -> bool:
+    """A function's minimum has no curvature to speak of, and the gradient is as large as ever."""
+    problem, norms = ending.problem, ending.trace.outline.steps.rows[:, GRADIENT_NORM]
+    if isinstance(problem, Fit) or not problem.reference.exists or problem.bowl.most:
+        return False
+    best = problem.reference.parameters
+    beside = problem.objective.at(best + 1e-7 * problem.reference.size).gradient
+    return bool(np.linalg.norm(beside) > 0.05 * np.median(norms[-20:]))
 
 
 def _usual_step_size(ending: Ending) -> float:

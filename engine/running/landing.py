@@ -7,7 +7,7 @@ import numpy as np
 from engine.errors import counted
 from engine.function import FunctionProblem
 from engine.functions.minima import kind_of
-from engine.running.advice import Advice, Ending, Remedy, if_stalled, if_unstable
+from engine.running.advice import Advice, Ending, Remedy, if_precarious, if_stalled, if_unstable
 from engine.running.loops import LOSS, X
 from engine.running.outcome import Outcome, at_the_limit, blow_up, stopped_short
 from engine.running.stopping import AT_REST, DIVERGED, OUT_OF_STEPS
@@ -33,9 +33,17 @@ def conclude_on_function(ending: Ending, problem: FunctionProblem, verdict: int)
             return at_the_limit(ending, None)
         if is_lowest:
             which = "a lowest point" if len(problem.lowest) > 1 else "the minimum"
-            return Outcome("converged", f"Converged to {which}, {where}, in {steps}.")
+            return Outcome(
+                "converged",
+                f"Converged to {which}, {where}, in {steps}.",
+                if_precarious(ending, point.x),
+            )
         height = problem.diagnosis or f"It is {figure(gap, 3)} above the lowest."
-        return Outcome("converged", f"Converged to a local minimum, {where}, in {steps}. {height}")
+        return Outcome(
+            "converged",
+            f"Converged to a local minimum, {where}, in {steps}. {height}",
+            if_precarious(ending, point.x),
+        )
     if kind in ("saddle", "maximum") and verdict != OUT_OF_STEPS:
         account = f"Came to rest at a {kind}, {where}, after {steps}."
         return Outcome("not_a_minimum", account, _off_the_saddle(ending, kind))

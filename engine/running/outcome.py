@@ -15,6 +15,7 @@ from engine.running.advice import (
     Ending,
     Remedy,
     if_collinear,
+    if_precarious,
     if_slow,
     if_stalled,
     if_unstable,
@@ -26,8 +27,9 @@ from engine.running.trace import Trace
 from engine.wording import figure
 
 Status = Literal[
-    "converged", "stopped_short", "step_limit", "diverged", "stalled", "not_a_minimum", "no_minimum"
-]
+    "converged", "stopped_short", "step_limit", "diverged", "stalled", "not_a_minimum",
+    "no_minimum", "failed", "not_run",  # the last two are for a student's file
+]  # fmt: skip
 
 NEAR = 1e-4
 """A point is at the minimum if the Newton step that remains is this share of 1 + ‖β‖."""
@@ -63,7 +65,7 @@ def conclude(ending: Ending, problem: Fit, verdict: int) -> Outcome:
         many = " It is one of many, as columns are collinear." * bool(problem.reference.flat.size)
         slow = if_slow(ending) if trace.last > MANY_STEPS and not many else Advice()
         account = f"Converged to the optimum in {steps}.{many}"
-        return Outcome("converged", account, slow if slow.cause else Advice())
+        return Outcome("converged", account, slow if slow.cause else if_precarious(ending, point.x))
     shortfall = _shortfall(problem, point)
     if verdict == AT_REST or ending.stop.rule == "auto":
         if _undercuts(problem, point):
@@ -159,10 +161,11 @@ def _shortfall(problem: Fit, point: Point) -> str:
     errors = np.abs(problem.coefficients(point.x) - problem.coefficients(best))
     # A collinear term has no one best value to be held against.
     worst = int(np.argmax(errors * _reach(problem) * np.where(problem.ambiguous, 1e-30, 1)))
+    units = " in the table’s units" * (problem.sample.model.scale != "none")
     height = f"{figure(gap, 3)} above the best" if gap > 0 else "within rounding of the best"
     return (
         f"The loss is {height}, and {problem.design.names[worst]} is "
-        f"{figure(errors[worst], 3)} from its best value."
+        f"{figure(errors[worst], 3)} from its best value{units}."
     )
 
 

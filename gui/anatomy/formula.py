@@ -12,7 +12,7 @@ from gui.plots.tones import Tones
 from gui.theme import Theme
 
 # In ems.
-SIZE, HEAD, COLUMN, GAP = 1.45, 1.2, 4.9, 0.6
+SIZE, HEAD, COLUMN, GAP = 1.45, 1.2, 5.2, 0.6
 HEIGHT = 6.6
 
 
@@ -35,18 +35,19 @@ def draw_formula(
     """From the painter's origin. With no axes, the numbers are kept back."""
     em, widths = theme.em, column_widths(told)
     edges = [em * edge for edge in accumulate(widths, initial=HEAD)]
-    for term, left, width in zip(told.terms, edges, widths, strict=False):
+    colours = [theme.ink, theme.ink, *(tones[term.tone] for term in told.terms[2:])]
+    for term, colour, left, width in zip(told.terms, colours, edges, widths, strict=False):
         outline = told.outlines[term.latex]
         origin = QPointF(left + em * (width - SIZE * outline.width), 1.55 * em)
-        draw_outline(painter, outline, origin, SIZE * em, tones[term.tone])
+        draw_outline(painter, outline, origin, SIZE * em, colour)
     painter.setFont(theme.figures(0.92))
     for line, j in enumerate(axes or ()):
         top = (2.3 + 1.2 * line) * em
         painter.setPen(QColor(theme.quiet))
         painter.drawText(QRectF(0, top, edges[1], 1.2 * em), told.run.problem.symbols[j])
         values = [float(term.value[j]) for term in told.terms]
-        for place, term in enumerate(told.terms):
-            painter.setPen(QColor(tones[term.tone]))
+        for place, colour in enumerate(colours):
+            painter.setPen(QColor(colour))
             cell = QRectF(0, top, edges[place + 1] - 0.1 * em, 1.2 * em)
             painter.drawText(cell, Qt.AlignmentFlag.AlignRight, _figure(values, place))
     left, baseline = 0.0, 5.95 * em

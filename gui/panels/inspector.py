@@ -20,12 +20,15 @@ TABS: dict[PanelName, tuple[str, str]] = {
 
 
 class Inspector(Panel):
-    """A read-out is built when it is first shown. Its size hint is the height that it gets."""
+    """A read-out is built when it is first shown. Its size hint is the height that it gets.
+
+    The tabs lie beneath it, where they stay put whatever that height is.
+    """
 
     def __init__(
         self, workspace: Workspace, builders: dict[PanelName, Callable[[], QWidget]]
     ) -> None:
-        super().__init__(margins=(0.8, 0.35), gap=0.25)
+        super().__init__(margins=(0.8, 0.45), gap=0.25)
         self._workspace, self._builders = workspace, builders
         self.panels: dict[PanelName, QWidget] = {}
         self.tabs = {
@@ -50,7 +53,7 @@ class Inspector(Panel):
             tab.setAccessibleName(f"{tab.text()} tab")
         header = row(*self.tabs.values(), None, self.reveal, *self.modes.values())
         self._body = column()
-        self.setLayout(column(header, self._body, self.verdict))
+        self.setLayout(column(self._body, header, self.verdict))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
         workspace.changed.connect(self._turn)
         workspace.explainer.changed.connect(self._offer_to_reveal)

@@ -82,7 +82,7 @@ class Timeline(Panel):
         self.step.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.total = Caption(style="strong")
         self.slider = explained(Slider(size=1.3, marked=True), "Timeline")
-        self.slider.slid.connect(lambda share: playback.go_to(playback.pace.step_at(share)))
+        self.slider.slid.connect(lambda share: playback.go_to(self._pace.step_at(share)))
         self.speed = Dropdown("Speed", self._fill_speeds, "The speed of playback (] and [)")
         counter = label("Step", "strong"), self.step, self.total
         self.setLayout(
@@ -93,6 +93,15 @@ class Timeline(Panel):
         workspace.restyled.connect(self._dress)
         self._dress()
         self._show_state()
+
+    @property
+    def _is_secret(self) -> bool:
+        """While the class predicts, the length of the run would give the game away."""
+        return self._workspace.scene.views.predict and not self._playback.is_at_the_end
+
+    @property
+    def _pace(self) -> Pace:
+        return Pace(max(self._playback.step, 100)) if self._is_secret else self._playback.pace
 
     def ask_for_step(self) -> None:
         self._playback.pause()
@@ -112,12 +121,12 @@ class Timeline(Panel):
 
     def _show_step(self) -> None:
         playback, px = self._playback, self._workspace.theme.px
-        digits = len(f"{playback.last:,}")
+        digits = len(f"{self._pace.last:,}")
         self.step.setFixedWidth(px(1.4 + 0.66 * max(digits, 3)))
         self.total.setFixedWidth(px(1.9 + 0.66 * max(digits, 3)))
         self.step.show_text(f"{playback.step:,}")
-        self.total.show_text(f"of {playback.last:,}", steady=True)
-        self.slider.show_share(playback.pace.share(playback.step), _marks(playback.pace))
+        self.total.show_text("of ?" if self._is_secret else f"of {playback.last:,}", steady=True)
+        self.slider.show_share(self._pace.share(playback.step), _marks(self._pace))
 
     def _show_state(self) -> None:
         self.play.glyph = PAUSE if self._playback.playing else PLAY

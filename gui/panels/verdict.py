@@ -26,6 +26,11 @@ class Verdict(Panel):
         self.setLayout(row((self._room, 1), *self.remedies))
         for signal in (workspace.changed, workspace.grew, workspace.restyled):
             signal.connect(self._show)
+        workspace.playback.moved.connect(self._follow_cursor)
+
+    def _follow_cursor(self) -> None:
+        if self._workspace.scene.views.predict:
+            self._show()
 
     def _apply(self, place: int) -> None:
         if (results := self._workspace.results) and place < len(self._offered):
@@ -41,7 +46,7 @@ class Verdict(Panel):
         if not (results := self._workspace.results):
             return
         run, outcome = results.focus, results.focus.outcome
-        if results.scene.views.predict:
+        if results.scene.views.predict and not self._workspace.explainer.is_past_the_end:
             text, outcome = "How the run ends is hidden while the class predicts.", None
         elif outcome:
             text = f"{outcome.account} {outcome.advice.cause}"

@@ -95,7 +95,7 @@ class LossCurve(StepPlot):
         is_cut = last == views.first_steps and not views.predict
         self.measure = measure = curves.measure(results)
         shown = {run: curves.steps_until(run, last) for run in results.runs}
-        values = [measure.of(steps) for steps in shown.values()]
+        values = curves.in_range(measure, shown)
         if measure.best is not None and not is_cut:
             values.append(np.array([measure.best]))
         cost = max(float(curves.spent(run, s, views.against)[-1]) for run, s in shown.items())

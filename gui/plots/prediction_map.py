@@ -42,9 +42,9 @@ class PredictionMap(Plot):
         self.used_rows: Batch | Weights | None = None
         self.layer(self._draw_shades)
         self._data = self.layer(self._draw_data, cached=True)
-        self._used = self.layer(self._draw_used_rows)
         self._line = self.layer(self._draw_line)
         self._names = self.layer(self._draw_names, cached=True)
+        self._used = self.layer(self._draw_used_rows)
         self.layer(self._draw_tag)
         self.choice = Dropdown("What the map shows", self._fill_menu, style="link")
         self.card = Card("Probability", self, self.choice)

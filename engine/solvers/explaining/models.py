@@ -21,7 +21,13 @@ def explain_newton(expected: bool) -> Callable[[Step], Anatomy]:
     def explain(step: Step) -> Anatomy:
         point, search = step.before.point, step.after.parts
         curvature, direction = step.objective.curvature(point.x, expected), search.direction
-        matrix, where = ("I", r"I=X^\top WX") if expected else ("H", r"H=\nabla^2 f(\beta_k)")
+        matrix, where = (
+            ("I", r"I=\mathbb{E}\,\nabla^2 f") if expected else ("H", r"H=\nabla^2 f(\beta_k)")
+        )
+        opening = "A quadratic model matches the loss’s slope and curvature here."
+        if curvature.is_indefinite:
+            matrix, where = r"\tilde{H}", r"\tilde{H}:\nabla^2 f\text{, curving upwards}"
+            opening = "The true quadratic here has no minimum, so the model turns it into a bowl."
         part = Term(rf"-t\,{matrix}^{{-1}}{GRADIENT}", search.move, "own", "step")
         formula = step.formula(part, where=where, t=search.taken.t)
         contours = model_contours(point, curvature, direction)
@@ -29,7 +35,7 @@ def explain_newton(expected: bool) -> Callable[[Step], Anatomy]:
         promise = f"promises a fall of {typeset(-search.start.slope / 2, 3)}"
         lead = _flaw(curvature) or _kept_promise(step, -search.start.slope / 2)
         phases = [
-            Phase("A quadratic model matches the loss’s slope and curvature here.", contours),
+            Phase(opening, contours),
             Phase(f"The model’s minimum {promise}.", (*contours, lowest)),
             *search_phases(step, search, formula, (*contours, lowest), lead),
         ]
@@ -49,7 +55,7 @@ def explain_newton(expected: bool) -> Callable[[Step], Anatomy]:
 
 def model_contours(point: Point, curvature: Curvature, newton: Floats) -> tuple[Ellipse, ...]:
     spread = -float(point.gradient @ newton) * curvature.pseudo_inverse
-    names = ("quadratic model", "", "")
+    names = (f"{'modified' if curvature.is_indefinite else 'quadratic'} model", "", "")
     return tuple(
         Ellipse(point.x + newton, level * spread, name, "other")
         for level, name in zip(LEVELS, names, strict=True)
@@ -67,7 +73,8 @@ def with_model(graph: object, loss: float, slope: float, bend: float) -> Section
 
 def _flaw(curvature: Curvature) -> str:
     if curvature.is_indefinite:
-        return "The Hessian is indefinite here, so its negative curvature is counted as positive"
+        kind = "negative" if (curvature.values < 0).all() else "indefinite"
+        return f"The Hessian is {kind} here, so its downward curvature is counted as upward"
     if curvature.flat.any():
         return "The Hessian is singular here, so the model is flat in some direction"
     return ""

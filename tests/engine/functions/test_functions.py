@@ -69,7 +69,19 @@ def test_the_quadratics_letters_set_its_condition_number_and_its_turn():
         ("rastrigin", "--start=1.1,0", "converged", "0.995 above the lowest"),
         ("x^4", "", "converged", "the minimum"),
         ("|x| + |y - 1|", "--solver nelder-mead", "converged", "(0, 1)"),
-        ("|x| + |y - 1|", "--solver gradient-descent --max-steps 99", "step_limit", "oscillating"),
+        ("|x| + |y - 1|", "--solver gradient-descent --max-steps 99", "step_limit", "is a corner"),
+        (
+            "quadratic",
+            "--solver gradient-descent:step_size=0.2 --max-steps 999",
+            "step_limit",
+            "less than 0.2.",
+        ),
+        (
+            "quadratic",
+            "--start=1,0 --solver gradient-descent:step_size=0.5",
+            "converged",
+            "wouldn’t stay",
+        ),
         ("(x - 100)^2 + (y + 3000)^2", "", "converged", "the minimum, (100, -3,000)"),
         ("plateau", "--start=40,40 --solver gradient-descent", "stalled", "all but flat"),
         ("rosenbrock", "--stop gradient=5", "stopped_short", "above the lowest"),
@@ -95,6 +107,17 @@ def test_the_landscape_is_blank_where_the_function_is_undefined():
     (relief,) = survey(plane, Bounds(-1, 1, -1, 1), problem.reference.loss, True)
     assert relief.blank[:, :155].all() and not relief.blank[:, 165:].any()
     assert min(line[:, 0].min() for line in relief.contours) >= 0
+
+
+def test_theory_says_nothing_of_a_minimum_with_no_curvature():
+    assert ending("x^2 + y^4")["theoretical_rate"] is None
+    assert ending("rosenbrock")["theoretical_rate"] == {"kind": "quadratic"}
+
+
+def test_on_a_hilltop_newtons_formula_has_the_modified_hessian():
+    anatomy = finished("--function himmelblau --start=0,0").explain(0)
+    assert r"\tilde{H}" in anatomy.formula.parts[0].latex
+    assert "Hessian is negative here" in anatomy.phases[-1].sentence
 
 
 def test_a_nudge_gets_a_run_off_a_saddle():

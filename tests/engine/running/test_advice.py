@@ -28,7 +28,7 @@ def titles(run):
     [
         (
             f"stackloss {DESCENT}:step_size=1.2",
-            "optimum allows up to 1.12",
+            "optimum needs less than 1.12",
             ["Use a step size of 0.56"],
         ),
         (
