@@ -30,6 +30,7 @@ ViewName = Literal[
     "rows", "summary", "pairs", "histogram", "second-histogram",
     "estimates", "curve", "accuracy", "learning", "roc", "likelihood",
     "surface",
+    "starts", "settings",
 ]  # fmt: skip
 HeightScale = Literal["linear", "logarithmic"]
 Stops = tuple[int | Literal["end"], ...]
@@ -142,6 +143,11 @@ class Entry(Value, frozen=True):
     name: str
     settings: tuple[tuple[str, float | str], ...] = ()
 
+    @property
+    def is_own(self) -> bool:
+        """Whether its name is the path of a student's file."""
+        return self.name.lower().endswith(".py")
+
     def setting(self, name: str, value: float | str | None) -> "Entry":
         """With a setting chosen, or with None left to its default."""
         settings = {**dict(self.settings), name: value}
@@ -212,6 +218,12 @@ class Views(Value, frozen=True):
     elevation: float = 50.0
     """The degrees around and above the surface from which it is seen."""
     heights: HeightScale | None = None
+    map_settings: tuple[str, ...] = ()
+    """The one or two settings of the settings map."""
+    map_ranges: tuple[tuple[str, float, float], ...] = ()
+    """The least and the most of a parameter on the start map, or of a setting on the other."""
+    map_steps: int | None = None
+    """The most steps of one run on either of those maps."""
 
     def __post_init__(self) -> None:
         _require(abs(self.azimuth) <= 360, "The azimuth must be from −360 to 360 degrees.")
@@ -225,6 +237,13 @@ class Views(Value, frozen=True):
         _require((self.first_steps or 1) > 0, "The first steps can't be fewer than 1.")
         _require(not self.axes or self.axes[0] != self.axes[1], "The two axes must differ.")
         _require(0 < self.cutoff < 1, "The cutoff must be between 0 and 1.")
+        mapped = len(self.map_settings)
+        _require(len({*self.map_settings}) == mapped <= 2, "Map one setting, or two that differ.")
+        for name, low, high in self.map_ranges:
+            is_wide = 1e-12 * max(abs(low), 1 / LARGEST) < high - low <= LARGEST
+            _require(is_wide, f"The range of {name} needs two different ends, the lower first.")
+        is_budget = self.map_steps is None or 1 <= self.map_steps <= 1_000_000
+        _require(is_budget, "A map's most steps must be from 1 to 1,000,000.")
 
     @property
     def dissects(self) -> bool:
@@ -290,7 +309,7 @@ class Scene(Value, frozen=True):
             return self
         if not fields.keys() <= SAME_PARAMETERS:
             model, start = replace(model, hold=()), None
-        views = replace(self.views, bounds=None)
+        views = replace(self.views, bounds=None, map_ranges=())
         if fields.keys() & {"target", "family", "features"}:
             views = replace(views, paired=(), histograms=())
         return replace(self, model=replace(model, **fields), start=start, views=views)

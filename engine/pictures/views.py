@@ -28,6 +28,8 @@ VIEWS: dict[ViewName, View] = {
     "loss": View("Loss curve"),
     "map": View("Map", needs="table"),
     "surface": View("Surface", needs="two"),
+    "starts": View("Start map"),
+    "settings": View("Settings map"),
     "step": View("Step", is_strip=True),
     "race": View("Race", is_strip=True),
     "coefficients": View("Coefficients", is_strip=True),
@@ -45,7 +47,7 @@ VIEWS: dict[ViewName, View] = {
     "roc": View("ROC curve", needs="classes"),
     "likelihood": View("Likelihood", needs="table"),
 }
-GROUNDS: tuple[ViewName, ...] = ("landscape", "surface", "map")
+GROUNDS: tuple[ViewName, ...] = ("landscape", "surface", "map", "starts", "settings")
 """The views that can take either of two places on the Optimize page."""
 CHIEF: dict[PageName, tuple[ViewName, ...]] = {
     "tables": ("summary",),

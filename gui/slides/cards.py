@@ -87,6 +87,13 @@ class Cards:
 
             self.plots.append(surface := SurfaceView(self._workspace))
             return surface.card
+        if form in ("starts", "settings"):
+            from gui.maps.settings import SettingsMap
+            from gui.maps.starts import StartMap
+
+            plot = (StartMap if form == "starts" else SettingsMap)(self._workspace)
+            self.plots.append(plot)
+            return plot.card
         if form in ("step", "race", "coefficients", "outcome", "code"):
             return self._read_out(form)
         card = self._judged(form) if form in (*JUDGED, "misses") else self._explored(form)

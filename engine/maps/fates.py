@@ -1,0 +1,110 @@
+"""What became of each run of a map, and which minimum it reached."""
+
+from enum import IntEnum
+
+import numpy as np
+
+from engine.arrays import Floats, Integers, Mask
+from engine.fit import Fit
+from engine.function import FunctionProblem
+from engine.functions.minima import NEAR, kind_of
+from engine.maps.lanes import END, LOSS, STEPS, VERDICT
+from engine.problem import Problem
+from engine.running.outcome import _at_minimum
+from engine.running.stopping import DIVERGED, OUT_OF_STEPS
+
+MOST_LANDMARKS = 300
+UNLISTED = -1
+"""The landmark of a run that reached none, or one point of a whole valley of minima."""
+
+
+class Fate(IntEnum):
+    PENDING = 0
+    MINIMUM = 1
+    SADDLE = 2
+    UNFINISHED = 3
+    SHORT = 4
+    DIVERGED = 5
+    FALLING = 6
+    UNDEFINED = 7
+
+
+KINDS = {"minimum": Fate.MINIMUM, "saddle": Fate.SADDLE, "maximum": Fate.SADDLE}
+
+
+class Gazetteer:
+    """The places where runs have come to rest. It grows as it meets new ones."""
+
+    def __init__(self, problem: Problem) -> None:
+        self._problem = problem
+        known = problem.reference.parameters[None][: int(problem.reference.exists)]
+        self.places: Floats = problem.minima if isinstance(problem, FunctionProblem) else known
+        self.kinds = [Fate.MINIMUM] * len(self.places)
+
+    @np.errstate(all="ignore")
+    def judge(self, endings: Floats) -> tuple[Integers, Integers]:
+        """Each ending's fate and landmark."""
+        problem, verdicts, losses = self._problem, endings[:, VERDICT], endings[:, LOSS]
+        fates = np.where(verdicts == OUT_OF_STEPS, Fate.UNFINISHED, Fate.SHORT)
+        is_lost = verdicts == DIVERGED
+        fates[is_lost] = Fate.DIVERGED
+        if problem.reference.loss == -np.inf:
+            fates[is_lost & (losses < 0)] = Fate.FALLING
+        fates[is_lost & (endings[:, STEPS] == 0)] = Fate.UNDEFINED
+        marks, open_ = np.full(len(endings), UNLISTED), np.flatnonzero(~is_lost)
+        if not isinstance(problem, Fit):
+            self._locate(endings, open_, fates, marks)
+        elif not problem.diagnosis:
+            for i in open_:
+                if _at_minimum(problem, problem.objective.at(endings[i, END:])):
+                    fates[i], marks[i] = Fate.MINIMUM, 0
+        return fates, marks
+
+    def _locate(self, endings: Floats, open_: Integers, fates: Integers, marks: Integers) -> None:
+        x = np.ascontiguousarray(endings[:, END:].T)
+        for mark, place in enumerate(self.places):
+            if self.kinds[mark] != Fate.SHORT and len(open_):
+                is_near = _is_near(x.take(open_, axis=1), place, NEAR)
+                found, open_ = open_[is_near], open_[~is_near]
+                fates[found], marks[found] = self.kinds[mark], mark
+        open_, centres, least = self._still(x, open_)
+        best, is_flat = self._problem.reference, np.abs(least) < 1e-7
+        is_lowest = endings[open_, LOSS] - best.loss <= 1e-7 * (1 + abs(best.loss))
+        fates[open_[is_flat & is_lowest & best.exists]] = Fate.MINIMUM
+        open_, centres, least = open_[~is_flat], centres[~is_flat], least[~is_flat]
+        while len(open_) and len(self.places) < MOST_LANDMARKS:
+            mark = self._list(centres[0])
+            is_near = _is_near(centres.T, centres[0], 10 * NEAR)
+            if self.kinds[mark] != Fate.SHORT:
+                fates[open_[is_near]], marks[open_[is_near]] = self.kinds[mark], mark
+            open_, centres, least = open_[~is_near], centres[~is_near], least[~is_near]
+        fates[open_] = np.where(least > 0, Fate.MINIMUM, Fate.SADDLE)
+
+    def _still(self, x: Floats, among: Integers) -> tuple[Integers, Floats, Floats]:
+        """Those whose Newton step is tiny, where it leads, and their least relative curvature."""
+        places = x.T[among]
+        _, gradients, hessians = self._problem.objective.at_each(places, derivatives=True)
+        near = NEAR * (1 + np.sqrt(np.einsum("ni,ni->n", places, places)))
+        steepest = np.einsum("nij,nij->n", hessians, hessians) * near**2
+        likely = (np.einsum("ni,ni->n", gradients, gradients) <= steepest) & (steepest < np.inf)
+        curvatures, axes = np.linalg.eigh(hessians[likely])
+        most = np.abs(curvatures).max(axis=1, keepdims=True)
+        slopes = np.einsum("nij,ni->nj", axes, gradients[likely])
+        shares = np.nan_to_num(curvatures / most)
+        moves = np.where(np.abs(shares) < 1e-7, np.nan_to_num(slopes / most), slopes / curvatures)
+        is_still = np.linalg.norm(moves, axis=1) < near[likely]
+        centres = places[likely] - np.einsum("nij,nj->ni", axes, moves)
+        return among[likely][is_still], centres[is_still], shares[is_still, 0]
+
+    def _list(self, place: Floats) -> int:
+        if len(known := np.flatnonzero(_is_near(self.places.T, place, 10 * NEAR))):
+            return int(known[0])
+        objective = self._problem.objective
+        self.kinds.append(KINDS.get(kind_of(objective, objective.at(place.copy())), Fate.SHORT))
+        self.places = np.vstack([self.places, place])
+        return len(self.places) - 1
+
+
+def _is_near(columns: Floats, place: Floats, share: float) -> Mask:
+    squares = ((columns - place[:, None]) ** 2).sum(axis=0)
+    return np.asarray(squares < (share * (1 + np.linalg.norm(place))) ** 2)

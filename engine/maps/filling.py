@@ -1,0 +1,141 @@
+"""Filling in a map from coarse to fine. Each grid has every cell of the one before."""
+
+import time
+from collections.abc import Iterator
+
+import numpy as np
+
+from engine.arrays import Floats, Integers
+from engine.maps.atlas import CELL, Atlas, nodes
+from engine.maps.cells import cell_seconds, suits_lanes
+from engine.maps.crew import Crew
+from engine.maps.fates import Fate, Gazetteer
+from engine.maps.lanes import LOSS, STEPS
+from engine.maps.sweep import Sweep
+from engine.progress import Progress, quietly
+from engine.running.stopping import most_steps
+
+BUDGETS = (1_000, 10_000, 100_000)
+"""Unless the user chooses, the least of these by which most runs have got somewhere."""
+AFFORDABLE_SECONDS = 16
+"""Of one core, for a whole map."""
+PILOT_SIDE, LEAST_SIDE, FAIR_SIDE = 4, 8, 32
+FIRST_SECONDS, NEXT_SECONDS = 0.05, 0.25
+"""The waits for the first picture, and between the others."""
+
+
+def fill(sweep: Sweep, progress: Progress = quietly, side: int | None = None) -> Iterator[Atlas]:
+    """Ever finer pictures, up to this power of 2 on a side, or the finest that is affordable."""
+    share, due = 0.0, time.monotonic() + FIRST_SECONDS
+
+    def report(activity: str, _: float | None) -> None:
+        progress(activity or "Mapping", None if activity else share)
+
+    with Crew(sweep, report) as crew:
+        for grid in _grids(sweep, crew, side):
+            share = grid.share
+            if grid.is_finished or time.monotonic() > due or grid.awaits_compiling:
+                yield grid.atlas()
+                due = time.monotonic() + NEXT_SECONDS
+
+
+def _grids(sweep: Sweep, crew: Crew, side: int | None) -> Iterator["_Grid"]:
+    most = most_steps(sweep.stop, sweep.problem)
+    budgets = sorted({min(each, most) for each in ((sweep.budget,) if sweep.budget else BUDGETS)})
+    grid = pilot = _Grid(sweep, budgets[0], crew)
+    yield from grid.refine_to(PILOT_SIDE)
+    for budget in budgets[1:]:
+        larger = _Grid(sweep, budget, crew)
+        cost = pilot.cell_seconds * budget / pilot.budget * larger.count_at(FAIR_SIDE)
+        if pilot.is_telling or cost > 4 * AFFORDABLE_SECONDS:
+            break
+        yield from (grid for _ in larger.refine_to(PILOT_SIDE))  # noqa: B023
+        pilot = larger
+        grid = larger if larger.arrivals > grid.arrivals else grid
+    grid.goal = side or grid.affordable_side()
+    yield from grid.refine_to(grid.goal)
+
+
+class _Grid:
+    def __init__(self, sweep: Sweep, budget: int, crew: Crew) -> None:
+        self.sweep, self.budget, self.goal, self.side = sweep, budget, 0, 0
+        self._crew, self._gazetteer = crew, Gazetteer(sweep.problem)
+        self._cells = np.zeros((1, 1), CELL)
+        self._done, self._steps = 0, 0.0
+        self._unjudged: list[tuple[Integers, Floats]] = []
+
+    def count_at(self, side: int) -> int:
+        return int((side + 1) ** len(self.sweep.scales))
+
+    @property
+    def share(self) -> float:
+        return self._done / self.count_at(self.goal) if self.goal else 0.0
+
+    @property
+    def is_finished(self) -> bool:
+        return self.share == 1
+
+    @property
+    def awaits_compiling(self) -> bool:
+        """Whether it has got as far as it can before a wait, and so is worth showing."""
+        return self._done == self.count_at(LEAST_SIDE) and self._crew.must_compile
+
+    @property
+    def cell_seconds(self) -> float:
+        return cell_seconds(self.sweep, self._steps / self._done if self._done else self.budget)
+
+    @property
+    def arrivals(self) -> int:
+        return int((self._cells["fate"] == Fate.MINIMUM).sum())
+
+    @property
+    def is_telling(self) -> bool:
+        """Part of a settings map is always too slow, but a start map should have few such cells."""
+        unfinished = int((self._cells["fate"] == Fate.UNFINISHED).sum())
+        return self.arrivals >= unfinished * (3 if self.sweep.axes else 0.5)
+
+    def affordable_side(self) -> int:
+        side = 512 if suits_lanes(self.sweep) or len(self.sweep.scales) == 1 else 256
+        while side > LEAST_SIDE and self.count_at(side) * self.cell_seconds > AFFORDABLE_SECONDS:
+            side //= 2
+        return side
+
+    def refine_to(self, side: int) -> Iterator["_Grid"]:
+        """Pausing after each batch of cells."""
+        while self.side < side:
+            new, places = self._halve()
+            first = 0
+            for endings in self._crew.run(places, self.budget, self.cell_seconds):
+                at, first = new[first : first + len(endings)], first + len(endings)
+                self._unjudged.append((at, endings))
+                self._done += len(endings)
+                self._steps += float(endings[:, STEPS].sum())
+                yield self
+            self._judge()
+
+    def _halve(self) -> tuple[Integers, Floats]:
+        """Halve the spacing, and return the new cells and their places."""
+        is_first, self.side = self.side == 0, 2 * self.side or 2
+        lines, parents = (
+            nodes(self.sweep, self.side),
+            np.arange(self.side + 1) // 2 * (not is_first),
+        )
+        self._cells = self._cells.take(parents if lines[1:] else [0], axis=0).take(parents, axis=1)
+        is_new = np.ones(self._cells.shape, dtype=bool)
+        is_new[::2, ::2] = is_first
+        new = np.flatnonzero(is_new)
+        indices = divmod(new, self.side + 1)[::-1]
+        return new, np.column_stack([line[at] for line, at in zip(lines, indices, strict=False)])
+
+    def _judge(self) -> None:
+        if self._unjudged:
+            at, endings = (np.concatenate(each) for each in zip(*self._unjudged, strict=True))
+            cells, self._unjudged = self._cells.reshape(-1), []
+            cells["fate"][at], cells["mark"][at] = self._gazetteer.judge(endings)
+            cells["steps"][at], cells["loss"][at] = endings[:, STEPS], endings[:, LOSS]
+
+    def atlas(self) -> Atlas:
+        self._judge()
+        cells, places, kinds = self._cells.copy(), self._gazetteer.places, self._gazetteer.kinds
+        cells["mark"][cells["fate"] == Fate.PENDING] = -1
+        return Atlas(self.sweep, self.budget, cells, places, tuple(kinds), self.is_finished)

@@ -1,0 +1,1 @@
+"""The start map and the settings map."""
