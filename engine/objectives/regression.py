@@ -160,15 +160,18 @@ class Regression(Objective):
         return self.columns, self.response[first:end], self.offset[first:end], constants
 
     def _fill(self, x: Floats, gradient: Floats, hessian: Floats) -> float:
+        if self.row_count <= LONG:  # directly, as a small table takes less time than a call does
+            return self.family.kernel.compiled(x, gradient, hessian, self.data)
+        return self._fill_by_parts(x, gradient, hessian)
+
+    def _fill_by_parts(self, x: Floats, gradient: Floats, hessian: Floats) -> float:
         """A long table goes in parts of a fixed size, so the sum is the same on any cores."""
-        if (row_count := self.row_count) <= LONG:
-            return self.evaluate(x, gradient, hessian, self.data)
 
         def evaluate_part(first: int) -> tuple[float, Floats, Floats]:
             derivatives = np.empty_like(gradient), np.empty_like(hessian)
             return self.evaluate(x, *derivatives, self._part(first, first + LONG)), *derivatives
 
-        parts = shared_map(evaluate_part, range(0, row_count, LONG), row_count)
+        parts = shared_map(evaluate_part, range(0, self.row_count, LONG), self.row_count)
         with np.errstate(all="ignore"):  # as silent as the kernel is about an overflow
             loss, gradient[:], hessian[:] = map(sum, zip(*parts, strict=True))
         return loss
