@@ -5,7 +5,7 @@ QT_LIBRARIES = libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libxkbcomm
 	libxkbcommon-x11-0 libx11-xcb1 libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 \
 	libxcb-randr0 libxcb-render-util0 libxcb-shape0 libxcb-xkb1
 
-.PHONY: run test lint bench system
+.PHONY: run test lint bench thumbnails system
 .PRECIOUS: .venv/with-%
 
 run: .venv/with-run
@@ -22,6 +22,24 @@ lint: .venv/with-test
 
 bench: .venv/with-bench
 	$(BIN)/python -m benchmarks $(ARGS)
+
+# The gallery's pictures, as lesson:scene:view:step:left:top. Each is cropped to its plot's inside.
+THUMBNAILS = penguins-three-ways:9:map:9:80:64 heart-disease:5:curve:100:66:48 \
+	step-size:3:landscape:100:106:48 conditioning:2:landscape:15000:106:48 \
+	momentum-and-adaptive:4:landscape:300:106:48 stochastic-gradients:2:landscape:300:106:48 \
+	second-order:8:landscape:2:106:48 separation-and-penalties:6:landscape:80:106:48 \
+	beyond-logistic:5:map:7:106:72
+CROP = import sys; from PIL import Image; file, x, y = sys.argv[1], *map(int, sys.argv[2:]); \
+	Image.open(file).convert("RGB").crop((x, y, x + 476, y + 210)).quantize().save(file)
+
+thumbnails: .venv/with-run
+	mkdir -p resources/lessons/thumbnails
+	set -e; for each in $(THUMBNAILS); do for theme in light dark; do \
+		set -- $$(echo $$each | tr : ' '); \
+		file=resources/lessons/thumbnails/$$1$$(test $$theme = light || echo -dark).png; \
+		$(BIN)/python main.py export $$1 --scene $$2 --view $$3 --step $$4 --theme $$theme \
+			--size 640x352 -o $$file; \
+		$(BIN)/python -c '$(CROP)' $$file $$5 $$6; done; done
 
 .venv/with-%: pyproject.toml | system
 	@$(PYTHON) -c 'import sys; sys.exit("Talweg needs Python 3.11 or newer: add PYTHON=python3.11" \
