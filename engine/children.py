@@ -19,7 +19,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import wait
 from typing import Any, NamedTuple, Self
 
@@ -29,6 +29,7 @@ from engine.progress import Progress, quietly
 POLL_SECONDS = 0.02
 
 _living: set["Child"] = set()
+_starting = threading.Lock()
 
 
 class Died(InputError):
@@ -53,15 +54,19 @@ class _End(NamedTuple):
 class Child:
     """Runs `function(parent, *arguments)` at low priority. Any thread may `end` it."""
 
-    def __init__(self, function: Callable[..., object], *arguments: object) -> None:
+    def __init__(
+        self, function: Callable[..., object], *arguments: object, shared_bytes: int = 0
+    ) -> None:
         context = multiprocessing.get_context("spawn")
+        self.shared = context.RawArray("d", shared_bytes // 8) if shared_bytes else None
+        """Memory that the child has too, and that outlasts it."""
         self.activity: tuple[str, float | None] = "Starting", None
         self.finished = False
         """Whether its function has returned, and all that it sent has been received."""
         self._pipe, theirs = context.Pipe()
         # Not a daemon, which could have no children of its own. `_end_all` does as much.
-        self._process = context.Process(target=_live, args=(theirs,))
-        with theirs:
+        self._process = context.Process(target=_live, args=(theirs, self.shared))
+        with theirs, _safe_path():
             self._process.start()
         _living.add(self)
         try:
@@ -130,8 +135,8 @@ def wait_for_any(children: list[Child], seconds: float = POLL_SECONDS) -> None:
 class Parent:
     """A child's line to Talweg."""
 
-    def __init__(self, pipe: Any) -> None:
-        self._pipe, self._told = pipe, 0.0
+    def __init__(self, pipe: Any, shared: Any) -> None:
+        self._pipe, self._told, self.shared = pipe, 0.0, shared
         self._sending = threading.Lock()
         self._tidy: Callable[[], object] = lambda: None
 
@@ -183,10 +188,23 @@ class Parent:
             os._exit(1)
 
 
-def _live(pipe: Any) -> None:
+@contextmanager
+def _safe_path() -> Iterator[None]:
+    """Or a new Python would import any signal.py or random.py that lay in the current folder."""
+    with _starting:
+        was_set = bool(os.environ.get("PYTHONSAFEPATH"))
+        os.environ["PYTHONSAFEPATH"] = "1"
+        try:
+            yield
+        finally:
+            if not was_set:
+                del os.environ["PYTHONSAFEPATH"]
+
+
+def _live(pipe: Any, shared: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for Talweg, which ends its children
     _lower_priority()
-    parent = Parent(pipe)
+    parent = Parent(pipe, shared)
     parent._watch()
     try:
         function, arguments = parent.receive()

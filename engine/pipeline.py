@@ -14,7 +14,7 @@ from engine.function import build_function
 from engine.problem import Problem
 from engine.progress import Progress, quietly
 from engine.running.driver import Run
-from engine.scene import Model, Scene
+from engine.scene import Entry, Model, Scene
 from engine.solvers.settings import Number, option_title
 from engine.wording import figure
 
@@ -62,7 +62,8 @@ class Results:
         for run, label in zip(self.runs, self.labels, strict=True):
             title, words = run.solver.title, run.solver.title.split()
             initials = "".join(word[0] for word in words).upper()
-            briefs.append(label.replace(title, initials) if words[1:] and label != title else label)
+            is_cut = words[1:] and label != title and not run.entry.is_own
+            briefs.append(label.replace(title, initials) if is_cut else label)
         return briefs
 
     @property
@@ -73,6 +74,11 @@ class Results:
     @property
     def finished(self) -> bool:
         return all(run.outcome for run in self.runs)
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether a student's file has been saved, or agreed to, since its run began."""
+        return any(run.is_stale for run in self.runs)
 
 
 def _variant(run: Run, runs: Sequence[Run]) -> str:
@@ -118,11 +124,19 @@ def prepare(
     return start_runs(scene, problem, before.runs if before else ())
 
 
+def _kind(entry: Entry) -> type[Run]:
+    if not entry.is_own:
+        return Run
+    from engine.own.run import OwnRun
+
+    return OwnRun
+
+
 def start_runs(scene: Scene, problem: Problem, earlier: Sequence[Run] = ()) -> Results:
     start, spare, runs = problem.start(scene.start), list(earlier), []
     for entry in scene.solvers:
         if same := [run for run in spare if run.is_for(problem, entry, start, scene.stop)]:
             spare.remove(same[0])
-        runs.append(same[0] if same else Run(problem, entry, start, scene.stop))
+        runs.append(same[0] if same else _kind(entry)(problem, entry, start, scene.stop))
     model = problem.sample.model if isinstance(problem, Fit) else scene.model
     return Results(replace(scene, model=model), problem, tuple(runs))

@@ -14,7 +14,7 @@ from engine.problem import Problem
 from engine.progress import Progress
 from engine.running.loops import apply_rule, record_row
 from engine.scenery.raster import rasterize
-from engine.solvers.catalog import solver_named
+from engine.solvers.catalog import SOLVERS
 
 FORMULA = "formula"
 
@@ -27,7 +27,8 @@ def kernels_for(family_name: str, solver_names: Sequence[str]) -> list[Kernel[An
     """Every kernel that these solvers can need on a family, or on a FORMULA, the slowest first."""
     family = FAMILIES.get(family_name)
     objective = [family.kernel, family.row_kernel] if family else [evaluate_formula]
-    methods = [method for name in solver_names for method in solver_named(name).methods]
+    solvers = [SOLVERS[name] for name in solver_names if name in SOLVERS]  # not students' files
+    methods = [method for solver in solvers for method in solver.methods]
     own = [each for method in methods for each in (*method.code, *method.kernels)]
     needed = [objective[0], apply_rule, evaluate_each, *objective[1:], record_row, *own]
     return [each for each in dict.fromkeys(needed) if isinstance(each, Kernel)]

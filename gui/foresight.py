@@ -20,7 +20,8 @@ class Foresight:
         self._ready: dict[Scene, Results] = {}
 
     def ready(self, scene: Scene) -> Results | None:
-        return self._ready.get(scene.set_up)
+        results = self._ready.get(scene.set_up)
+        return None if results and results.is_stale else results
 
     def keep(self, scene: Scene, results: Results) -> None:
         self._ready[scene.set_up] = results
@@ -35,7 +36,7 @@ class Foresight:
         wanted = dict.fromkeys(scene.set_up for scene in scenes)
         kept = {*wanted, also and also.set_up}
         self._ready = {scene: each for scene, each in self._ready.items() if scene in kept}
-        missing = [scene for scene in wanted if scene not in self._ready]
+        missing = [scene for scene in wanted if not self.ready(scene)]
         # Its table and its problem can be shared, but its runs belong to another thread.
         before = present and replace(present, runs=())
 

@@ -11,7 +11,7 @@ from engine.data.target import Undecided
 from engine.pictures.telling import Told, tell
 from engine.pipeline import Results, prepare
 from engine.progress import Progress, quietly
-from engine.running.driver import Run
+from engine.running.driver import Run, driving, take_turns
 from engine.scene import MOST_STEPS, Model, Scene
 from engine.warming import FORMULA, family_of, warm
 
@@ -36,12 +36,12 @@ def begin(scene: Scene, before: Results | None, progress: Progress) -> Results:
 
 def run_until(runs: Sequence[Run], step: int, seconds: float, progress: Progress = quietly) -> None:
     deadline = time.perf_counter() + seconds
-    while time.perf_counter() < deadline and (
-        behind := [run for run in runs if not run.outcome and run.trace.last < step]
-    ):
-        progress("", None)
-        for run in behind:
-            run.advance(step)
+    with driving(runs):
+        while time.perf_counter() < deadline and (
+            behind := [run for run in runs if not run.outcome and run.trace.last < step]
+        ):
+            progress("", None)
+            take_turns(behind, step)
 
 
 def tell_if_quick(results: Results, step: int) -> Told | None:

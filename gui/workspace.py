@@ -151,7 +151,8 @@ class Workspace(QObject):
 
     def open_function(self, text: str) -> None:
         """The solvers that can take a function stay, but not their settings."""
-        names = [each.name for each in self.scene.solvers if not SOLVERS[each.name].needs_rows]
+        for_tables = [name for name, solver in SOLVERS.items() if solver.needs_rows]
+        names = [each.name for each in self.scene.solvers if each.name not in for_tables]
         solvers = tuple(map(Entry, dict.fromkeys(names))) or Scene().solvers
         self.asked.emit(scene := Scene(function=Function(text), solvers=solvers))
         self.go_to(scene, 0)
@@ -240,7 +241,8 @@ class Workspace(QObject):
         kept = [
             entry
             for entry in scene.solvers
-            if entry.name != error.name and (SOLVERS[entry.name].takes_corners or not is_cornered)
+            if entry.name != error.name
+            and (entry.is_own or SOLVERS[entry.name].takes_corners or not is_cornered)
         ]
         kept = [Entry(error.instead)] * all(entry.name != error.instead for entry in kept) + kept
         self.asked.emit(scene := replace(scene, solvers=tuple(kept)))

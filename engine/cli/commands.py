@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from engine import __version__
 from engine.cli.exporting import export_parser, order_from
 from engine.cli.options import Parser, Request, request_from, scene_parser
+from engine.cli.own import require_consent, tell_of_files
 from engine.cli.reports import as_json, as_text
 from engine.data.datasets import DATASETS, path_of
 from engine.errors import InputError, unknown
@@ -24,6 +25,7 @@ from engine.formulas.tokens import Mistake
 from engine.functions.gallery import GALLERY
 from engine.lessons.lesson import Lesson
 from engine.lessons.store import BUILT_IN, mismatches, open_lesson, path_of_lesson
+from engine.own.template import TEMPLATE, write_copy
 from engine.pipeline import prepare
 from engine.progress import Progress, quietly
 from engine.running.driver import drive
@@ -36,6 +38,7 @@ Watch optimization methods find their way down a loss landscape.
   talweg [SOURCE] [options]         open the window
   talweg solve [SOURCE] [options]   run with no window; see talweg solve --help
   talweg export [SOURCE] -o FILE    a figure, film, handout or script; see talweg export --help
+  talweg template [FILE.py]         a solver of your own to start from
   talweg list lessons|solvers|functions|datasets  what is built in"""
 Draw = Callable[[Order, Path, Progress], None]
 
@@ -87,6 +90,10 @@ def solve(arguments: list[str]) -> None:
     scene, trace = checked(request_from(options, "newton")), options.get("trace")
     if trace and trace.resolve() == path_of(scene.source).resolve():
         raise InputError("The trace would overwrite the table. Give it another name.")
+    if trace and any(
+        each.is_own and Path(each.name).resolve() == trace.resolve() for each in scene.solvers
+    ):
+        raise InputError("The trace would overwrite the solver file. Give it another name.")
     with ExitStack() as stack:
         file = stack.enter_context(replacing(trace)) if trace else None
         progress = stack.enter_context(_progress_bar())
@@ -95,6 +102,7 @@ def solve(arguments: list[str]) -> None:
         if file:
             write_trace(results, file, progress)
     print(json.dumps(as_json(results), indent=2) if options["json"] else as_text(results))
+    tell_of_files(results)
 
 
 def export(arguments: list[str], draw: Draw) -> None:
@@ -105,6 +113,9 @@ def export(arguments: list[str], draw: Draw) -> None:
     order = order_from(request, options)
     checked(request, whole=order.is_handout)
     with _progress_bar() as bar, _interruptible(bar) as progress:
+        for scene in order.lesson.scenes if order.lesson and order.is_handout else [order.scene]:
+            if own := tuple(entry for entry in scene.solvers if entry.is_own):
+                tell_of_files(worked_out(replace(scene, solvers=own), progress))
         if order.format == ".py":
             table = write_script(worked_out(order.scene, progress), order.path, progress)
             if table:
@@ -119,6 +130,7 @@ def checked(request: Request, whole: bool = False) -> Scene:
     lesson = request.lesson or Lesson()
     if request.lesson and not whole:
         lesson = replace(lesson, scenes=(request.scene,))
+    require_consent(lesson.scenes)
     for mismatch in mismatches(lesson):
         if mismatch.is_missing:
             raise InputError(f"{mismatch.sentence} Put it there, or beside the lesson.")
@@ -144,7 +156,16 @@ def list_names(arguments: list[str]) -> None:
         print(f"{name:<{max(map(len, lists[kind])) + 2}}{summary}")
 
 
-COMMANDS = {"solve": solve, "list": list_names}
+def template(arguments: list[str]) -> None:
+    parser = Parser("talweg template", description="A solver of your own to start from.")
+    parser.add_argument("file", nargs="?", type=Path, metavar="FILE.py", help="default: print it")
+    if file := parser.parse(arguments).get("file"):
+        print(f"Edit it, and race it with: talweg --solver {write_copy(file)}")
+    else:
+        print(TEMPLATE.read_text(encoding="utf-8"), end="")
+
+
+COMMANDS = {"solve": solve, "list": list_names, "template": template}
 
 
 @contextmanager

@@ -2,17 +2,20 @@
 
 import argparse
 import csv
+import re
 from itertools import pairwise
 from typing import Any, NamedTuple, NoReturn, cast, get_args
 
 from msgspec.structs import asdict, replace
 
+from engine.cli.own import FLAG, own_entry
 from engine.data.datasets import preset_model
 from engine.data.table import folded
 from engine.errors import InputError, unknown
 from engine.formulas.tokens import GREEK
 from engine.lessons.lesson import Lesson
 from engine.lessons.store import is_lesson, open_lesson
+from engine.own.consent import allow
 from engine.scene import (
     Entry,
     FamilyName,
@@ -116,6 +119,7 @@ def _add_function(add: Any) -> None:
 def _add_running(add: Any) -> None:
     add("--start", type=parse_numbers, metavar="A,B,...", help="as --start=-1,2 (default: zeros)")
     add("--solver", type=_entry, action="append", metavar="NAME[:KEY=VALUE,...]", help="repeatable")
+    add(FLAG, action="store_true", default=None, help="agree to run the .py files a lesson names")
     add("--max-steps", type=count, metavar="N", help="the most updates (default: 1,000,000)")
     add("--stop", type=_stop, metavar="RULE", help="gradient=T, step=T, loss=T or never")
 
@@ -136,6 +140,8 @@ def request_from(options: dict[str, Any], default_solver: str) -> Request:
         if "source" in options or "scene" in options:
             raise InputError("Give a table or a function, not both.")
         return Request(overruled(Scene(solvers=(Entry(default_solver),)), options))
+    if Entry(name).is_own:
+        raise InputError(f"{name} is a solver, and not a table. Give it as --solver {name}.")
     if not is_lesson(name):
         if "scene" in options:
             raise InputError(f"--scene needs a lesson, and {name} is a table.")
@@ -143,6 +149,8 @@ def request_from(options: dict[str, Any], default_solver: str) -> Request:
         usual = Scene(Source(name), preset_model(name), solvers=(Entry(solver),))
         return Request(overruled(usual, options))
     lesson, number = open_lesson(name), options.get("scene", 1)
+    if "run_solver_files" in options:
+        allow(*lesson.solver_files)
     return Request(overruled(lesson.scene(number), options), lesson, name, number - 1)
 
 
@@ -215,6 +223,7 @@ def _solver_help() -> str:
         for setting in solver.settings:
             options = f"{'|'.join(setting.options)}: " if isinstance(setting, Choice) else ""
             lines.append(f"    {setting.name:<18}{options}{setting.help}")
+    lines.append(f"  {'FILE.py':<20}your own, with its own settings; see talweg template --help")
     return "\n".join(lines)
 
 
@@ -248,12 +257,13 @@ def count(text: str) -> int:
 
 
 def _entry(text: str) -> Entry:
-    name, _, rest = text.partition(":")
-    solver, pairs = (
-        solver_named(name.strip().lower()),
-        (each.partition("=") for each in _names(rest)),
-    )
-    typed = Entry(solver.name, tuple((key.strip(), value.strip()) for key, _, value in pairs))
+    file = re.fullmatch(r"(.*?\.py)(?::([^/\\]*))?", text.strip(), re.IGNORECASE)  # past any C:
+    name, rest = file.groups("") if file else text.partition(":")[::2]
+    pairs = (each.partition("=") for each in _names(rest))
+    typed = Entry(name, tuple((key.strip(), value.strip()) for key, _, value in pairs))
+    if typed.is_own:
+        return own_entry(typed)
+    solver = solver_named(name.strip().lower())
     return Entry(solver.name, tuple(solver.chosen(typed).items()))
 
 

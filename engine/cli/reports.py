@@ -180,7 +180,8 @@ def _settings(run: Run) -> str:
 
 
 def _wrapped(sentences: Iterable[str]) -> str:
-    return "\n".join(textwrap.fill(each, WIDEST, subsequent_indent="  ") for each in sentences)
+    lines = (line for each in sentences for line in each.split("\n"))  # a student's has its own
+    return "\n".join(textwrap.fill(each, WIDEST, subsequent_indent="  ") for each in lines)
 
 
 def _widths(table: Cells) -> list[int]:

@@ -28,8 +28,9 @@ def write_trace(results: Results, file: TextIO, progress: Progress) -> None:
     header = ["solver", "step", "loss", "gradient_norm", *results.problem.all_names]
     csv.writer(file, lineterminator="\n").writerow(map(as_text_cell, header))
     file.flush()
-    bare = WriteOptions(include_header=False, quoting_style="none")
     for run in results.runs:
+        quoting = "needed" if run.entry.is_own else "none"  # a path may hold a comma
+        bare = WriteOptions(include_header=False, quoting_style=quoting)
         step = 0
         for rows in run.trace.all_rows():
             progress("Writing the trace", step / (run.trace.last + 1))

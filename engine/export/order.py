@@ -78,6 +78,8 @@ class Order:
     def _spare_the_sources(self) -> None:
         scenes = (self.scene, *(self.lesson.scenes if self.lesson else ()))
         sources = {path_of(scene.source): "table" for scene in scenes}
+        entries = (entry for scene in scenes for entry in scene.solvers)
+        sources |= {Path(entry.name): "solver file" for entry in entries if entry.is_own}
         sources |= {self.lesson_path: "lesson"} if self.lesson_path else {}
         for source, kind in sources.items():
             if _are_one(self.path, source):

@@ -2,7 +2,7 @@
 
 from engine.pipeline import Results, prepare
 from engine.progress import Progress
-from engine.running.driver import drive
+from engine.running.driver import drive, driving, take_turns
 from engine.scene import Scene
 
 
@@ -12,8 +12,9 @@ def worked_out(
     results = prepare(scene, before, progress)
     if stopped_at is None:
         drive(results.runs, progress)
-    for run in results.runs:
-        while not run.outcome and run.trace.last < (stopped_at or 0):
-            progress("Running", run.trace.last / (stopped_at or 1))
-            run.advance()
+    with driving(results.runs):
+        for run in results.runs:
+            while not run.outcome and run.trace.last < (stopped_at or 0):
+                progress("Running", run.trace.last / (stopped_at or 1))
+                take_turns([run])
     return results

@@ -117,7 +117,8 @@ def _scene(plain: Plain) -> Scene:
     if scene.function:
         formula_of(scene.function.text)
     for entry in scene.solvers:
-        solver_named(entry.name).chosen(entry)
+        if not entry.is_own:
+            solver_named(entry.name).chosen(entry)
     return scene
 
 

@@ -26,6 +26,16 @@ class Lesson(Value, frozen=True):
         names = dict.fromkeys(scene.source.name for scene in self.scenes)
         return [name for name in names if name and name not in DATASETS]
 
+    @property
+    def solver_files(self) -> list[str]:
+        """The paths of the students' solvers that its scenes name."""
+        entries = (entry for scene in self.scenes for entry in scene.solvers)
+        return [*dict.fromkeys(entry.name for entry in entries if entry.is_own)]
+
+    @property
+    def files(self) -> list[str]:
+        return [*self.tables, *self.solver_files]
+
     def scene(self, number: int) -> Scene:
         """Counted from 1, as users do."""
         if not 1 <= number <= len(self.scenes):
@@ -40,7 +50,7 @@ class Lesson(Value, frozen=True):
         return self.spliced(place, 1).spliced(to, 0, self.scenes[place])
 
     def with_tables(self, paths: dict[str, str]) -> "Lesson":
-        """With each of these tables read from another path."""
+        """With each of these tables, or solver files, read from another path."""
         scenes = tuple(with_table(scene, paths) for scene in self.scenes)
         digests = tuple((paths.get(path, path), digest) for path, digest in self.digests)
         return replace(self, scenes=scenes, digests=digests)
@@ -48,4 +58,8 @@ class Lesson(Value, frozen=True):
 
 def with_table(scene: Scene, paths: dict[str, str]) -> Scene:
     name = scene.source.name
-    return replace(scene, source=replace(scene.source, name=paths.get(name, name)))
+    solvers = tuple(
+        replace(entry, name=paths.get(entry.name, entry.name)) if entry.is_own else entry
+        for entry in scene.solvers
+    )
+    return replace(scene, source=replace(scene.source, name=paths.get(name, name)), solvers=solvers)

@@ -1,4 +1,4 @@
-"""Lesson files on disk, and the tables that travel with them."""
+"""Lesson files on disk, and the tables and solver files that travel with them."""
 
 import hashlib
 import os
@@ -54,7 +54,7 @@ def path_of_lesson(name: str) -> Path:
 
 
 def open_lesson(name: str) -> Lesson:
-    """A built-in lesson or a file. Its tables' paths come back absolute."""
+    """A built-in lesson or a file. The paths that it names come back absolute."""
     path = path_of_lesson(name)
     try:
         if not path.is_file():
@@ -68,7 +68,7 @@ def open_lesson(name: str) -> Lesson:
         raise InputError(f"{path.name} can't be opened. Save it in the UTF-8 encoding.") from None
     except InputError as error:
         raise InputError(f"{path.name} can't be opened. {error}") from None
-    return lesson.with_tables({table: str(_located(table, path)) for table in lesson.tables})
+    return lesson.with_tables({file: str(_located(file, path)) for file in lesson.files})
 
 
 def _located(table: str, lesson_path: Path) -> Path:
@@ -105,14 +105,16 @@ def digest_of(path: Path) -> str | None:
 
 
 def save_lesson(lesson: Lesson, path: Path) -> Lesson:
-    """Tables from outside its folder are copied in, so that the folder opens anywhere.
+    """Files from outside its folder are copied in, so that the folder opens anywhere.
 
     Returns the lesson as it will open: with its tables' new paths, and their digests.
     """
     path, known = path.absolute(), dict(lesson.digests)
-    digests = {table: digest_of(Path(table)) or known.get(table) for table in lesson.tables}
+    digests = {table: digest_of(Path(table)) or known.get(table) for table in lesson.files}
     homes = {table: _home(Path(table).absolute(), digests[table], path) for table in digests}
-    lesson = replace(lesson, digests=tuple((key, each) for key, each in digests.items() if each))
+    # A solver file is there to be edited, so only a table's change is worth a warning.
+    kept = tuple((table, digest) for table in lesson.tables if (digest := digests[table]))
+    lesson = replace(lesson, digests=kept)
     text = to_toml(lesson.with_tables({key: _stated(home, path) for key, home in homes.items()}))
     if len(text.encode(errors="replace")) > MOST_BYTES:
         raise InputError(f"A lesson can have at most {MOST_BYTES // 10**6} MB. Split this one.")
@@ -123,10 +125,10 @@ def save_lesson(lesson: Lesson, path: Path) -> Lesson:
 
 def account_of(lesson: Lesson, saved: Lesson, path: Path) -> str:
     """What a save wrote, and what has to travel with it."""
-    folder, tables = path.absolute().parent, [Path(table) for table in saved.tables]
+    folder, tables = path.absolute().parent, [Path(table) for table in saved.files]
     near = [each for each in tables if each.is_relative_to(folder) and _is_file(each)]
     said = [f"Saved {path.name} in {folder}."]
-    if copies := [each for each in near if str(each) not in lesson.tables]:
+    if copies := [each for each in near if str(each) not in lesson.files]:
         names = listing((each.name for each in copies), 4)
         have = "has a copy" if len(copies) == 1 else "have copies"
         said.append(f"{names} {have} in {copies[0].parent.name}, beside it.")

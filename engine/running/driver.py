@@ -2,7 +2,8 @@
 
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -23,7 +24,7 @@ from engine.scene import MOST_STEPS, Entry, Stop
 from engine.solvers.anatomy import Anatomy
 from engine.solvers.catalog import solver_named
 from engine.solvers.settings import Settings
-from engine.solvers.solver import Rule, Step
+from engine.solvers.solver import Rule, Solver, Step
 from engine.threads import LONG
 
 CHUNK_SECONDS = 0.004
@@ -36,9 +37,20 @@ UNDEFINED = "The function or its gradient is undefined at this start, or too lar
 class Run:
     """One solver on one problem. It begins at step 0, and `advance` takes it on."""
 
-    def __init__(self, problem: Problem, entry: Entry, start: Floats, stop: Stop) -> None:
+    printed = ""
+    """By a student's file."""
+    _trace_kind = Trace
+
+    def __init__(
+        self,
+        problem: Problem,
+        entry: Entry,
+        start: Floats,
+        stop: Stop,
+        solver: Solver | None = None,
+    ) -> None:
         self.problem, self.entry, self.start, self.stop = problem, entry, start, stop
-        self.solver = solver = solver_named(entry.name)
+        self.solver = solver = solver or solver_named(entry.name)
         objective, chosen = problem.objective, solver.chosen(entry)
         steps = None if stop == Stop() else stop.max_steps
         self.defaults = solver.defaults(objective, chosen, steps, problem.seed)
@@ -62,12 +74,32 @@ class Run:
         first, verdict = self._stepper.begin(point, row)
         if verdict == DIVERGED or not abs(point.loss) < np.inf:
             raise InputError(UNDEFINED if isinstance(problem, FunctionProblem) else TOO_LARGE)
-        self.trace = Trace(self._stepper, first, row)
+        self.trace = self._trace_kind(self._stepper, first, row)
         self._settle(verdict)
 
     def is_for(self, problem: Problem, entry: Entry, start: Floats, stop: Stop) -> bool:
         same = (self.problem, self.entry, self.stop) == (problem, entry, stop)
-        return same and np.array_equal(self.start, start)
+        return same and np.array_equal(self.start, start) and not self.is_stale
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether its solver has changed since it began, as a student's file can."""
+        return False
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether its next steps are being taken in another process."""
+        return False
+
+    @property
+    def activity(self) -> str:
+        return f"{self.solver.title}: step {self.trace.last:,}"
+
+    def wait(self) -> None:
+        """For those steps, but no longer than `CHUNK_SECONDS`."""
+
+    def rest(self) -> None:
+        """Let go of any such process, as `advance` may not be called again."""
 
     def advance(self, until: int = MOST_STEPS) -> None:
         """Take about `CHUNK_SECONDS` of steps, or one step if that takes longer."""
@@ -99,18 +131,41 @@ class Run:
         if verdict == GOING and self.trace.last == self.most_steps:
             verdict = OUT_OF_STEPS
         if verdict != GOING:
-            ending = Ending(self.problem, self.solver, self.settings, self.stop, self.trace)
-            if isinstance(self.problem, Fit):
-                self.outcome = conclude(ending, self.problem, verdict)
-            elif isinstance(self.problem, FunctionProblem):
-                self.outcome = conclude_on_function(ending, self.problem, verdict)
+            self.outcome = self._conclude(verdict)
+
+    def _conclude(self, verdict: int) -> Outcome | None:
+        if isinstance(self.problem, Fit):
+            return conclude(self._ending, self.problem, verdict)
+        if isinstance(self.problem, FunctionProblem):
+            return conclude_on_function(self._ending, self.problem, verdict)
+        return None
+
+    @property
+    def _ending(self) -> Ending:
+        return Ending(self.problem, self.solver, self.settings, self.stop, self.trace)
+
+
+def take_turns(runs: Sequence[Run], until: int = MOST_STEPS) -> None:
+    """One each. A run in another process is waited for only if there is nothing else to do."""
+    if all(run.is_waiting for run in runs):
+        runs[0].wait()
+    for run in runs:
+        run.advance(until)
+
+
+@contextmanager
+def driving(runs: Sequence[Run]) -> Iterator[None]:
+    try:
+        yield
+    finally:
+        for run in runs:
+            run.rest()
 
 
 def drive(runs: Sequence[Run], progress: Progress = quietly) -> None:
     """Take the runs to their ends, in turns. If it is cancelled, it can be called again."""
-    while going := [run for run in runs if run.outcome is None]:
-        slowest = min(going, key=lambda run: run.trace.last)
-        step, most = slowest.trace.last, slowest.most_steps
-        progress(f"{slowest.solver.title}: step {step:,}", step / most)
-        for run in going:
-            run.advance()
+    with driving(runs):
+        while going := [run for run in runs if run.outcome is None]:
+            slowest = min(going, key=lambda run: run.trace.last)
+            progress(slowest.activity, slowest.trace.last / slowest.most_steps)
+            take_turns(going)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Floats, Integers
-from engine.running.loops import Checkpoint, Stepper
+from engine.running.loops import Checkpoint, Stepper, X
 from engine.running.outline import Outline, Steps
 from engine.solvers.solver import State
 
@@ -56,7 +56,7 @@ class Trace:
     def append(self, end: Checkpoint, rows: Floats, seconds: float) -> None:
         self.outline.append(end.step - len(rows) + 1, rows)
         self._bytes += rows.nbytes
-        keep = self._bytes <= KEPT_BYTES or len(rows) == 1
+        keep = self._keeps(rows)
         earlier = self._chunks[-1].seconds if self._chunks else 0.0
         self._chunks.append(Chunk(end, rows if keep else None, earlier + seconds))
         if (index := len(self._chunks) - 1) % self._stride == 0:
@@ -100,6 +100,9 @@ class Trace:
         before = self._checkpoint(step)
         return before.state, self._stepper.advance(before, np.empty((1, self._width)))[0].state
 
+    def _keeps(self, rows: Floats) -> bool:
+        return self._bytes <= KEPT_BYTES or len(rows) == 1
+
     def _let_go(self, index: int) -> None:
         chunk = self._chunks[index]
         end = chunk.end._replace(state=State(chunk.end.state.point))
@@ -131,6 +134,19 @@ class Trace:
         self._stepper.advance(start, rows)
         self._replayed = index, rows
         return rows
+
+
+class WholeTrace(Trace):
+    """For a solver whose steps can't be taken again. Its run must see to it that they fit."""
+
+    def state(self, step: int) -> State:
+        return State(self._stepper.objective.at(self.row(step)[X:].copy()))
+
+    def states(self, step: int) -> tuple[State, State]:
+        return self.state(step), self.state(step + 1)
+
+    def _keeps(self, rows: Floats) -> bool:
+        return True
 
 
 def _size(memory: object) -> int:

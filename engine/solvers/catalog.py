@@ -1,6 +1,6 @@
 """Every solver, by name, in the order in which a course meets them."""
 
-from engine.errors import unknown
+from engine.errors import InputError, unknown
 from engine.solvers.adagrad import ADAGRAD
 from engine.solvers.adam import ADAM
 from engine.solvers.bfgs import BFGS
@@ -28,6 +28,8 @@ SOLVERS = {solver.name: solver for group in GROUPS.values() for solver in group}
 
 
 def solver_named(name: str) -> Solver:
+    if name.lower().endswith(".py"):
+        raise InputError("A solver file runs only in the race. Choose a built-in solver for this.")
     if name not in SOLVERS:
         raise unknown("solver", name, SOLVERS)
     return SOLVERS[name]

@@ -8,12 +8,13 @@ from engine.errors import InputError
 from engine.export.iterates import write_iterates
 from engine.export.order import Order
 from engine.files import drafting
+from engine.own.consent import allow, allowed
 from engine.progress import Progress
 
 
 def export_in_child(order: Order, progress: Progress) -> None:
     """The draft is this process's to keep or remove, so the child can be ended at any moment."""
-    with drafting(order.path) as draft, Child(_work, order, draft) as child:
+    with drafting(order.path) as draft, Child(_work, order, draft, allowed()) as child:
         try:
             list(child.results(progress))
         except Died:
@@ -22,7 +23,8 @@ def export_in_child(order: Order, progress: Progress) -> None:
             ) from None
 
 
-def _work(parent: Parent, order: Order, draft: Path) -> None:
+def _work(parent: Parent, order: Order, draft: Path, solver_files: list[str]) -> None:
+    allow(*solver_files)
     if draft != order.path:
         parent.if_orphaned(lambda: draft.unlink(missing_ok=True))
     from gui.export.writing import draw

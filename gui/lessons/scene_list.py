@@ -1,5 +1,7 @@
 """The lesson's scenes: click one to open it, and drag it to move it."""
 
+from pathlib import PurePath
+
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QListWidget
@@ -81,6 +83,7 @@ class SceneList(QListWidget):
 
 def _title(scene: Scene) -> str:
     """One with no title is told by what it shows."""
-    page, solvers = scene.views.page, ", ".join(SOLVERS[each.name].title for each in scene.solvers)
+    titles = (PurePath(e.name).name if e.is_own else SOLVERS[e.name].title for e in scene.solvers)
+    page, solvers = scene.views.page, ", ".join(titles)
     what = {"optimize": solvers, "results": "Results"}.get(page, "Data")
     return " ".join(scene.title[:200].split()) or f"{what} · {scene.subject}"
