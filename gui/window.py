@@ -19,6 +19,7 @@ from gui.lessons.pager import Pager
 from gui.pages.book import Book
 from gui.pages.optimize import OptimizePage
 from gui.panels.opening import Opener
+from gui.panels.own_notice import OwnNotice
 from gui.panels.sidebar import Sidebar
 from gui.panels.timeline import Timeline
 from gui.presenting.presenter import Presenter
@@ -44,6 +45,7 @@ class Window(QMainWindow):
         self.desk = desk = Desk(self.course, self)
         self.opener = Opener(workspace, self, desk.filing.open_lesson)
         self.banner = Refusals(self.course, self.opener, desk.tables)
+        self.own_notice = OwnNotice(workspace, self)
         self.sidebar = Sidebar(workspace, self.opener, desk.build_editor, AlteredNote(self.course))
         self.timeline = Timeline(workspace)
         self.optimize = OptimizePage(workspace)
@@ -109,9 +111,8 @@ class Window(QMainWindow):
         pages.addWidget(self.banner, 0, 0, top)
         pages.addWidget(desk.toast, 0, 0, Qt.AlignmentFlag.AlignBottom)
         body = Panel("plain", margins=(0.7, 0.7), gap=0.7)
-        body.setLayout(
-            row(self.sidebar, (column(desk.recovery.notice, desk.tables, (pages, 1)), 1))
-        )
+        notices = desk.recovery.notice, desk.tables, self.own_notice
+        body.setLayout(row(self.sidebar, (column(*notices, (pages, 1)), 1)))
         self.setCentralWidget(holding(column(self.header, (body, 1), self.timeline, gap=0)))
         self.setMinimumSize(860, 560)
 

@@ -45,6 +45,8 @@ class Workspace(QObject):
     """Work has begun, gone on or ended."""
     restyled = Signal()
     closing = Signal()
+    closed = Signal()
+    """Its threads have ended."""
     refused = Signal(object, object)
     """An InputError, and the Scene that led to it, if one did."""
     accepted = Signal()
@@ -91,6 +93,7 @@ class Workspace(QObject):
             worker.cancel()
         for worker in (self.solving, *self.workers):
             worker.close()
+        self.closed.emit()
 
     def row_of(self, run: Run) -> Floats:
         """A run's loss, gradient norm and x at the cursor, or at its end if that came sooner."""

@@ -31,11 +31,11 @@ def listing(code: tuple[Callable[..., Any], ...]) -> tuple[Piece, ...]:
             continue
         compiled = ", compiled by numba" * isinstance(each, Kernel)
         pieces.append(Piece(f"{gap}{file}, line {number}{compiled}\n", "place"))
-        pieces += _highlighted(textwrap.dedent("".join(lines)))
+        pieces += highlighted(textwrap.dedent("".join(lines)))
     return tuple(pieces)
 
 
-def _highlighted(source: str) -> Iterator[Piece]:
+def highlighted(source: str) -> Iterator[Piece]:
     from pygments.lexers.python import PythonLexer
     from pygments.token import Token
 
@@ -48,5 +48,5 @@ def _highlighted(source: str) -> Iterator[Piece]:
         Token.Comment: "remark",
         Token.Name.Decorator: "remark",
     }
-    for token, text in PythonLexer().get_tokens(source):
+    for token, text in PythonLexer(stripnl=False).get_tokens(source):
         yield Piece(text, next((role for kind, role in roles.items() if token in kind), "plain"))

@@ -3,17 +3,18 @@
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QShowEvent, QTextCharFormat, QTextCursor
+from PySide6.QtGui import QShowEvent, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit
 
-from engine.pictures.listing import Piece, Role, listing
+from engine.pictures.listing import Piece, highlighted, listing
+from engine.running.driver import Run
+from gui.own.source import source_formats, source_style
 from gui.theme import Theme
 from gui.widgets.basics import Panel, column
 from gui.workspace import Workspace
 
 SHARE = 0.26
 """Of the window's height."""
-FACES = ("Menlo", "Consolas", "DejaVu Sans Mono")
 
 
 class CodePanel(Panel):
@@ -29,6 +30,7 @@ class CodePanel(Panel):
         self.text.setAcceptDrops(False)  # a file dropped here is for the window
         self.setLayout(column(self.text))
         workspace.changed.connect(self._follow)
+        workspace.grew.connect(self._follow)
         workspace.restyled.connect(self._follow)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -49,19 +51,15 @@ class CodePanel(Panel):
         results, theme = self._workspace.results, self._workspace.theme
         if not (results and self.isVisible()):
             return
-        code = results.focus.method.code
-        if self._shown != (code, theme):
-            self._shown = code, theme
-            self._worker.compute(partial(listing, code), partial(self._show, theme))
+        run = results.focus
+        if self._shown != (shown := (run.method, run.printed, theme)):
+            self._shown = shown
+            self._worker.compute(partial(_pieces, run), partial(self._show, theme))
 
     def _show(self, theme: Theme, pieces: tuple[Piece, ...]) -> None:
-        faces = (*FACES, QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family())
-        self.text.setStyleSheet(
-            f"QPlainTextEdit {{ font-family: {', '.join(map(repr, faces))}; border: none;"
-            f" background: {theme.card}; font-size: {theme.em}px; }}"
-        )
+        self.text.setStyleSheet(source_style(theme))
         self.text.clear()
-        cursor, formats = QTextCursor(self.text.document()), _formats(theme)
+        cursor, formats = QTextCursor(self.text.document()), source_formats(theme)
         cursor.beginEditBlock()
         for text, role in pieces:
             cursor.insertText(text, formats[role])
@@ -70,18 +68,10 @@ class CodePanel(Panel):
         self.text.moveCursor(QTextCursor.MoveOperation.Start)
 
 
-def _formats(theme: Theme) -> dict[Role, QTextCharFormat]:
-    colours: dict[Role, str] = {
-        "plain": theme.ink,
-        "name": theme.ink,
-        "keyword": theme.positive.colour,
-        "number": theme.negative.colour,
-        "remark": theme.quiet,
-        "place": theme.quiet,
-    }
-    formats = {role: QTextCharFormat() for role in colours}
-    for role, colour in colours.items():
-        formats[role].setForeground(QColor(colour))
-    formats["name"].setFontWeight(QFont.Weight.Bold)
-    formats["place"].setFont(theme.font(0.85, bold=True))
-    return formats
+def _pieces(run: Run) -> tuple[Piece, ...]:
+    """A student's file is shown whole, after what it printed."""
+    if not run.entry.is_own:
+        return listing(run.method.code)
+    printed = Piece("Printed\n", "place"), Piece(f"{run.printed.rstrip()}\n\n", "plain")
+    source = highlighted(getattr(run.solver, "source", ""))
+    return (*printed * bool(run.printed), Piece(f"{run.entry.name}\n", "place"), *source)

@@ -1,4 +1,4 @@
-"""The ways in for a table or a lesson: the file dialog, a drop, a paste, the built-in datasets."""
+"""The ways in for a table, a lesson or a solver: the file dialog, a drop, a paste, a menu."""
 
 from collections.abc import Callable
 from functools import partial
@@ -12,8 +12,9 @@ from engine.errors import InputError
 from engine.functions.gallery import GALLERY
 from engine.lessons.home import is_pasted, keep_pasted
 from engine.lessons.store import SUFFIX, is_lesson
-from engine.scene import Source
+from engine.scene import Entry, Source
 from gui.errands import Errands
+from gui.own.files import SolverFiles
 from gui.widgets.dropdown import Menu
 from gui.workspace import Workspace
 
@@ -37,6 +38,8 @@ class Opener(QObject):
         path = str(Path(path).absolute())
         if is_lesson(path):
             self._open_lesson(path)
+        elif Entry(path).is_own:
+            SolverFiles(self._workspace, self._window).race(path)
         else:
             self._workspace.open(Source(path))
 

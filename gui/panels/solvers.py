@@ -9,10 +9,12 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QLabel, QScrollArea
 
 from engine.errors import counted
+from engine.own.consent import is_allowed
 from engine.pictures.steering import objection
 from engine.pipeline import Results
 from engine.scene import MOST_SOLVERS, Entry
 from engine.solvers.catalog import GROUPS
+from gui.own.files import SolverFiles
 from gui.panels.form import Form, Rebuilt
 from gui.panels.settings import SettingsForm, sentence
 from gui.plots.marks import badge_icon
@@ -76,6 +78,10 @@ class SolversPanel(Panel):
             return
         add = partial(enter, self._workspace)
         menu.command(f"Duplicate {results.focus_label}", partial(add, results.focus.entry))
+        files = SolverFiles(self._workspace, self.window())
+        write = menu.command("Write your own…", files.write_new)
+        menu.explain(write, "Start a solver from a few lines of Python, and race it")
+        menu.command("Open a solver file…", files.browse)
         offer_solvers(menu, results, add)
 
 
@@ -93,7 +99,9 @@ class SolverCard(Form):
         self.method = Dropdown("Solver", self._fill_menu, sentence(self._solver.summary), "strong")
         self.remove = button("×", self._replace, "link", "Remove this solver")
         self.status = Caption(style="quiet")
-        self.box.addLayout(row(self._badge, (self.method, 1), self.remove, gap=2))
+        self.edit = button("Edit", self._edit, "link", "Open this solver’s file")
+        self.box.addLayout(row(self._badge, (self.method, 1), self.edit, self.remove, gap=2))
+        self.edit.setVisible(results.runs[place].entry.is_own)
         self.box.addWidget(self.status)
         self.remove.setVisible(len(results.runs) > 1)
         for show in (self._show_label, self._open, self._show_status, self._dress):
@@ -134,6 +142,9 @@ class SolverCard(Form):
             action = menu.command("Duplicate", twin, enabled=len(self._names) < MOST_SOLVERS)
             menu.explain(action, "Race this method against itself, with other settings")
             offer_solvers(menu, results, self._swap, self._solver.name)
+
+    def _edit(self) -> None:
+        SolverFiles(self.workspace, self.window()).edit(self._solver.name)
 
     def _swap(self, entry: Entry) -> None:
         if entry.name != self._solver.name:
@@ -188,6 +199,8 @@ class SolverCard(Form):
             text, tip = "Outcome hidden", "How the run ends is hidden while the class predicts"
         self.status.show_text(text, steady=True)
         explained(self.status, "Status", tip)
+        if run.entry.is_own:
+            self.edit.setText("Edit" if is_allowed(run.entry.name) else "Read")
 
     def _dress(self, results: Results) -> None:
         theme = self.workspace.theme

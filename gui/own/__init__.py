@@ -1,0 +1,1 @@
+"""Students’ own solvers in the window: bringing a file in, reading it and editing it."""

@@ -1,0 +1,94 @@
+"""The ways in for a solver file. To choose one is to agree to run it."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+from PySide6.QtCore import QStandardPaths
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from engine.errors import InputError
+from engine.lessons.lesson import with_table
+from engine.own.consent import allow, is_shipped
+from engine.own.template import TEMPLATE, write_copy
+from engine.scene import MOST_SOLVERS, Entry
+from gui.workspace import Workspace
+
+PYTHON = "Python files (*.py)"
+
+
+class SolverFiles:
+    def __init__(self, workspace: Workspace, window: QWidget) -> None:
+        self._workspace, self._window = workspace, window
+
+    def write_new(self) -> None:
+        def begin(path: str) -> None:
+            self.race(path)
+            self.edit(path)
+
+        self._copy("Save your solver", TEMPLATE, "my_solver", begin)
+
+    def browse(self) -> None:
+        dialog = QFileDialog(self._window, "Open a solver file", str(self._folder()), PYTHON)
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+        dialog.fileSelected.connect(self.race)
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    def race(self, path: str) -> None:
+        workspace, path = self._workspace, str(Path(path).absolute())
+        solvers = workspace.scene.solvers
+        if path not in (entry.name for entry in solvers):
+            solvers = (*solvers, Entry(path))
+        if not Entry(path).is_own:
+            workspace.refused.emit(InputError("A solver file’s name must end in .py."), None)
+        elif len(solvers) > MOST_SOLVERS:
+            said = f"A race has at most {MOST_SOLVERS} solvers. Remove one first."
+            workspace.refused.emit(InputError(said), None)
+        else:
+            allow(path)
+            place = [entry.name for entry in solvers].index(path)
+            workspace.change(solvers=solvers, views=replace(workspace.scene.views, focus=place))
+
+    def edit(self, path: str) -> None:
+        """In Talweg's own editor, since the system's way of opening a .py may be to run it."""
+        from gui.own.editor import Editor
+
+        if is_shipped(path):
+            take_over = partial(self._take_over, path)
+            self._copy("Save your own copy", Path(path), Path(path).stem, take_over)
+            return
+        shown = (each for each in self._window.findChildren(Editor) if each.isVisible())
+        editor = next((each for each in shown if each.path == path), None)
+        editor = editor or Editor(self._workspace, path, self._window)
+        editor.show()
+        editor.raise_()
+        editor.activateWindow()
+
+    def _take_over(self, shipped: str, copy: str) -> None:
+        allow(copy)
+        self._workspace.adopt(with_table(self._workspace.scene, {shipped: copy}))
+        self.edit(copy)
+
+    def _copy(self, title: str, original: Path, stem: str, then: Callable[[str], object]) -> None:
+        def write(name: str) -> None:
+            self._workspace.attempt(lambda: then(str(write_copy(Path(name), original))))
+
+        names = (f"{stem}{f'_{n}' * (n > 1)}.py" for n in range(1, 100))
+        paths = (self._folder() / name for name in names)
+        dialog = QFileDialog(self._window, title, "", PYTHON)
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)  # it is refused, not offered
+        dialog.setDefaultSuffix("py")
+        dialog.selectFile(str(next((each for each in paths if not each.exists()), "")))
+        dialog.fileSelected.connect(write)
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    def _folder(self) -> Path:
+        own = (entry.name for entry in self._workspace.scene.solvers if entry.is_own)
+        kind = QStandardPaths.StandardLocation.DocumentsLocation
+        near = [Path(path).parent for path in own if not is_shipped(path)]
+        folders = (*near, Path(QStandardPaths.writableLocation(kind) or Path.home()))
+        return next((folder for folder in folders if folder.is_dir()), Path.home())

@@ -1,0 +1,86 @@
+"""Watches the solver files in the race: reruns a saved one, asks about one, tells of a fault."""
+
+from functools import partial
+from os.path import isfile
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QWidget
+
+from engine.own.consent import allow
+from engine.running.driver import Run
+from gui.own.files import SolverFiles
+from gui.panels.banner import Banner
+from gui.workspace import Workspace
+
+LOOK_MS = 100
+"""Files are looked at, not subscribed to, as many editors save by replacing them."""
+
+
+class OwnNotice(Banner):
+    def __init__(self, workspace: Workspace, window: QWidget) -> None:
+        super().__init__("notice")
+        self._workspace, self._files = workspace, SolverFiles(workspace, window)
+        self._said: object = None
+        self._was_stale = self._has_watched = False
+        self._timer = QTimer(self, interval=LOOK_MS)
+        self._timer.timeout.connect(self._look)
+        workspace.changed.connect(self._follow)
+        workspace.grew.connect(self._follow)
+        workspace.closing.connect(self._timer.stop)
+        workspace.closed.connect(self._end_children)
+
+    def _look(self) -> None:
+        """It waits for a second look, by which a save that was under way is done."""
+        workspace, results = self._workspace, self._workspace.results
+        is_stale = bool(
+            results and results.scene.set_up == workspace.scene.set_up and results.is_stale
+        )
+        if is_stale and self._was_stale and not workspace.is_arriving:
+            is_stale = False
+            workspace.resume()
+        self._was_stale = is_stale
+
+    def _follow(self) -> None:
+        results = self._workspace.results
+        runs = [run for run in results.runs if run.entry.is_own] if results else []
+        if not runs:
+            self._timer.stop()
+        elif not self._timer.isActive():
+            self._has_watched = True
+            self._timer.start()
+        if run := _first(runs, "not_run") or _first(runs, "failed"):
+            self._speak_of(run)
+        elif all(run.outcome or run.trace.last for run in runs) and not self._workspace.is_steering:
+            self._said = None  # not sooner, or the plots would jump at each attempt
+            self.hide()
+
+    def _speak_of(self, run: Run) -> None:
+        assert run.outcome
+        path, (status, account, _) = run.entry.name, run.outcome
+        if self._said == (run.solver, account):
+            return
+        self._said, edit = (run.solver, account), partial(self._files.edit, path)
+        self.setObjectName("banner" if status == "failed" else "notice")
+        for widget in (self, self.text):
+            widget.style().unpolish(widget)
+            widget.style().polish(widget)
+        self.dismiss.setText("Close" if status == "failed" else "Not now")
+        if status == "failed":
+            self.say(account, *[("Edit it…", edit)] * isfile(path))  # noqa: PTH113, it never raises
+        else:
+            self.say(
+                f"This scene asks to run {path}, and is running without it. A Python file can do "
+                "whatever you can on this computer, so run only what you trust.",
+                ("Read it…", edit),
+                ("Run it", partial(allow, path)),
+            )
+
+    def _end_children(self) -> None:
+        if self._has_watched:
+            from engine.own.hosts import end_idle_hosts
+
+            end_idle_hosts()
+
+
+def _first(runs: list[Run], status: str) -> Run | None:
+    return next((run for run in runs if run.outcome and run.outcome.status == status), None)
