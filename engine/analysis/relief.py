@@ -158,7 +158,13 @@ def _contours(bands: Floats, blank: Mask, bounds: Bounds) -> list[Floats]:
 def _resample(grids: Floats, size: int) -> Floats:
     """Interpolate over the last two axes."""
     weights = _cubic_weights(grids.shape[-1], size)
-    return np.asarray(weights @ grids @ weights.T)
+    if grids.ndim > 2 or len(grids) < GRIDS[-1]:
+        return np.asarray(weights @ grids @ weights.T)
+    nodes = np.minimum((weights != 0).argmax(axis=1), len(grids) - 4)[:, None] + np.arange(4)
+    weights = np.take_along_axis(weights, nodes, axis=1)  # the others in each row are 0
+    for _ in range(2):
+        grids = np.einsum("ik,ikj->ij", weights, grids[nodes]).T.copy()
+    return grids
 
 
 @cache

@@ -20,10 +20,11 @@ LAMP = np.array([-0.52, 0.62, 0.59])
 LIGHTS, INKS = 128, 8
 SAMPLES = ((0.125, 0.375), (0.375, -0.125), (-0.125, -0.375), (-0.375, 0.125))
 """Where in a pixel a smooth picture is sampled."""
-DRAFT_PIXELS, MOST_PIXELS = 900_000, 12_000_000
+DRAFT_PIXELS, MOST_PIXELS = 750_000, 12_000_000
 SLACK = 0.02
 """A point this little behind the depth buffer is taken to be on the surface."""
-NEIGHBOURS = np.array([(0, 0), (-1, 0), (1, 0), (0, -1), (0, 1)])
+NEIGHBOURS = np.array([(0, 0), (-1, 0), (1, 0), (0, -1)])
+"""A pixel, and those beside and above it, where a slope that faces the viewer is farther off."""
 
 Colour = tuple[int, int, int]
 """Red, green and blue."""
@@ -50,7 +51,7 @@ class Picture:
         cells = ((seen[:, :2] - self.corner) * self.density).astype(int) + NEIGHBOURS[:, None]
         x, y = cells.clip(0, np.array(self.depths.shape[::-1]) - 1).T
         is_clear = seen[:, 2] <= self.depths[y, x].max(axis=1) + SLACK
-        return np.asarray(is_clear & (normals @ self.camera.basis[2] > -0.05))
+        return np.asarray(is_clear & (normals @ self.camera.basis[2] > -0.01))
 
     def find(self, xs: Floats) -> tuple[Floats, Mask, Mask]:
         """The pixels of whole points, whether each is on the surface, and whether it is seen."""
@@ -119,8 +120,8 @@ def palette_of(heights: tuple[Colour, ...], contour: Colour) -> Pixels:
         top = own * (shadow + (1 - shadow) * light**1.25) + 22 * light**14
         underside = (0.45 * own + 0.55 * own.mean()) * (0.94 - 0.36 * light) * (0.92, 0.97, 1.05)
     else:
-        top = (own + 10) * (0.55 + 1.05 * light**2.2) + 20 * light**14
-        underside = (0.4 * own + 0.6 * own.mean()) * (1.1 - 0.6 * light)
+        top = (0.8 * own + 26) * (0.56 + 0.74 * light**2.2) + 10 * light**14
+        underside = (0.4 * own + 0.6 * own.mean()) * (1.4 - 0.9 * light)
     faces = np.array([top, underside])[..., None, :]
     cover = np.linspace(0, 1, INKS)[:, None] * np.array([0.45, 0.25]).reshape(2, 1, 1, 1, 1)
     red, green, blue = np.moveaxis((faces + cover * (ink - faces)).clip(0, 255), -1, 0).astype(int)
