@@ -18,8 +18,9 @@ Scale = Literal["standard", "minmax", "center", "none"]
 Reduction = Literal["mean", "sum"]
 StopRule = Literal["auto", "gradient", "step", "loss", "never"]
 PlaneKind = Literal["profile", "slice"]
-PlaneName = Literal["profile", "slice", "iterate"]
-"""The last is the slice through the iterate at the cursor."""
+PlaneName = Literal["profile", "slice", "iterate", "principal"]
+"""The last two are slices: through the iterate at the cursor, and along the path in focus."""
+OverlayName = Literal["gradient", "hessian", "nonconvex"]
 PanelName = Literal["step", "race", "coefficients", "code"]
 Quantity = Literal["gap", "loss", "gradient", "parameter"]
 Cost = Literal["steps", "evaluations", "seconds"]
@@ -224,6 +225,8 @@ class Views(Value, frozen=True):
     """The least and the most of a parameter on the start map, or of a setting on the other."""
     map_steps: int | None = None
     """The most steps of one run on either of those maps."""
+    overlays: tuple[OverlayName, ...] = ()
+    """What is laid over the landscape."""
 
     def __post_init__(self) -> None:
         _require(abs(self.azimuth) <= 360, "The azimuth must be from −360 to 360 degrees.")

@@ -130,9 +130,19 @@ class Formula(NamedTuple):
         return tuple(arrows)
 
 
+class Parabola(NamedTuple):
+    """At the iterate + t·direction, the loss is taken to have risen by slope·t + bend·t²/2."""
+
+    direction: Floats
+    slope: float
+    bend: float
+
+
 class Anatomy(NamedTuple):
     formula: Formula
     phases: tuple[Phase, ...]
     """In order. The last shows the whole step."""
     move: str = ""
     """What this kind of step is called, if the method has several."""
+    model: Parabola | None = None
+    """The quadratic model along the step's line, if the step trusts one."""

@@ -7,7 +7,17 @@ import numpy as np
 from engine.arrays import Floats
 from engine.objectives.curvature import Curvature
 from engine.objectives.objective import Point
-from engine.solvers.anatomy import Anatomy, Curve, Ellipse, Phase, Section, Spot, Term, Weights
+from engine.solvers.anatomy import (
+    Anatomy,
+    Curve,
+    Ellipse,
+    Parabola,
+    Phase,
+    Section,
+    Spot,
+    Term,
+    Weights,
+)
 from engine.solvers.explaining.searches import search_phases
 from engine.solvers.explaining.words import GRADIENT, is_lost_in_rounding
 from engine.solvers.solver import Step
@@ -48,6 +58,7 @@ def explain_newton(expected: bool) -> Callable[[Step], Anatomy]:
                 phase._replace(inset=with_model(phase.inset, point.loss, slope, -slope), rows=rows)
                 for phase in phases
             ),
+            model=Parabola(direction, slope, -slope),
         )
 
     return explain

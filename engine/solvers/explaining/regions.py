@@ -7,7 +7,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.objectives.objective import Point
 from engine.objectives.primitives import length
-from engine.solvers.anatomy import Anatomy, Ellipse, Phase, Shape, Spot, Term, Track
+from engine.solvers.anatomy import Anatomy, Ellipse, Parabola, Phase, Shape, Spot, Term, Track
 from engine.solvers.explaining.models import with_model
 from engine.solvers.explaining.searches import section
 from engine.solvers.line_search import is_closer
@@ -52,14 +52,15 @@ def explain(step: Step) -> Anatomy:
     slope = float(gradient @ leg.step)
     graph = section(step.objective, x, leg.step, 0, 1.6, "along the step", (1,))
     spots = Spot(np.array([0, loss]), ""), trial._replace(place=np.array([1, there.loss]))
-    inset = with_model(graph._replace(spots=spots), loss, slope, -2 * (promised + slope))
+    model = Parabola(leg.step, slope, -2 * (promised + slope))
+    inset = with_model(graph._replace(spots=spots), loss, slope, model.bend)
     phases = (
         Phase(f"The quadratic model is trusted as far as Δ = {typeset(radius, 3)}.", (region,)),
         Phase("The Cauchy point is the model’s best along the gradient.", (region, cauchy)),
         Phase(_choice(leg), (*scenery, Spot(there.x, "", "own"))),
         Phase(_verdict(step, ratio, taken), (*scenery, trial, *formula.arrows), inset),
     )
-    return Anatomy(formula, phases, leg.kind if taken else "refused")
+    return Anatomy(formula, phases, leg.kind if taken else "refused", model)
 
 
 def _choice(leg: Dogleg) -> str:
