@@ -17,7 +17,8 @@ class Card(Panel):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._head = row(self.title, None, *choices)
         self._others: Dropdown | None = None
-        self.setLayout(column(self._head, (body, 1), self.footnote))
+        self._column = column(self._head, (body, 1), self.footnote)
+        self.setLayout(self._column)
 
     def hasHeightForWidth(self) -> bool:
         """Or a note that wraps would make Qt forget this card's share of the page."""
@@ -31,6 +32,10 @@ class Card(Panel):
         self._others = Dropdown(name, fill, "Show another view here", "link")
         self._others.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self._head.insertWidget(1, self._others)
+
+    def underline(self, line: QWidget) -> None:
+        """A line between the view and its note."""
+        self._column.insertWidget(2, line)
 
     def note(self, text: str) -> None:
         self.footnote.setText(text)
