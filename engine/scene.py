@@ -215,7 +215,7 @@ class Views(Value, frozen=True):
     large: ViewName | None = None
     small: ViewName | None = None
     """What the Optimize page shows in place of the landscape, and in place of the map."""
-    azimuth: float = -25.0
+    azimuth: float = -18.0
     elevation: float = 50.0
     """The degrees around and above the surface from which it is seen."""
     heights: HeightScale | None = None
