@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Signal
 
+from engine.analysis.plane import Plane
 from engine.pictures.telling import Told, tell
 from engine.pipeline import Results
 from engine.running.driver import Run
@@ -29,6 +30,8 @@ class Explainer(QObject):
         self.told: Told | None = None
         """It may be a moment behind the cursor."""
         self.guess: tuple[float, ...] | None = None
+        self.guessed_on: Plane | None = None
+        """The plane in whose coordinates the guess is."""
         self.stage = 0
         self._playback, self._results, self._pursuit = playback, results, Pursuit(worker)
         self._place: object = None
@@ -78,7 +81,7 @@ class Explainer(QObject):
         if not (results := self._results()):
             return
         views, wanted, told = results.scene.views, self._wanted(), self.told
-        place = self._playback.step, views.focus, views.fine, views.predict, views.axes
+        place = self._playback.step, views.focus, views.fine, views.predict, views.axes, views.plane
         if place != self._place:
             self._place, self.stage, self.guess = place, 0, None
         if told and not (wanted and _are_akin(told.run, wanted[0])):
@@ -118,8 +121,8 @@ class Explainer(QObject):
             self.stage = LAST if by < 0 and playback.step != before else self.stage
         self.changed.emit()
 
-    def point_at(self, place: tuple[float, ...]) -> None:
-        self.guess = place
+    def point_at(self, plane: Plane, place: tuple[float, ...]) -> None:
+        self.guessed_on, self.guess = plane, place
         self.changed.emit()
 
     def go_to_stage(self, stage: int) -> None:

@@ -45,11 +45,14 @@ class Plane:
         return np.equal.outer(self.axes, np.arange(self.objective.size)).astype(float)
 
     def project(self, x: Floats) -> Floats:
-        """The plane's coordinates of one whole point or vector, or of each row of many."""
+        """The plane's coordinates of one whole point, or of each row of many.
+
+        Those of a slice that lies askew are measured from its anchor.
+        """
         if self.directions is None:
             return x[..., list(self.axes)]
         with np.errstate(all="ignore"):
-            return x @ self.directions.T
+            return np.asarray((x - self.anchor) @ self.directions.T)
 
     def moved(self, x: Floats, places: Floats) -> Floats:
         """x, moved parallel to the plane until it projects to a place, or to each row of many."""
@@ -64,6 +67,11 @@ class Plane:
         """The parameters that are minimized over."""
         others = [j for j in range(self.objective.size) if j not in self.axes]
         return np.array(others if self.kind == "profile" else [], dtype=np.int64)
+
+    @property
+    def bearing(self) -> object:
+        """What stays the same while it is reshaped, shifted or tilted a little."""
+        return self.objective.lineage, self.axes if self.directions is None else (), self.kind
 
     def heights(
         self, places: Floats, guesses: Floats | None = None, progress: Progress = quietly
@@ -80,6 +88,14 @@ class Plane:
             with np.errstate(all="ignore"):
                 losses[batch] = self._minimize(points[batch], progress, first / len(places))
         return losses, points[:, self.hidden]
+
+    def excess(self, x: Floats, loss: float) -> float:
+        """How far its height where x is drawn lies above the loss at x, beyond rounding."""
+        if not (np.abs(x) < 1e100).all():
+            return np.nan
+        with np.errstate(all="ignore"):
+            excess = float(self.heights(self.project(x)[None])[0][0] - loss)
+        return 0.0 if abs(excess) < 1e-10 * abs(loss) + 1e-13 * self._unit else excess
 
     @cached_property
     def _slice(self) -> Objective:

@@ -1,22 +1,30 @@
 """Which plane of a problem to show, and which part of it."""
 
 from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from engine.analysis.plane import Plane, profile_is_affordable
+from engine.analysis.principal import PrincipalPlane, principal_plane
 from engine.arrays import Floats
 from engine.fit import Fit
 from engine.function import FunctionProblem
 from engine.pipeline import Results
 from engine.problem import Problem
+from engine.running.driver import Run
 from engine.running.loops import X
-from engine.running.outline import Steps
+from engine.running.outline import STRETCH_STARTS, Steps
 from engine.running.trace import Trace
 from engine.scene import Bounds, PlaneKind
 
 SAMPLED = 2_000
 NEARBY = 100
+QUICK_FIT = 2_000_000
+"""Multiplications for a principal plane that the window's thread won't notice."""
+
+_fitted: WeakKeyDictionary[Run, tuple[int, PrincipalPlane]] = WeakKeyDictionary()
+"""The principal plane of each run, as far as a step."""
 
 
 def choose_plane(results: Results, shown: Plane | None = None, step: int = 0) -> Plane:
@@ -26,6 +34,10 @@ def choose_plane(results: Results, shown: Plane | None = None, step: int = 0) ->
     """
     problem, views, run = results.problem, results.scene.views, results.focus
     shown = shown if shown and shown.objective is problem.objective else None
+    if wants_principal(results):
+        is_held = isinstance(shown, PrincipalPlane) and not run.outcome
+        return shown if shown and is_held else fit_plane(results)
+    shown = None if isinstance(shown, PrincipalPlane) else shown
     if views.plane == "iterate":
         anchor = np.nan_to_num(run.trace.row(min(step, run.trace.last))[X:]).clip(-1e100, 1e100)
     elif problem.reference.exists or not isinstance(problem, Fit):
@@ -43,10 +55,44 @@ def choose_plane(results: Results, shown: Plane | None = None, step: int = 0) ->
     usual: PlaneKind = (
         "profile" if telling and profile_is_affordable(problem.objective) else "slice"
     )
-    kind: PlaneKind = "slice" if views.plane == "iterate" else views.plane or usual
+    kind: PlaneKind = (
+        usual if views.plane is None else "profile" if views.plane == "profile" else "slice"
+    )
     if shown and (shown.axes, shown.kind) == (axes, kind) and np.array_equal(shown.anchor, anchor):
         return shown
     return Plane(problem.objective, axes, anchor, kind)
+
+
+def wants_principal(results: Results) -> bool:
+    return results.scene.views.plane == "principal" and len(results.problem.free) > 2
+
+
+def fitted_plane(results: Results) -> PrincipalPlane | None:
+    """The principal plane of the path in focus as it now is, if that has been worked out."""
+    last, plane = _fitted.get(results.focus, (-1, None))
+    return plane if last == results.focus.trace.last else None
+
+
+def fit_plane(results: Results) -> PrincipalPlane:
+    if plane := fitted_plane(results):
+        return plane
+    run = results.focus
+    last, path = run.trace.last, run.trace.outline.steps.rows[:, X:]
+    plane = principal_plane(results.problem.objective, path, goal(results).clip(-1e100, 1e100))
+    _fitted[run] = last, plane
+    return plane
+
+
+def stand_in_plane(results: Results) -> PrincipalPlane:
+    """Through the start and the optimum, until the path's own plane is ready."""
+    anchor = goal(results).clip(-1e100, 1e100)
+    return principal_plane(results.problem.objective, results.focus.start[None], anchor)
+
+
+def is_quick_to_fit(results: Results) -> bool:
+    objective, last = results.problem.objective, results.focus.trace.last
+    points = min(last, 4 * int(STRETCH_STARTS.searchsorted(last))) + 10 * objective.size
+    return points * (objective.size**2 + 200) + objective.work < QUICK_FIT
 
 
 def goal(results: Results) -> Floats:
@@ -95,11 +141,11 @@ def usual_bounds(results: Results, plane: Plane) -> Bounds:
         return _home_bounds(results.problem, plane.axes, results.focus.start)
     is_moving = results.scene.views.plane == "iterate"
     ends = np.array([results.focus.start, goal(results) if is_moving else plane.anchor])
-    bounds = _bounds_around(results.problem, plane.axes, [ends], 0.8)
+    bounds = _bounds_around(results.problem, plane, [ends], 0.8)
     low, high = np.array([[bounds.left, bounds.bottom], [bounds.right, bounds.top]])
     arrived = (run for run in results.runs if run.outcome and run.outcome.status == "converged")
     places = np.vstack([ends, *(run.trace.outline.steps.rows[:, X:] for run in arrived)])
-    places, span = places[:, [plane.axes[0], plane.axes[-1]]], high - low
+    places, span = plane.project(places)[:, [0, -1]], high - low
     # By whole quarters, so that the view seldom moves while a slider does.
     strayed = np.array([low - places.min(axis=0), places.max(axis=0) - high]) / span
     below, above = span * np.ceil(4 * strayed + 0.15).clip(0, 4) / 4
@@ -127,20 +173,27 @@ def optima(results: Results) -> tuple[Floats, str]:
     return goal(results)[None][: int(problem.reference.exists)], name
 
 
+def first_ways(run: Run) -> Floats:
+    """Where the first step leads, and where the gradient does, which its arrows lie along."""
+    start, _, gradient = run.trace.state(0).point
+    with np.errstate(all="ignore"):
+        return np.array([run.trace.row(min(1, run.trace.last))[X:], start - gradient])
+
+
 def path_bounds(results: Results, plane: Plane) -> Bounds:
     paths = [run.trace.outline.steps.rows[:, X:] for run in results.runs]
-    return _bounds_around(results.problem, plane.axes, [plane.anchor, *paths], 0.58)
+    return _bounds_around(results.problem, plane, [plane.anchor, *paths], 0.58)
 
 
 def step_bounds(
-    problem: Problem, axes: tuple[int, ...], course: Floats, around: Floats, centred: bool = False
+    problem: Problem, plane: Plane, course: Floats, around: Floats, centred: bool = False
 ) -> Bounds:
     """Around a step's course, and as much of what is `around` it as leaves the step large.
 
     Sizes and places are rounded, so that the view stays put for a few steps. One that is `centred`
     on the step's beginning doesn't give away where it leads.
     """
-    units = np.ones(len(axes)) if share_a_unit(problem, axes) else axis_units(problem, axes)
+    units = np.ones(len(plane.axes)) if share_a_unit(problem, plane) else axis_units(problem, plane)
     course, around = (np.nan_to_num(each / units).clip(-1e100, 1e100) for each in (course, around))
     if stride := float(np.ptp(course, axis=0).max()):
         around = around.clip(course.min(axis=0) - 1.5 * stride, course.max(axis=0) + 1.5 * stride)
@@ -169,26 +222,27 @@ def with_detail(trace: Trace, step: int) -> Steps:
     )
 
 
-def _bounds_around(
-    problem: Problem, axes: tuple[int, ...], points: list[Floats], share: float
-) -> Bounds:
+def _bounds_around(problem: Problem, plane: Plane, points: list[Floats], share: float) -> Bounds:
     """A view that reaches this share of the points' range each way from their middle."""
-    places = np.vstack(points)[:, axes]
+    places = plane.project(np.vstack(points))
     places = np.clip(np.nan_to_num(places), -1e100, 1e100)
     low, high = places.min(axis=0), places.max(axis=0)
-    units = axis_units(problem, axes)
+    units = axis_units(problem, plane)
     widest = max(float(((high - low) / units).max()), 0.25 * problem.reference.size**0.5)
     reach = np.maximum(share * (high - low), np.maximum(0.4 * widest * units, 1e-3 * np.abs(high)))
     low, high = (low + high) / 2 - reach, (low + high) / 2 + reach
     return Bounds(*map(float, (low[0], high[0], low[-1], high[-1])))
 
 
-def axis_units(problem: Problem, axes: tuple[int, ...]) -> Floats:
-    """The change in each parameter that matters as much as one standardized unit."""
-    return np.diag(problem.reference.basis)[list(axes)]
+def axis_units(problem: Problem, axes: Plane | tuple[int, ...]) -> Floats:
+    """The change along each axis that matters as much as one standardized unit."""
+    units = np.diag(problem.reference.basis)
+    if isinstance(axes, Plane):
+        return np.asarray(1 / np.linalg.norm(axes.basis / units, axis=1))
+    return units[list(axes)]
 
 
-def share_a_unit(problem: Problem, axes: tuple[int, ...]) -> bool:
+def share_a_unit(problem: Problem, axes: Plane | tuple[int, ...]) -> bool:
     """Whether equal scales suit these axes, so that a gradient looks normal to its contour."""
     units = axis_units(problem, axes)
     return bool(units.max() < 4 * units.min())

@@ -1,17 +1,29 @@
 """A step made ready to show: its anatomy, its typeset formula, and what is said around it."""
 
 import math
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
+from engine.analysis.plane import Plane
 from engine.arrays import Floats
 from engine.fit import Fit
 from engine.running.driver import Run
 from engine.running.loops import LOSS
 from engine.scene import Bounds
-from engine.solvers.anatomy import Anatomy, Arrow, Ellipse, Polygon, Section, Spot, Term, Track
+from engine.solvers.anatomy import (
+    Anatomy,
+    Arrow,
+    Ellipse,
+    Phase,
+    Polygon,
+    Section,
+    Spot,
+    Term,
+    Track,
+)
 from engine.typesetting import Outline, outline
 from engine.wording import typeset
 
@@ -24,6 +36,8 @@ class Told(NamedTuple):
     losses: tuple[float, float]
     outlines: dict[str, Outline]
     """By their LaTeX."""
+    slope: float = math.nan
+    """At the iterate, if there is just one parameter."""
 
     @property
     def terms(self) -> tuple[Term, ...]:
@@ -73,29 +87,44 @@ class Told(NamedTuple):
         formula = self.anatomy.formula
         return np.array([formula.origin.value, *(arrow.end for arrow in formula.arrows)])
 
-    def surroundings(self, axes: tuple[int, ...]) -> Floats:
-        """On these axes, the places that the shapes of any phase reach."""
-        return np.vstack([self.course[:, axes], *self._reaches(list(axes))])
+    def surroundings(self, plane: Plane) -> Floats:
+        """On a plane, the places that the shapes of any phase reach."""
+        return np.vstack([plane.project(self.course), *self._reaches(plane)])
 
-    def _reaches(self, axes: list[int]) -> Iterator[Floats]:
+    def _reaches(self, plane: Plane) -> Iterator[Floats]:
         for shape in (shape for phase in self.anatomy.phases for shape in phase.shapes):
             match shape:
                 case Arrow(start, end):
-                    yield np.array([start[axes], end[axes]])
+                    yield plane.project(np.array([start, end]))
                 case Spot(place):
-                    yield place[None, axes]
+                    yield plane.project(place[None])
                 case Track(places) | Polygon(places):
-                    yield places[:, axes]
-                case Ellipse(centre, spread):
-                    reach = np.sqrt(np.abs(spread.diagonal()[axes]))
-                    yield np.array([centre[axes] - reach, centre[axes] + reach])
+                    yield plane.project(places)
+                case Ellipse(centre):
+                    reach = np.sqrt(np.abs(_spread_on(plane, shape).diagonal()))
+                    yield plane.project(centre) + np.array([-reach, reach])
 
 
 def tell(run: Run, step: int) -> Told:
     before, after = run.trace.between(step, step + 1).rows[:, LOSS].tolist()
-    told = Told(run, step, run.explain(step), (before, after), {})
+    told, objective = Told(run, step, run.explain(step), (before, after), {}), run.problem.objective
+    if not isinstance(run.problem, Fit):
+        phases = tuple(map(_of_a_function, told.anatomy.phases))
+        told = told._replace(anatomy=told.anatomy._replace(phases=phases))
+    if objective.size == 1:
+        slope = objective.steepest(objective.at(told.course[0])).gradient[0]
+        told = told._replace(slope=float(slope))
     texts = filter(None, [*(term.latex for term in told.terms), told.where])
     return told._replace(outlines={latex: outline(latex) for latex in texts})
+
+
+def _of_a_function(phase: Phase) -> Phase:
+    """Solvers speak of the loss, which a function calls f."""
+    inset = phase.inset
+    if isinstance(inset, Section):
+        curves = (inset.curves[0]._replace(label="f"), *inset.curves[1:])
+        inset = inset._replace(curves=curves)
+    return phase._replace(sentence=re.sub(r"\b[Tt]he loss\b", "f", phase.sentence), inset=inset)
 
 
 def digits_to_part(a: float, b: float, most: int) -> int:
@@ -105,15 +134,22 @@ def digits_to_part(a: float, b: float, most: int) -> int:
     return min(max(2 + math.ceil(math.log10(max(abs(a), abs(b)) / abs(a - b))), 4), most)
 
 
-def shadow(ellipse: Ellipse, axes: tuple[int, ...]) -> Floats:
-    """The outline of an ellipse's projection onto two axes."""
-    spread = ellipse.spread[np.ix_(axes, axes)]
+def _spread_on(plane: Plane, ellipse: Ellipse) -> Floats:
+    if plane.directions is None:
+        return ellipse.spread[np.ix_(plane.axes, plane.axes)]
+    with np.errstate(all="ignore"):
+        return plane.directions @ ellipse.spread @ plane.directions.T
+
+
+def shadow(ellipse: Ellipse, plane: Plane) -> Floats:
+    """The outline of an ellipse's projection onto a plane."""
+    spread = _spread_on(plane, ellipse)
     if not np.isfinite(spread).all():
         return np.empty((0, 2))
     values, turn = np.linalg.eigh(spread)
     angles = np.linspace(0, 2 * np.pi, 181)
     circle = np.c_[np.cos(angles), np.sin(angles)]
-    return np.asarray(ellipse.centre[list(axes)] + (circle * np.sqrt(values.clip(0))) @ turn.T)
+    return np.asarray(plane.project(ellipse.centre) + (circle * np.sqrt(values.clip(0))) @ turn.T)
 
 
 def section_bounds(graph: Section) -> Bounds | None:
@@ -130,8 +166,8 @@ def section_bounds(graph: Section) -> Bounds | None:
     return Bounds(across[0] - margin, across[-1] + margin, low - 0.3 * room, low + 1.25 * room)
 
 
-def judge_guess(told: Told, axes: tuple[int, ...], guess: tuple[float, ...]) -> str:
-    origin, landing = told.course[[0, -1]][:, axes]
+def judge_guess(told: Told, plane: Plane, guess: tuple[float, ...]) -> str:
+    origin, landing = plane.project(told.course[[0, -1]])
     miss, stride = math.dist(guess, landing), math.dist(origin, landing)
     share = f", {typeset(100 * miss / stride, 2)}% of the step’s length" if stride else ""
     return f"The guess was {typeset(miss, 2)} off{share}."

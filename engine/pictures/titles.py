@@ -1,8 +1,12 @@
 """What the pictures call their planes, parameters, columns and classes."""
 
+import math
+
 import numpy as np
 
 from engine.analysis.plane import Plane
+from engine.analysis.principal import PrincipalPlane
+from engine.arrays import Floats
 from engine.data.sample import Sample
 from engine.errors import listing
 from engine.fit import Fit
@@ -14,6 +18,10 @@ SCALED = {"standard": "standardized", "minmax": "0 to 1", "center": "centred", "
 
 def anchor_name(problem: Problem) -> str:
     return "the optimum" if problem.reference.exists else "the last step"
+
+
+def height_name(problem: Problem) -> str:
+    return "loss" if isinstance(problem, Fit) else "f"
 
 
 def caveat(plane: Plane, problem: Problem) -> str:
@@ -32,16 +40,32 @@ def caveat(plane: Plane, problem: Problem) -> str:
         )
         if plane.kind == "slice" and len(problem.free) > 2:
             sentences.append("Any rings come from fixing the other parameters.")
+    if isinstance(plane, PrincipalPlane):
+        sentences.append(
+            f"The share is of the path’s squared distance from {anchor_name(problem)}."
+        )
     return " ".join(sentences)
+
+
+def excess_words(excess: float) -> str:
+    """The number comes last, so that the words keep still while it changes."""
+    if excess == 0 or not math.isfinite(excess):
+        return ""
+    return f"At the iterate, height − true loss = {'+' * (excess > 0)}{typeset(excess, 3)}"
 
 
 def describe(plane: Plane, problem: Problem, through_iterate: bool = False) -> str:
     """What the picture shows, since with more than two parameters no plane shows everything."""
+    if isinstance(plane, PrincipalPlane):
+        return f"Principal plane: {_share_words(plane.share)}"
     hidden = [
         prose(name, unit=False) for j, name in enumerate(problem.names) if j not in plane.axes
     ]
     if not hidden:
-        return "Every free parameter" if isinstance(problem, Fit) else "The whole function"
+        if isinstance(problem, Fit):
+            return "Every free parameter"
+        kind = "Contours" if len(plane.axes) > 1 else "Graph"
+        return f"{kind} of f({', '.join(problem.all_names)})"
     others = hidden[0] if len(hidden) == 1 else f"{len(hidden)} others"
     if plane.kind == "profile":
         return (
@@ -54,6 +78,15 @@ def describe(plane: Plane, problem: Problem, through_iterate: bool = False) -> s
     return f"Slice through {through}: {others} fixed"
 
 
+def _share_words(share: float | None) -> str:
+    """Rounded down, so that only a path that lies in the plane has all of it there."""
+    if share is None:
+        return "no path to fit"
+    if share > 1 - 1e-12:
+        return "100% of the path"
+    return f"{math.floor(10_000 * share) / 100:g}% of the path"
+
+
 def read_out(problem: Problem, plane: Plane, place: tuple[float, ...]) -> list[str]:
     """The exact height of the plane at a place, and where that is."""
     losses, hidden = plane.heights(np.array([place]))
@@ -61,8 +94,27 @@ def read_out(problem: Problem, plane: Plane, place: tuple[float, ...]) -> list[s
     if len(plane.hidden) == 1:
         values.append((int(plane.hidden[0]), float(hidden[0, 0])))
     where = (f"{problem.symbols[j]} = {typeset(value)}" for j, value in values)
+    if plane.directions is not None:
+        where = (f"{name} = {typeset(value)}" for name, value in zip("uv", place, strict=True))
     height = f"{'loss' if isinstance(problem, Fit) else 'f ='} {typeset(float(losses[0]), 6)}"
     return [height if losses[0] < np.inf else "undefined, or too large", "   ".join(where)]
+
+
+def axis_titles(plane: Plane, problem: Problem) -> list[str]:
+    if plane.directions is None:
+        return [parameter_title(problem, j) for j in plane.axes]
+    pairs = zip("uv", plane.directions, strict=True)
+    return [f"{name}: {_recipe(direction, problem)}" for name, direction in pairs]
+
+
+def _recipe(direction: Floats, problem: Problem) -> str:
+    """Its largest part, and the next unless that one is nine tenths of it."""
+    order = np.argsort(-np.abs(direction), kind="stable")
+    chief = order[: 1 if direction[order[0]] ** 2 > 0.9 else 2]
+    parts = (f"{direction[j]:+.2f} {prose(problem.names[j], unit=False)}" for j in chief)
+    words = " ".join(f"{part[0].replace('-', '−')} {part[1:]}" for part in parts).removeprefix("+ ")
+    words = f"−{words[2:]}" if words.startswith("−") else words
+    return words + " + …" * bool((direction[chief] ** 2).sum() < 0.9999)
 
 
 def parameter_title(problem: Problem, parameter: int) -> str:

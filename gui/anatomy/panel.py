@@ -72,8 +72,9 @@ class StepPanel(QWidget):
             return "Pause, or slow down, to see why each step is taken."
         if explainer.phase is None:
             return "Where will it land? Click the landscape there, then press → to reveal it."
-        if explainer.guess and explainer.phase is explainer.told.anatomy.phases[-1]:
-            miss = judge_guess(explainer.told, plane_axes(results), explainer.guess)
+        is_whole = explainer.phase is explainer.told.anatomy.phases[-1]
+        if explainer.guess and explainer.guessed_on and is_whole:
+            miss = judge_guess(explainer.told, explainer.guessed_on, explainer.guess)
             return f"{miss} {explainer.phase.sentence}"
         return explainer.phase.sentence
 

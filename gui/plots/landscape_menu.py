@@ -1,5 +1,6 @@
 """The landscape's choices: the kind of plane, its axes, and the part that is in view."""
 
+from collections.abc import Callable
 from functools import partial
 
 from msgspec.structs import astuple
@@ -7,37 +8,60 @@ from PySide6.QtWidgets import QInputDialog
 
 from engine.analysis.plane import Plane
 from engine.errors import InputError
-from engine.pictures import framing, titles
+from engine.pictures import titles
 from engine.pipeline import Results
-from engine.scene import Bounds, PlaneName
+from engine.scene import Bounds, OverlayName, PlaneName
 from engine.wording import parse_numbers, prose
 from gui.plots.plot import Plot
 from gui.widgets.dropdown import Menu
 
+OVERLAYS: dict[OverlayName, str] = {
+    "gradient": "Gradient field: arrows that point downhill",
+    "hessian": "Hessian’s axes",
+    "nonconvex": "Hatch where it is not convex",
+}
 
-def fill_menu(menu: Menu, plot: Plot, results: Results, plane: Plane) -> None:
+
+def fill_menu(
+    menu: Menu, plot: Plot, results: Results, plane: Plane, around_paths: Callable[[], Bounds]
+) -> None:
     names, change = results.problem.names, plot.workspace.change_views
     if len(names) > 2:
         kinds: dict[PlaneName, str] = {
             "profile": "Profile: the other parameters at their best values",
             "slice": f"Slice: the other parameters fixed at {titles.anchor_name(results.problem)}",
             "iterate": "Slice: the other parameters fixed at the current iterate",
+            "principal": "Principal plane: the two directions that hold most of the path",
         }
-        menu.one_of(kinds, results.scene.views.plane or plane.kind, lambda kind: change(plane=kind))
+        menu.one_of(kinds, results.scene.views.plane or plane.kind, partial(_choose_kind, plot))
         menu.addSeparator()
-    menu.pair_of(
-        {name: prose(name) for name in names},
-        (names[plane.axes[0]], names[plane.axes[1]]),
-        lambda axes: change(axes=axes, bounds=None),
+    if len(names) > 1 and plane.directions is None:
+        menu.pair_of(
+            {name: prose(name) for name in names},
+            (names[plane.axes[0]], names[plane.axes[1]]),
+            lambda axes: change(axes=axes, bounds=None),
+        )
+        menu.addSeparator()
+    menu.some_of(
+        {name: text for name, text in OVERLAYS.items() if len(names) > 1 or name == "nonconvex"},
+        lambda: plot.workspace.scene.views.overlays,
+        lambda overlays: change(overlays=overlays),
     )
     menu.addSeparator()
     menu.command("Zoom to the step, and follow it (Z)", lambda: change(follow=True))
     menu.command(
         "Zoom to the paths",
-        lambda: change(follow=False, bounds=framing.path_bounds(results, plane)),
+        lambda: change(follow=False, bounds=around_paths()),
     )
     menu.command("Type the ranges…", partial(_ask_for_bounds, plot))
     menu.command("Reset the zoom (double-click)", lambda: change(follow=False, bounds=None))
+
+
+def _choose_kind(plot: Plot, kind: PlaneName) -> None:
+    """A principal plane has coordinates of its own, in which another's zoom means nothing."""
+    views = plot.workspace.scene.views
+    is_alike = (kind == "principal") == (views.plane == "principal")
+    plot.workspace.change_views(plane=kind, bounds=views.bounds if is_alike else None)
 
 
 def _ask_for_bounds(plot: Plot) -> None:

@@ -1,119 +1,228 @@
 """The landscape of a problem with one free parameter, which is a curve."""
 
-import math
+from collections.abc import Sequence
 
 import numpy as np
-from msgspec.structs import replace
-from PySide6.QtCore import QPointF
-from PySide6.QtGui import QColor, QMouseEvent, QPainter
+from PySide6.QtGui import QColor, QPainter
 
 from engine.analysis.plane import Plane
 from engine.arrays import Floats
 from engine.pictures import framing, titles
-from engine.pictures.chart import padded
+from engine.pictures.graph import (
+    Graph,
+    graph_bounds,
+    graph_of,
+    hops,
+    lifted,
+    lowest_of_model,
+    scenery,
+)
+from engine.pictures.telling import Told
+from engine.pipeline import Results
+from engine.running.driver import Run
 from engine.running.loops import LOSS, X
-from engine.scene import Bounds
-from gui.plots.card import Card
-from gui.plots.labels import Labels
+from engine.scene import Bounds, OverlayName
+from engine.solvers.anatomy import Curve, Phase, Shape
+from gui.plots.fields import Fields
+from gui.plots.marks import draw_remark
 from gui.plots.overlay import Overlay
-from gui.plots.paths import Paths
-from gui.plots.plot import Plot
-from gui.plots.shapes import draw_optimum, draw_start
-from gui.plots.stroke import draw_line
+from gui.plots.paths import Path, Paths
+from gui.plots.plane_plot import PlanePlot
+from gui.plots.shapes import draw_curve, draw_polygon, draw_start
+from gui.plots.stroke import Stroke
+from gui.pursuit import Pursuit
+from gui.theme import Badge
+from gui.worker import Task
 from gui.workspace import Workspace
 
 
-class LossLine(Plot):
+class LossLine(PlanePlot):
+    """While a letter or the view moves, the last curve stays until a new one is ready."""
+
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "Loss landscape")
-        self.curve: Floats | None = None
-        self.paths = Paths(self, lambda _, steps: steps.rows[:, [X, LOSS]])
-        self.card = Card("Loss landscape", self)
-        self._plane: Plane | None = None
-        self._dragging_start = False
-        self._worker = workspace.worker("line")
-        self.layer(self._draw_whole, cached=True)
-        live = self.layer(self._draw_cursor)
-        self.overlay = Overlay(self, lambda: () if self.curve is None else (0,), self._pixels)
+        super().__init__(workspace)
+        self.graph: Graph | None = None
+        self.fields = Fields(self)
+        self.paths = Hops(self, lambda _, steps: steps.rows[:, [X, LOSS]])
+        self._whole = self.layer(self._draw_whole, cached=True)
+        self._live = self.layer(self._draw_cursor)
+        self.overlay = LineOverlay(self)
+        self.layer(self._draw_heads)
+        self._pursuit = Pursuit(workspace.worker("line"))
         workspace.changed.connect(self._follow)
         workspace.grew.connect(self._follow)
         workspace.explainer.changed.connect(self._follow_step)
-        workspace.playback.moved.connect(lambda: live.update())
+        workspace.playback.moved.connect(lambda: self._live.update())
         self._follow()
+
+    @property
+    def _overlays(self) -> tuple[OverlayName, ...]:
+        return ("nonconvex",) if "nonconvex" in self.workspace.scene.views.overlays else ()
 
     def _follow_step(self) -> None:
         if self.workspace.scene.views.follow:
             self._follow()
 
+    def _follow(self) -> None:
+        results, before = self.workspace.results, self.plane
+        if not results or len(results.problem.free) != 1:
+            self.plane = self.graph = None
+            self._pursuit.give_up()
+            return
+        self.plane = plane = framing.choose_plane(results, before)
+        if plane is not before:
+            self.pointed()
+        if not before or before.bearing != plane.bearing:
+            self._pursuit.give_up()
+            self.graph = None
+        self.choice.show_text(titles.describe(plane, results.problem))
+        self._entitle(results, plane, self._overlays)
+        self._frame(results, plane)
+        self.reframed()
+
+    def _frame(self, results: Results, plane: Plane) -> None:
+        """A hand that reshapes the curve sees it move against axes that keep still."""
+        views, explainer, trace = results.scene.views, self.workspace.explainer, results.focus.trace
+        if not views.follow or trace.last == 0:
+            if views.bounds:
+                if views.bounds != self.frame.bounds:
+                    self.show_bounds(views.bounds)
+                self._trace(plane, views.bounds, None)
+            elif self.graph and self.workspace.is_steering:
+                self._trace(plane, self.frame.bounds, None)
+            else:
+                shown = [
+                    trace.row(0)[LOSS],
+                    *[results.problem.reference.loss] * results.problem.reference.exists,
+                ]
+                self._trace(plane, framing.usual_bounds(results, plane), tuple(shown))
+            return
+        if (told := explainer.told) and explainer.is_current:
+            course, around, vertex = told.course, told.surroundings(plane), lowest_of_model(told)
+        elif explainer.is_hurried:
+            step = min(self.workspace.playback.step, trace.last - 1)
+            course = trace.between(step, step + 1).rows[:, X:]
+            around, vertex = course, None
+        else:
+            return
+        bounds = framing.step_bounds(results.problem, plane, course, around, views.predict)
+        is_shown = (
+            vertex is not None and bounds.left < vertex[0] < bounds.right and not views.predict
+        )
+        self._trace(plane, bounds, (vertex[1],) if vertex is not None and is_shown else ())
+
+    def _trace(self, plane: Plane, across: Bounds, shown: tuple[float, ...] | None) -> None:
+        """The view is then fitted to the curve and the heights to be `shown`, if any are given."""
+        left, right = across.left, across.right
+
+        def job(task: Task) -> None:
+            graph = graph_of(plane, left, right)
+            bounds = None if shown is None else graph_bounds(graph, left, right, shown)
+            task.post(self._receive, (graph, bounds))
+
+        self._pursuit.want((plane, left, right, shown), job)
+
+    def _receive(self, traced: tuple[Graph, Bounds | None]) -> None:
+        (self.graph, bounds), views = traced, self.workspace.scene.views
+        if bounds and (views.follow or not views.bounds):
+            self.show_bounds(bounds)
+        self.reframed()
+
     def reframed(self) -> None:
         self.paths.forget()
+        self._whole.update()
+        if self.plane and self.graph and self.isVisible():
+            self.fields.show(self.plane, self._overlays)
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        place, workspace = self.frame.place(self.in_view(event))[:1], self.workspace
-        if workspace.explainer.is_hidden:
-            workspace.explainer.point_at(place)
-        elif workspace.results:
-            start = self.frame.pixels(workspace.results.focus.trace.row(0)[[X, LOSS]])
-            self._dragging_start = math.dist(start, self.in_view(event).toTuple()) < self.theme.em
+    def _start_pixels(self, results: Results) -> Floats:
+        return self.frame.pixels(results.focus.trace.row(0)[None, [X, LOSS]])
 
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._dragging_start and event.buttons() and (results := self.workspace.results):
-            start = np.array([float(f"{self.frame.place(self.in_view(event))[0]:.4g}")])
-            views = replace(results.scene.views, bounds=self.frame.bounds)
-            self.workspace.change(
-                start=tuple(results.problem.parameters(start).tolist()), views=views
+    def _path_bounds(self, results: Results, plane: Plane) -> Bounds:
+        across = framing.path_bounds(results, plane)
+        graph = graph_of(plane, across.left, across.right)
+        return graph_bounds(graph, across.left, across.right, (results.focus.trace.row(0)[LOSS],))
+
+    # The layers
+
+    def _draw_ground(self, painter: QPainter) -> None:
+        frame, results = self.frame, self.workspace.results
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.setPen(QColor(self.theme.hover))
+        for place, _ in self.x_marks:
+            painter.drawLine(
+                frame.point(place, frame.bounds.top), frame.point(place, frame.bounds.bottom)
             )
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if self._dragging_start:
-            self._dragging_start = False
-            self.workspace.change_views(bounds=None)
-
-    def _pixels(self, x: Floats) -> Floats:
-        """A step's shapes lie level with the iterate."""
-        told, places = self.workspace.explainer.told, np.atleast_2d(x)[:, 0]
-        return self.frame.pixels(np.c_[places, np.full(len(places), told.losses[0] if told else 0)])
-
-    def _follow(self) -> None:
-        results, before = self.workspace.results, self._plane
-        if not results or len(results.problem.free) != 1:
-            self.curve = None
-            self._worker.cancel()
-            return
-        self._plane = plane = framing.choose_plane(results, before)
-        self.curve = self.curve if plane is before else None
-        self.x_axis.mark_with(titles.parameter_title(results.problem, 0))
-        self.y_axis.mark_with("loss")
-        self.card.note(titles.caveat(plane, results.problem))
-        bounds = results.scene.views.bounds or framing.usual_bounds(results, plane)
-        if told := self.workspace.explainer.told if results.scene.views.follow else None:
-            centred, around = results.scene.views.predict, told.surroundings((0,))
-            bounds = framing.step_bounds(results.problem, (0,), told.course, around, centred)
-        places = np.linspace(bounds.left, bounds.right, 300)[:, None]
-        self._worker.compute(lambda: np.c_[places, plane.heights(places)[0]], self._receive)
-
-    def _receive(self, curve: Floats) -> None:
-        self.curve = curve
-        low, high = padded(np.nan_to_num(curve[:, 1]).clip(max=1e300))
-        self.show_bounds(Bounds(curve[0, 0], curve[-1, 0], low - 0.1 * (high - low), high))
+        for place, _ in self.y_marks:
+            painter.drawLine(
+                frame.point(frame.bounds.left, place), frame.point(frame.bounds.right, place)
+            )
+        if results and self.graph and self.graph.heights is None:
+            name = "f is undefined" if results.scene.function else "The loss overflows"
+            draw_remark(
+                painter,
+                self.theme,
+                f"{name} all over this view.",
+                frame.rect.adjusted(0, 0, 0, -frame.height / 2),
+            )
 
     def _draw_whole(self, painter: QPainter) -> None:
         results, frame, theme = self.workspace.results, self.frame, self.theme
-        if self.curve is None or results is None:
+        if not (results and self.graph):
             return
-        pixels, reference = frame.pixels(self.curve), results.problem.reference
-        draw_line(painter, pixels, frame.rect, QColor(theme.contour), 0.13 * theme.em)
+        self._draw_ground(painter)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        pixels = frame.pixels(self.graph.points)
+        curve = draw_curve(painter, pixels, frame.rect, theme.contour, 0.18 * theme.em)
         self.paths.draw_whole(painter)
-        labels = Labels(painter, theme, frame.rect, [pixels])
-        start = frame.pixels(results.focus.trace.row(0)[None, [X, LOSS]])
-        draw_start(painter, start, theme)
-        labels.write("start", [QPointF(*start[0].tolist())], theme.ink, bold=False, gap=0.9)
-        if reference.exists:
-            optimum = frame.point(reference.parameters[0], reference.loss)
-            draw_optimum(painter, optimum, theme)
-            labels.write("optimum", [optimum], theme.ink, bold=False, gap=0.9)
+        marks = frame.pixels(self.graph.lift(framing.optima(results)[0]))
+        level = np.array([[1.0, 0.0]])
+        self.overlay.taken = self._write_names(painter, marks, level, [curve])
 
     def _draw_cursor(self, painter: QPainter) -> None:
-        if self.curve is not None:
-            self.paths.draw_so_far(painter)
+        results, frame = self.workspace.results, self.frame
+        if not (results and self.graph):
+            return
+        self.paths.draw_so_far(painter)
+        draw_start(painter, self._start_pixels(results), self.theme)
+        for path in self.paths:
+            if shapes := path.run.solver.shapes:
+                for polygon in shapes(path.run.trace.state(self.workspace.step_of(path.run))):
+                    corners = frame.pixels(self.graph.lift(polygon.corners))
+                    draw_polygon(painter, corners, frame.rect, path.badge, self.theme)
+
+    def _draw_heads(self, painter: QPainter) -> None:
+        if self.graph:
             self.paths.draw_heads(painter)
+
+
+class Hops(Paths):
+    def _trace(self, run: Run, label: str, badge: Badge) -> Path:
+        path, frame = super()._trace(run, label, badge), self._plot.frame
+        steps = run.trace.outline.steps
+        if self.in_detail:
+            steps = framing.with_detail(run.trace, self._plot.workspace.step_of(run))
+        arcs = hops(
+            steps.numbers, frame.pixels(self._project(run, steps)), 1.6 * self._plot.theme.em
+        )
+        return path._replace(stroke=Stroke(*arcs, frame.rect))
+
+
+class LineOverlay(Overlay):
+    def __init__(self, line: LossLine) -> None:
+        super().__init__(line, lambda: line.plane if line.graph else None)
+        self._line = line
+
+    def _shapes(self, told: Told, phase: Phase, is_small: bool) -> Sequence[Shape | Curve]:
+        (bounds, _, height), graph = self._line.frame, self._line.graph
+        assert graph
+        shapes, stair = scenery(told, phase, bounds), 0.7 * self._line.theme.em / height
+        if is_small:
+            return shapes[:1]
+        return [*shapes, *lifted(told, phase, graph, stair * (bounds.top - bounds.bottom))]
+
+    def _pixels(self, x: Floats) -> Floats:
+        """A place that has no height, as a guess hasn't, is level with the iterate."""
+        places, told = np.atleast_2d(x), self._explainer.told
+        if places.shape[1] == 1 and told:
+            places = np.c_[places, np.full(len(places), told.losses[0])]
+        return self._line.frame.pixels(places)

@@ -6,9 +6,10 @@ import numpy as np
 from PySide6.QtCore import QEasingCurve, QPointF, QRectF, Qt, QVariantAnimation
 from PySide6.QtGui import QColor, QPainter, QPen
 
+from engine.analysis.plane import Plane
 from engine.arrays import Floats
-from engine.pictures.telling import shadow
-from engine.solvers.anatomy import Arrow, Ellipse, Phase, Polygon, Shape, Spot, Track
+from engine.pictures.telling import Told, shadow
+from engine.solvers.anatomy import Arrow, Curve, Ellipse, Phase, Polygon, Shape, Spot, Track
 from gui.plots.labels import Labels
 from gui.plots.marks import draw_remark
 from gui.plots.plot import Plot
@@ -17,22 +18,19 @@ from gui.plots.tones import focus_badge, tones_for
 from gui.widgets.paper import is_on_paper
 
 MORPH_MS = 400
-ORDER = (Polygon, Ellipse, Track, Arrow, Spot)
+ORDER = (Polygon, Ellipse, Track, Curve, Arrow, Spot)
 """From the bottom up."""
+MIDDLE_FIRST, ENDS_FIRST = (0.55, 0.8, 0.3, 0.1, 0.95), (0.95, 0.05, 0.85, 0.15, 0.7, 0.3)
+"""Where along a shape its label may go."""
 
 
 class Overlay:
-    """`axes` are the parameters that the plot shows, and `pixels` places points of all of them."""
+    """`plane` is what the plot shows, if anything."""
 
-    def __init__(
-        self,
-        plot: Plot,
-        axes: Callable[[], tuple[int, ...]],
-        pixels: Callable[[Floats], Floats],
-    ) -> None:
+    def __init__(self, plot: Plot, plane: Callable[[], Plane | None]) -> None:
         self.taken: Sequence[QRectF] = ()
         """Where the plot has written its own labels."""
-        self._plot, self._axes, self._pixels = plot, axes, pixels
+        self._plot, self._plane = plot, plane
         self._explainer = plot.workspace.explainer
         self._shown: object = None
         self._layer = plot.layer(self._draw)
@@ -55,40 +53,46 @@ class Overlay:
 
     def _draw(self, painter: QPainter) -> None:
         plot, explainer, results = self._plot, self._explainer, self._plot.workspace.results
-        if not (results and self._axes()):
+        if not (results and (plane := self._plane())):
             return
         painter.save()
         painter.setClipRect(plot.frame.rect, Qt.ClipOperation.IntersectClip)
-        remarks, phase = [], explainer.drawn if plot.explains else None
-        if phase and phase.shapes and explainer.told:
-            if explainer.told.is_across(self._axes()):
-                remarks.append("This step is at right angles to the plane.")
-            elif self._reach() < 1.2 * plot.theme.em and not results.scene.views.follow:
-                if not is_on_paper(plot):
-                    remarks.append("The step is too small to see: Z zooms to it.")
-            else:
-                self._draw_phase(painter, phase)
+        remark, phase, told = "", explainer.drawn if plot.explains else None, explainer.told
+        if phase and phase.shapes and told:
+            is_small = (
+                not results.scene.views.follow and self._reach(told, plane) < 1.2 * plot.theme.em
+            )
+            if plane.directions is None and told.is_across(plane.axes):
+                remark = "This step is at right angles to the plane."
+            elif shapes := self._shapes(told, phase, is_small):
+                self._draw_shapes(painter, shapes)
                 if len(results.problem.free) > 2:
-                    remarks.append("Arrows and ellipses are projections onto this plane.")
+                    remark = "Arrows and ellipses are projections onto this plane."
+            if is_small and not (remark or is_on_paper(plot)):
+                remark = "The step is too small to see: Z zooms to it."
         self._draw_guess(painter)
-        draw_remark(painter, plot.theme, " ".join(remarks), plot.frame.rect)
+        draw_remark(painter, plot.theme, remark, plot.frame.rect)
         painter.restore()
 
-    def _reach(self) -> float:
-        """The size of the step's picture, in pixels."""
-        assert self._explainer.told
-        places = self._explainer.told.surroundings(self._axes())
-        with np.errstate(all="ignore"):
-            return float(
-                np.ptp(
-                    self._plot.frame.pixels(places[:, [0, -1]])[:, : len(self._axes())], axis=0
-                ).max()
-            )
+    def _shapes(self, told: Told, phase: Phase, is_small: bool) -> Sequence[Shape | Curve]:
+        return () if is_small else phase.shapes
 
-    def _draw_phase(self, painter: QPainter, phase: Phase) -> None:
+    def _pixels(self, x: Floats) -> Floats:
+        """Of one or more of a shape's places."""
+        plane = self._plane()
+        assert plane
+        return self._plot.frame.pixels(plane.project(np.atleast_2d(x)))
+
+    def _reach(self, told: Told, plane: Plane) -> float:
+        """The size of the step's picture, in pixels."""
+        with np.errstate(all="ignore"):
+            pixels = self._plot.frame.pixels(told.surroundings(plane)[:, [0, -1]])
+            return float(np.ptp(pixels[:, : len(plane.axes)], axis=0).max())
+
+    def _draw_shapes(self, painter: QPainter, shapes: Sequence[Shape | Curve]) -> None:
         plot, results = self._plot, self._plot.workspace.results
         assert results
-        shapes = sorted(phase.shapes, key=lambda shape: ORDER.index(type(shape)))
+        shapes = sorted(shapes, key=lambda shape: ORDER.index(type(shape)))
         stations = [self._draw_shape(painter, shape) for shape in shapes]
         labels = Labels(painter, plot.theme, plot.frame.rect, stations, self.taken)
         tones = tones_for(plot.theme, results)
@@ -96,11 +100,12 @@ class Overlay:
             if isinstance(shape, Polygon) or not (shape.label and len(points)):
                 continue
             if isinstance(shape, Spot) or np.ptp(points, axis=0).max() > 0.9 * plot.theme.em:
-                picks = (len(points) * np.array([0.55, 0.8, 0.3, 0.1, 0.95])).astype(int)
+                shares = ENDS_FIRST if isinstance(shape, Curve) else MIDDLE_FIRST
+                picks = (len(points) * np.array(shares)).astype(int)
                 near = [QPointF(*point) for point in points[picks].tolist()]
                 labels.write(shape.label, near, tones[shape.tone], size=0.9, if_room=True)
 
-    def _draw_shape(self, painter: QPainter, shape: Shape) -> Floats:
+    def _draw_shape(self, painter: QPainter, shape: Shape | Curve) -> Floats:
         """Returns points on it, for labels to go beside and keep clear of."""
         plot, results = self._plot, self._plot.workspace.results
         assert results
@@ -116,8 +121,11 @@ class Overlay:
                 return self._pixels(place)
             case Track(places, _, tone):
                 draw_curve(painter, self._pixels(places), view, tones[tone], 0.09 * theme.em, True)
-            case Ellipse(_, _, _, tone, dashed) if len(self._axes()) == 2:
-                pixels = plot.frame.pixels(shadow(shape, self._axes()))
+            case Curve(points, _, tone, dashed):
+                pixels = plot.frame.pixels(points)
+                return draw_curve(painter, pixels, view, tones[tone], 0.12 * theme.em, dashed)
+            case Ellipse(_, _, _, tone, dashed) if plane := self._plane():
+                pixels = plot.frame.pixels(shadow(shape, plane))
                 return draw_curve(painter, pixels, view, tones[tone], 0.11 * theme.em, dashed)
             case Polygon(corners, was) if was is not None:
                 running = self.morph.state() == QVariantAnimation.State.Running
@@ -128,11 +136,10 @@ class Overlay:
 
     def _draw_guess(self, painter: QPainter) -> None:
         plot, theme, explainer = self._plot, self._plot.theme, self._explainer
-        if not (explainer.guess and explainer.told):
+        if not (explainer.guess and explainer.guessed_on and explainer.told):
             return
         landing = explainer.told.course[-1]
-        guess = landing.copy()
-        guess[list(self._axes())] = explainer.guess
+        guess = explainer.guessed_on.moved(landing, np.array(explainer.guess))
         pixels = self._pixels(np.array([guess, landing]))
         if explainer.drawn and explainer.drawn is explainer.told.anatomy.phases[-1]:
             draw_curve(painter, pixels, plot.frame.rect, theme.ink, 0.1 * theme.em, dashed=True)

@@ -49,7 +49,7 @@ class Terrain:
         order = Order(plane, reference, plot.frame, plot.theme, plot.devicePixelRatioF())
         if order == self._wanted:
             return
-        if self._wanted is None or _bearing(self._wanted.plane) != _bearing(plane):
+        if self._wanted is None or self._wanted.plane.bearing != plane.bearing:
             self.ground, self._awaited = None, False
         self._wanted = order
         self._layer.update()
@@ -91,14 +91,13 @@ class Terrain:
     def _words(self) -> str:
         if self.ground is None:
             return "Computing…" if self._wanted else ""
+        name = "f" if self._plot.workspace.scene.function else "The loss"
+        if self.ground.relief.blank.all():
+            return f"{name} is undefined all over this view."
         if self.ground.relief.flat:
-            return "The loss is the same all over this view."
+            where = "wherever it is defined in" if self.ground.relief.blank.any() else "all over"
+            return f"{name} is the same {where} this view."
         return "Sharpening…" if self.ground.relief.slow and self.surveyor.task else ""
-
-
-def _bearing(plane: Plane) -> object:
-    """All but where it is anchored, which moves with every step if it is at the iterate."""
-    return plane.objective.lineage, plane.axes, plane.kind
 
 
 def _painted(order: Order, relief: Relief) -> QImage:

@@ -1,0 +1,66 @@
+"""The gradient field, the Hessian's axes and the hatching, between the ground and the paths."""
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from engine.analysis.plane import Plane
+from engine.pictures.fields import Marks, Sheet, lay_out
+from engine.scene import OverlayName
+from gui.plots.plot import Plot
+from gui.plots.stroke import clipped, draw_pieces
+from gui.pursuit import Pursuit
+from gui.theme import faded
+from gui.worker import Task
+
+
+class Fields:
+    """While the view or the function moves, the last marks stay until new ones are ready."""
+
+    def __init__(self, plot: Plot) -> None:
+        self.marks = Marks()
+        self._plot, self._pursuit = plot, Pursuit(plot.workspace.worker("fields"))
+        self._bearing: object = None
+        self._layer = plot.layer(self._draw, cached=True)
+        self._layer.hide()  # even an empty bitmap would be copied in every frame
+
+    def show(self, plane: Plane, names: tuple[OverlayName, ...]) -> None:
+        if not names or plane.bearing != self._bearing:
+            self._pursuit.give_up()
+            self._bearing, self.marks = plane.bearing, Marks()
+            self._layer.hide()
+        if not names:
+            return
+        (bounds, width, height), em = self._plot.frame, self._plot.theme.em
+        sheet = Sheet(bounds, width / em, height / em)
+        is_convex = self._plot.workspace.fitted is not None
+
+        def job(task: Task) -> None:
+            task.post(self._receive, lay_out(plane, sheet, names, is_convex, task.progress))
+
+        self._pursuit.want((plane, sheet, names), job)
+
+    def _receive(self, marks: Marks) -> None:
+        self.marks = marks
+        self._layer.show()
+        self._layer.update()
+
+    def _draw(self, painter: QPainter) -> None:
+        frame, theme, marks = self._plot.frame, self._plot.theme, self.marks
+        for pieces, colour, width in (
+            (marks.hatching, faded(theme.ink, 0.22), 0.06),
+            (marks.rim, faded(theme.ink, 0.35), 0.06),
+            (marks.arrows, faded(theme.ink, 0.45), 0.08),
+            (marks.upward, faded(theme.ink, 0.45), 0.1),
+            (marks.downward, QColor(theme.alarm), 0.12),
+        ):
+            painter.setPen(QPen(colour, max(width * theme.em, 1.05), c=Qt.PenCapStyle.FlatCap))
+            pixels = frame.pixels(pieces.reshape(-1, 2)).reshape(-1, 4)
+            draw_pieces(painter, clipped(pixels, frame.rect)[0])
+        if marks.remark:
+            painter.setFont(theme.font(0.9))
+            pad, corner = 0.3 * theme.em, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignTop
+            room = frame.rect.adjusted(pad, pad / 2, -pad, 0)
+            box: QRectF = painter.boundingRect(room, corner, marks.remark)
+            painter.fillRect(box.adjusted(-pad, -pad / 2, pad, pad / 2), faded(theme.card, 0.8))
+            painter.setPen(QColor(theme.ink))
+            painter.drawText(box, corner, marks.remark)

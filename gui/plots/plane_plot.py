@@ -1,0 +1,170 @@
+"""What contours and a curve share: zooming, panning, hovering, guessing and dragging the start."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QMouseEvent, QPainter, QWheelEvent
+
+from engine.analysis.plane import Plane
+from engine.arrays import Floats
+from engine.pictures import fields, framing, titles
+from engine.pipeline import Results
+from engine.scene import Bounds, OverlayName
+from gui.plots.card import Card
+from gui.plots.labels import Labels
+from gui.plots.landscape_menu import fill_menu
+from gui.plots.marks import draw_tag
+from gui.plots.paths import Paths
+from gui.plots.plot import Plot
+from gui.plots.shapes import draw_optimum
+from gui.widgets.dropdown import Dropdown, Menu
+from gui.workspace import Workspace
+
+START_ROOM = 6
+"""Ems along which the first step's arrows are given room."""
+
+
+class PlanePlot(Plot):
+    right_margin = 0.6
+    paths: Paths
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Loss landscape")
+        self.plane: Plane | None = None
+        self.reading: list[str] = []
+        """What the pointer's tag says."""
+        self._tag = self.layer(self._draw_tag)
+        self._tag.setZValue(1)
+        self._probe = workspace.worker("probe")
+        self._dragging_start = False
+        self.box.setMouseEnabled(True, True)
+        self.box.sigRangeChangedManually.connect(self._remember_bounds)
+        self.choice = Dropdown("What the landscape shows", self._fill_menu, style="link")
+        self.card = Card("Loss landscape", self, self.choice)
+
+    def _start_pixels(self, results: Results) -> Floats:
+        """As one row."""
+        raise NotImplementedError
+
+    def _path_bounds(self, results: Results, plane: Plane) -> Bounds:
+        return framing.path_bounds(results, plane)
+
+    def _remember_bounds(self) -> None:
+        self.workspace.change_views(bounds=self.frame.bounds, follow=False)
+
+    def _entitle(self, results: Results, plane: Plane, overlays: tuple[OverlayName, ...]) -> None:
+        self.card.title.show_text("Landscape" if results.scene.function else "Loss landscape")
+        self.card.note(f"{titles.caveat(plane, results.problem)} {fields.legend(overlays)}".strip())
+        across, up, *_ = (
+            *titles.axis_titles(plane, results.problem),
+            titles.height_name(results.problem),
+        )
+        self.x_axis.mark_with(across)
+        self.y_axis.mark_with(up)
+        self.paths.in_detail = results.scene.views.follow
+        self.label_room = 4.2 if results.scene.views.follow else Plot.label_room
+
+    def _fill_menu(self, menu: Menu) -> None:
+        if (results := self.workspace.results) and (plane := self.plane):
+            fill_menu(menu, self, results, plane, partial(self._path_bounds, results, plane))
+
+    # The mouse
+
+    def pointed(self) -> None:
+        plane, results = self.plane, self.workspace.results
+        if self.pointer is None or plane is None or results is None:
+            self._probe.cancel()
+            self._read([])
+            return
+        over_start = self._is_on_start(self.pointer)
+        self.setCursor(Qt.CursorShape.SizeAllCursor if over_start else Qt.CursorShape.CrossCursor)
+        place = self.frame.place(self.pointer)[: len(plane.axes)]
+        self._probe.compute(partial(titles.read_out, results.problem, plane, place), self._read)
+
+    def _read(self, lines: list[str]) -> None:
+        self.reading = lines
+        self._tag.update()
+
+    def _is_on_start(self, point: QPointF) -> bool:
+        results = self.workspace.results
+        if not (results and self.plane):
+            return False
+        return bool(np.hypot(*(self._start_pixels(results)[0] - point.toTuple())) < self.theme.em)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        point, explainer = self.in_view(event), self.workspace.explainer
+        if self.plane and explainer.is_hidden and self.frame.rect.contains(point):
+            explainer.point_at(self.plane, self.frame.place(point)[: len(self.plane.axes)])
+            self._dragging_start = False
+            return
+        self._dragging_start = self._is_on_start(point)
+        if not self._dragging_start:
+            super().mousePressEvent(event)
+        elif self.plane and self.plane.directions is None:  # a principal plane is framed anew
+            self._remember_bounds()  # or the view would follow the start about
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._dragging_start = False
+        super().mouseReleaseEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        results = self.workspace.results
+        if self._dragging_start and event.buttons() and results and self.plane:
+            place = self.frame.place(self.in_view(event))[: len(self.plane.axes)]
+            rounded = np.array([float(f"{value:.4g}") for value in place])
+            start = self.plane.moved(results.focus.start, rounded)
+            self.workspace.change(start=tuple(results.problem.parameters(start).tolist()))
+        else:
+            super().mouseMoveEvent(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if not self.workspace.explainer.is_hidden:
+            self.workspace.change_views(bounds=None, follow=False)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """The margins zoom too, since they may widen under the pointer as the labels grow."""
+        point = event.position() - self.box.pos()
+        about = self.frame.place(point) if self.frame.rect.contains(point) else None
+        factor = 0.8 ** min(max(event.angleDelta().y() / 120, -10), 10)
+        bounds = self.frame.bounds
+        width, reach = factor * (bounds.right - bounds.left), max(-bounds.left, bounds.right)
+        if (factor > 1 and width < 1e100) or (factor < 1 and width > max(1e-11 * reach, 1e-100)):
+            self.box.scaleBy((factor, factor), center=about)
+            self._remember_bounds()
+            self.pointed()
+
+    # The layers
+
+    def _write_names(
+        self, painter: QPainter, lowest: Floats, ways: Floats, busy: Sequence[Floats] = ()
+    ) -> list[QRectF]:
+        """All in pixels. `ways` are the lines through the start along which arrows may lie."""
+        results, theme = self.workspace.results, self.theme
+        assert results
+        start, views = self._start_pixels(results), results.scene.views
+        with np.errstate(all="ignore"):
+            ways = ways / np.hypot(*ways.T)[:, None]
+        rays = start + theme.em * np.linspace(-START_ROOM, START_ROOM, 100)[:, None, None] * ways
+        busy = [
+            start,
+            lowest,
+            rays.reshape(-1, 2),
+            *busy,
+            *(path.stroke.along for path in self.paths),
+        ]
+        labels = Labels(painter, theme, self.frame.rect, busy)
+        marks = [QPointF(*pixels) for pixels in lowest.tolist()]
+        for mark in marks:
+            draw_optimum(painter, mark, theme)
+        labels.write(framing.optima(results)[1], marks, theme.ink, bold=False, gap=0.9)
+        labels.write("start", [QPointF(*start[0].tolist())], theme.ink, bold=False, gap=1.1)
+        if len(results.runs) > 1 and not (views.predict or views.follow):
+            for path in reversed([*self.paths]):
+                labels.write(path.label, path.stroke.stations, path.badge.colour, if_room=True)
+        return labels.taken
+
+    def _draw_tag(self, painter: QPainter) -> None:
+        if self.pointer and self.reading:
+            draw_tag(painter, self.theme, self.reading, self.pointer, self.frame.rect)
