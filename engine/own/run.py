@@ -47,8 +47,7 @@ class OwnRun(Run):
         self._heard = self._read = 0
         """The rows read since the generator began, and since the slate was wiped."""
         if not self._is_allowed and (self.solver.source or not self.solver.fault):
-            said = f"It is left out until you agree to run {self.solver.title}."
-            self.outcome = Outcome("not_run", said)
+            self.outcome = Outcome("not_run", "It is left out until you agree to run it.")
         elif self.solver.fault:
             self.outcome = Outcome("failed", self.solver.fault)
 
@@ -147,7 +146,7 @@ class OwnRun(Run):
         elif len(fresh := rows[max(again, 0) :]):
             state = State(self.problem.objective.at(fresh[-1, X:].copy()))
             end = Checkpoint(last + len(fresh), state, float(fresh[-1, EVALUATIONS]))
-            self.trace.append(end, fresh, float(host.slate[SECONDS]) or host.silence)
+            self.trace.append(end, fresh, float(host.slate[SECONDS]))
 
     def _drop(self, host: Host) -> None:
         host.child.end()

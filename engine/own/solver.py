@@ -62,7 +62,7 @@ def at_line(path: str, source: str, number: int | None, sentence: str) -> str:
     """What went wrong, after the file and the line's number, and before the line."""
     lines, name = source.split("\n"), Path(path).name
     if not (number and 0 < number <= len(lines)):
-        return f"{name}: {sentence}"
+        return f"In {name}: {sentence}"
     return f"{name}, line {number}: {sentence}\n    {lines[number - 1].strip()[:200]}".rstrip()
 
 
@@ -93,7 +93,7 @@ def explain(step: Step) -> Anatomy:
     before, after = step.objective.steepest(step.before.point), step.after.point
     move = after.x - before.x
     numbers = {"‖d‖": length(move), "‖∇f‖": length(before.gradient)}
-    formula = step.formula(Term("+d_k", move, "own", "step"), **numbers)
+    formula = step.formula(Term("+d_k", move, "own", "step"), where="", **numbers)
     uphill, first = downhill(before.x, before.gradient, length(move))
     if not move.any():
         return Anatomy(formula, (Phase("The solver yields the same point again.", ()),))

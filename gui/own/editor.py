@@ -93,7 +93,8 @@ class Editor(QDialog):
         is_bad = self._trouble or (outcome and outcome.status == "failed")
         theme = self._workspace.theme
         self.news.setStyleSheet(f"color: {theme.alarm if is_bad else theme.ink}")
-        self.text.setReadOnly(not is_free)
+        # What couldn't be read mustn't be typed over.
+        self.text.setReadOnly(not is_free or bool(own_solver(self.path).fault and not self._saved))
         self.save_button.setVisible(is_free)
         self.agree_button.setVisible(not is_free)
 

@@ -14,6 +14,8 @@ from gui.workspace import Workspace
 
 LOOK_MS = 100
 """Files are looked at, not subscribed to, as many editors save by replacing them."""
+IDLE_MS = 60_000
+"""So long after the last file has left the race, the children that ran them are ended."""
 
 
 class OwnNotice(Banner):
@@ -24,6 +26,8 @@ class OwnNotice(Banner):
         self._was_stale = self._has_watched = False
         self._timer = QTimer(self, interval=LOOK_MS)
         self._timer.timeout.connect(self._look)
+        self._idle = QTimer(self, interval=IDLE_MS, singleShot=True)
+        self._idle.timeout.connect(self._end_children)
         workspace.changed.connect(self._follow)
         workspace.grew.connect(self._follow)
         workspace.closing.connect(self._timer.stop)
@@ -43,10 +47,12 @@ class OwnNotice(Banner):
     def _follow(self) -> None:
         results = self._workspace.results
         runs = [run for run in results.runs if run.entry.is_own] if results else []
-        if not runs:
+        if not runs and self._timer.isActive():
             self._timer.stop()
-        elif not self._timer.isActive():
+            self._idle.start()
+        elif runs and not self._timer.isActive():
             self._has_watched = True
+            self._idle.stop()
             self._timer.start()
         if run := _first(runs, "not_run") or _first(runs, "failed"):
             self._speak_of(run)
