@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QIcon, QPixmapCache
@@ -16,12 +17,12 @@ from engine.errors import InputError
 from engine.lessons.lesson import Lesson
 from engine.scene import Scene
 from engine.solvers.catalog import SOLVERS
-from engine.warming import family_of, warm
+from engine.warming import family_of, warm, warm_scenery
 from gui.lessons.memory import preferences
 from gui.style import load_fonts
 from gui.theme import DARK, LIGHT, THEMES, em_for
 from gui.window import Window
-from gui.worker import in_plain_words
+from gui.worker import Task, in_plain_words
 from gui.workspace import Workspace
 
 SCREENS = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
@@ -68,11 +69,15 @@ def _compile_the_rest(workspace: Workspace) -> None:
     """On one core, once the first picture is up, so that any solver is ready when it is chosen."""
     worker = workspace.worker("compiling")
 
+    def compile_for(family: str, task: Task) -> None:
+        warm(family, [*SOLVERS], task.progress, cores=1)
+        warm_scenery(task.progress)
+
     def begin() -> None:
         if workspace.results:
             workspace.changed.disconnect(begin)
             family = family_of(workspace.results.problem)
-            worker.submit(lambda task: warm(family, [*SOLVERS], task.progress, cores=1))
+            worker.submit(partial(compile_for, family))
 
     workspace.changed.connect(begin)
 

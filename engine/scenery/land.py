@@ -30,6 +30,10 @@ class Land:
     def reach(self) -> float:
         return float(np.hypot(*self.half))
 
+    @property
+    def remark(self) -> str:
+        return "Undefined all over this view" if self.relief.blank.all() else self.heights.remark
+
     @cached_property
     def points(self) -> Floats:
         across, along = (np.linspace(-each, each, len(self.levels)) for each in self.half)
@@ -82,7 +86,7 @@ def raise_land(relief: Relief, problem: Problem, scale: HeightScale | None) -> L
     values, bounds = relief.values, relief.bounds
     usual = problem.objective.value(problem.start(None))
     heights = choose_heights(relief.losses, problem.reference.loss, usual, scale)
-    to_scale = share_a_unit(problem, relief.plane.axes)
+    to_scale = share_a_unit(problem, relief.plane)
     oblong = (bounds.right - bounds.left) / (bounds.top - bounds.bottom) if to_scale else 1.0
     half = min(max(oblong, 1 / MOST_OBLONG), MOST_OBLONG) ** np.array([0.5, -0.5])
     below, above = heights.is_cut

@@ -35,8 +35,7 @@ class Cage:
             _height_marks(picture.land.heights, up.length / theme.px(1.8)),
         )
         self._rulers = [*map(Ruler, (across, along, up), titles, marks)]
-        self.taken: list[QRectF] = []
-        """By its words, once they are drawn."""
+        self._taken: list[QRectF] = []
 
     def draw_walls(self, painter: QPainter) -> None:
         theme, shares = self._theme, ([share for share, _ in each.marks] for each in self._rulers)
@@ -50,11 +49,12 @@ class Cage:
             for foot in (edge.at(share) for share, _ in marks):
                 painter.drawLine(QLineF(*foot, *(foot + TICK * theme.em * edge.outward)))
 
-    def draw_words(self, painter: QPainter, view: QRectF) -> None:
-        self.taken = []
+    def draw_words(self, painter: QPainter, view: QRectF) -> list[QRectF]:
+        """Returns the places that they take."""
         for ruler in reversed(self._rulers):
             if ruler.edge.length > SHORTEST_AXIS * self._theme.em:
                 self._draw_title(painter, ruler, self._draw_marks(painter, ruler), view)
+        return self._taken
 
     def _draw_marks(self, painter: QPainter, ruler: Ruler) -> float:
         """Those that have room. Returns how far out from the edge they reach."""
@@ -67,9 +67,9 @@ class Cage:
             depth = abs(outward[0]) * box.width() + abs(outward[1]) * box.height()
             middle = ruler.edge.at(share) + ((TICK + GAP) * em + depth / 2) * outward
             box.moveCenter(QPointF(*middle))
-            if not any(map(box.intersects, self.taken)):
+            if box.left() >= 0 and not any(map(box.intersects, self._taken)):
                 painter.drawText(box.bottomLeft(), text)
-                self.taken.append(box.adjusted(-0.4 * em, -0.3 * em, 0.4 * em, 0.3 * em))
+                self._taken.append(box.adjusted(-0.4 * em, -0.3 * em, 0.4 * em, 0.3 * em))
                 reach = max(reach, depth)
         return (TICK + GAP) * em + reach
 
@@ -95,10 +95,14 @@ class Cage:
         painter.setTransform(turn * QTransform.fromTranslate(x, y), combine=True)
         painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
         painter.restore()
+        if len(text) == 1 or is_upright:
+            self._taken.append(covered.translated(x, y))
 
 
 def _even_marks(low: float, high: float, count: float) -> Marks:
-    marks = round_marks(low, high, min(count, MOST_MARKS))
+    """A grid just misses a crest, so a round number a little beyond an end counts."""
+    slack = 0.005 * (high - low)
+    marks = round_marks(low - slack, high + slack, min(count, MOST_MARKS))
     return [((place - low) / (high - low), text) for place, text in marks]
 
 

@@ -54,7 +54,7 @@ class Studio:
     def want(self, site: Site, pose: Pose, is_hurried: bool) -> None:
         """In a hurry, a picture that has to be taken afresh is a draft."""
         if site != self._site:
-            if self._site is None or _bearing(self._site) != _bearing(site):
+            if self._site is None or self._site.plane.bearing != site.plane.bearing:
                 self.picture, self._surveyed, self._awaited = None, None, False
                 self._give_up()
             self._site = site
@@ -113,11 +113,6 @@ class Studio:
     def _receive_picture(self, picture: Picture) -> None:
         self.picture = picture
         self._show()
-
-
-def _bearing(site: Site) -> object:
-    """All but where the plane is anchored and how a slider has reshaped it."""
-    return site.plane.objective.lineage, site.plane.axes, site.plane.kind
 
 
 def _channels(name: str) -> Colour:

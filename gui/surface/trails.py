@@ -1,8 +1,9 @@
 """Every run's path on the surface: faint, solid as far as the cursor, and with a marker there."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
+import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
@@ -14,6 +15,7 @@ from engine.scenery.draping import Drape, drape
 from engine.scenery.land import Land
 from engine.scenery.picture import Picture
 from gui.plots.marks import draw_markers
+from gui.plots.paths import MOST_BEADS
 from gui.plots.stroke import draw_pieces
 from gui.theme import Badge, faded
 from gui.workspace import Workspace
@@ -30,6 +32,9 @@ class Trail(NamedTuple):
     badge: Badge
     pieces: Floats
     steps: Integers
+    beads: Floats
+    """The early steps that are in sight, and far enough apart to be marked one by one."""
+    bead_steps: Integers
 
     @property
     def stations(self) -> list[QPointF]:
@@ -54,12 +59,20 @@ class Trails:
         results = self._workspace.results
         if self._trails is None and results:
             badges = self._workspace.theme.badges(results.scene.solvers)
-            trails = (
-                Trail(run, *rest, *self._drape(picture.land, run, run.trace.last).seen_in(picture))
-                for run, *rest in zip(results.runs, results.labels, badges, strict=True)
-            )
+            trails = map(partial(self._trace, picture), results.runs, results.labels, badges)
             self._trails = sorted(trails, key=lambda trail: trail.run is results.focus)
         return self._trails or []
+
+    def _trace(self, picture: Picture, run: Run, label: str, badge: Badge) -> Trail:
+        laid, early = (
+            self._drape(picture.land, run, run.trace.last),
+            min(MOST_BEADS, run.trace.last),
+        )
+        pixels, is_there, is_seen = picture.find(run.trace.between(0, early).rows[:, X:])
+        distances = np.linalg.norm(pixels[:, None] - pixels, axis=2)
+        crowded = np.tril(distances < 0.7 * self._workspace.theme.em, k=-1).any(axis=1)
+        apart = 1 + np.flatnonzero((is_there & is_seen & ~crowded)[1:])
+        return Trail(run, label, badge, *laid.seen_in(picture), pixels[apart], apart)
 
     def draw_whole(self, painter: QPainter, picture: Picture) -> None:
         if not self._workspace.scene.views.predict:
@@ -70,8 +83,10 @@ class Trails:
 
     def draw_so_far(self, painter: QPainter, picture: Picture) -> None:
         for trail in self.on(picture):
-            count = int(trail.steps.searchsorted(self._workspace.step_of(trail.run), "right"))
+            step, radius = self._workspace.step_of(trail.run), 0.22 * self._workspace.theme.em
+            count = int(trail.steps.searchsorted(step, "right"))
             self._stroke(painter, trail, count, QColor(trail.badge.colour), 0.19)
+            draw_markers(painter, trail.beads[trail.bead_steps < step], trail.badge, radius)
 
     def draw_heads(self, painter: QPainter, picture: Picture) -> None:
         """One that is off the surface is hollow, at the nearest place on the box."""

@@ -11,6 +11,8 @@ from engine.scene import HeightScale, Views
 from engine.scenery.camera import turned
 from engine.scenery.picture import Picture
 from gui.plots.card import Card
+from gui.plots.chooser import PlaneChooser
+from gui.plots.excess import Excess
 from gui.plots.labels import Labels
 from gui.plots.marks import draw_markers, draw_remark
 from gui.plots.plot import Plot
@@ -23,8 +25,10 @@ from gui.widgets.dropdown import Dropdown, Menu
 from gui.widgets.paper import is_on_paper
 from gui.workspace import Workspace
 
-LEFT, TOP, RIGHT, BOTTOM = 4.2, 0.3, 2.2, 2.0
+LEFT, TOP, RIGHT, BOTTOM = 4.2, 0.3, 2.2, 1.6
 """The ems around the box, for its labels."""
+ROOMY = 18
+"""The height in ems from which the paths are named."""
 SCALES: dict[HeightScale | None, str] = {
     None: "Heights to suit the landscape",
     "linear": "Linear heights",
@@ -39,12 +43,16 @@ class SurfaceView(Plot):
         self.studio, self.trails = Studio(workspace, self._redraw), Trails(workspace)
         self._ground = self.layer(self._draw_ground, cached=True)
         self._live = self.layer(self._draw_live)
+        self._taken: list[QRectF] = []
         self._grip: QPointF | None = None
         self._turning: tuple[float, float] | None = None
         """The angles during a drag. The Scene gets them at its end, to spare the other views."""
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.choice = Dropdown("What the surface shows", self._fill_menu, style="link")
         self.card = Card("Surface", self, self.choice)
+        self.excess = Excess(workspace)
+        self.card.underline(self.excess)
+        self._chooser = PlaneChooser(workspace, self._follow)
         workspace.changed.connect(self._follow)
         workspace.grew.connect(self._follow)
         workspace.playback.moved.connect(self._follow_cursor)
@@ -59,8 +67,9 @@ class SurfaceView(Plot):
         if not (results and self.isVisible()) or len(results.problem.free) < 2:
             return
         problem, views = results.problem, results.scene.views
-        plane = self.plane = framing.choose_plane(results, self.plane, self.workspace.playback.step)
-        title = titles.describe(plane, problem, views.plane == "iterate")
+        plane = self.plane = self._chooser.choose(results, self.plane)
+        title = self._chooser.describe(results, plane).replace("Contours of", "Graph of")
+        self.excess.watch(plane if len(problem.free) > 2 and views.plane != "iterate" else None)
         self.choice.show_text(title, re.sub(r"−?\d[\d.,e−]*$", "−0.0000", title))
         self.card.title.show_text("Surface" if results.scene.function else "Loss surface")
         self.card.note(titles.caveat(plane, problem))
@@ -96,6 +105,7 @@ class SurfaceView(Plot):
     def hideEvent(self, event: QHideEvent) -> None:
         self._grip = self._turning = None
         self.studio.rest()
+        self.excess.watch(None)
 
     # The mouse
 
@@ -140,14 +150,14 @@ class SurfaceView(Plot):
             painter.setPen(QColor(self.theme.quiet))
             painter.drawText(view, Qt.AlignmentFlag.AlignCenter, "Computing…")
             return
-        land, quantity = picture.land, "f" if results.scene.function else "loss"
-        across, along = (titles.parameter_title(results.problem, j) for j in land.relief.plane.axes)
-        self._cage = Cage(picture, (across, along, land.heights.title(quantity)), self.theme)
-        self._cage.draw_walls(painter)
+        land, quantity = picture.land, titles.height_name(results.problem)
+        across, along = titles.axis_titles(land.relief.plane, results.problem)
+        cage = Cage(picture, (across, along, land.heights.title(quantity)), self.theme)
+        cage.draw_walls(painter)
         _draw_picture(painter, picture, smoothly=not self.trails.is_hurried)
-        self._cage.draw_words(painter, view)
+        self._taken = cage.draw_words(painter, view)
         self.trails.draw_whole(painter, picture)
-        draw_remark(painter, self.theme, land.heights.remark, view)
+        draw_remark(painter, self.theme, land.remark, view)
 
     def _draw_live(self, painter: QPainter) -> None:
         picture, results, theme = self.studio.picture, self.workspace.results, self.theme
@@ -167,10 +177,10 @@ class SurfaceView(Plot):
         painter.setOpacity(1)
         trails, views = self.trails.on(picture), results.scene.views
         busy = [start, lowest, *(trail.pieces[:, :2] for trail in trails)]
-        labels = Labels(painter, theme, QRectF(self.rect()), busy, self._cage.taken)
+        labels = Labels(painter, theme, QRectF(self.rect()), busy, self._taken)
         labels.write(name, marks, theme.ink, bold=False, gap=0.9)
         labels.write("start", [QPointF(*start[0].tolist())], theme.ink, bold=False, gap=0.9)
-        if len(trails) > 1 and not views.predict:
+        if len(trails) > 1 and not views.predict and self.height() > ROOMY * theme.em:
             for trail in reversed(trails):
                 labels.write(trail.label, trail.stations, trail.badge.colour, if_room=True)
         self.trails.draw_heads(painter, picture)
@@ -179,7 +189,8 @@ class SurfaceView(Plot):
 def _draw_picture(painter: QPainter, picture: Picture, smoothly: bool) -> None:
     height, width = picture.pixels.shape
     image = QImage(picture.pixels.data, width, height, QImage.Format.Format_ARGB32_Premultiplied)
-    box = QRectF(*picture.corner, width / picture.density, height / picture.density)
+    box = QRectF(0, 0, width / picture.density, height / picture.density)
+    box.translate(*picture.corner.tolist())
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smoothly)

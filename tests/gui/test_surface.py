@@ -78,6 +78,8 @@ def test_a_table_gets_it_from_the_arrow_and_it_rests_while_hidden(launch):
     assert surface_of(app).studio.picture is picture
     app.choose("The small view", "Surface")
     assert view.studio.picture.land.relief.plane.objective is app.results.problem.objective
+    app.workspace.change_views(plane="principal")
+    assert surface_of(app).studio.picture.land.relief.plane is app.page.landscape.plane
     app.workspace.open_function("x^2")
     assert not surface_of(app).isVisible()
 
