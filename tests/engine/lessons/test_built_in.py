@@ -1,0 +1,421 @@
+"""The built-in lessons run, and what their titles, captions and notes say is so."""
+
+import math
+import re
+from functools import cache
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+from pytest import approx
+
+from engine.data.datasets import DATASETS
+from engine.judging.rows import Rows
+from engine.lessons.captions import MATHEMATICS, PENDING, parts_of, pieces_of
+from engine.lessons.format import from_toml, to_toml
+from engine.lessons.sliders import exposed
+from engine.lessons.stops import stops_of
+from engine.lessons.store import BUILT_IN, open_lesson, path_of_lesson
+from engine.pictures.pace import Pace
+from engine.pictures.views import shown_views
+from engine.pipeline import prepare
+from engine.progress import quietly
+from engine.running.driver import drive
+from engine.running.loops import LOSS, X
+from engine.wording import ABSENT
+
+PENGUINS, HEART, STEP_SIZE, CONDITIONING, MOMENTUM, SGD, CURVATURE, PENALTIES, BEYOND = BUILT_IN
+CREDITS = {"penguins": "Gorman", "heart": "Janosi", "visits": "RAND", "stackloss": "Brownlee"}
+lesson = cache(open_lesson)
+SCENES = [(name, scene.title) for name in BUILT_IN for scene in lesson(name).scenes]
+
+
+@cache
+def computed(set_up):
+    results = prepare(set_up)
+    drive(results.runs, quietly)
+    return results
+
+
+def scene_of(name, title):
+    (scene,) = (each for each in lesson(name).scenes if each.title.startswith(title))
+    return scene
+
+
+def runs(name, title):
+    return computed(scene_of(name, title).set_up).runs
+
+
+def run(name, title, start=None, model=None, **settings):
+    """A scene's first run, perhaps after the lecturer has moved something."""
+    scene = scene_of(name, title)
+    entry = scene.solvers[0]
+    for key, value in settings.items():
+        entry = entry.setting(key, value)
+    solvers, model = (entry, *scene.solvers[1:]), replace(scene.model, **model or {})
+    moved = replace(scene, start=start or scene.start, model=model, solvers=solvers)
+    return computed(moved.set_up).runs[0]
+
+
+def rows(run, last=2_000):
+    return run.trace.between(0, min(run.trace.last, last)).rows
+
+
+def gaps(run):
+    return rows(run)[:, LOSS] - run.problem.reference.loss
+
+
+def path(run):
+    return rows(run)[:, X:]
+
+
+def end(run):
+    return run.trace.end.state.point.x
+
+
+def steps(run):
+    return run.trace.last
+
+
+def status(run):
+    return run.outcome.status
+
+
+def floor(run):
+    return gaps(run)[-100:].mean()
+
+
+def cosine(a, b):
+    return a @ b / np.linalg.norm(a) / np.linalg.norm(b)
+
+
+def limits(run):
+    return run.solver.limits(run.problem.bowl, run.settings)
+
+
+def scores(run, x=None, test=False):
+    return Rows(run.problem, test).predictors(run.problem.parameters(end(run) if x is None else x))
+
+
+def correct(run, test=False, x=None):
+    return ((scores(run, x, test) > 0) == Rows(run.problem, test).response).sum()
+
+
+def held_out_loss(run, step):
+    held_out = Rows(run.problem, test=True)
+    return held_out.loss(scores(run, run.trace.row(step)[X:], test=True)) / len(held_out)
+
+
+def told(run, step):
+    return " ".join(phase.sentence for phase in run.explain(step).phases)
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_a_lesson_is_complete(name):
+    whole = lesson(name)
+    assert whole.title and 0 < len(whole.summary) <= 85 and len(whole.scenes) >= 5
+    assert from_toml(to_toml(whole)) == whole
+    captions = " ".join(scene.caption for scene in whole.scenes)
+    for source in {scene.source.name for scene in whole.scenes}:
+        assert source in DATASETS and CREDITS[source] in captions
+    for look in ("", "-dark"):
+        thumbnail = path_of_lesson(name).parent / "thumbnails" / f"{name}{look}.png"
+        assert thumbnail.stat().st_size < 40_000
+
+
+@pytest.mark.parametrize(("name", "title"), SCENES)
+def test_a_scene_runs_and_all_that_it_names_exists(name, title):
+    scene = scene_of(name, title)
+    results, views = computed(scene.set_up), scene.views
+    results = type(results)(results.scene.shown_as(scene), results.problem, results.runs)
+    assert results.finished and scene.notes and "{" not in scene.notes + scene.title
+
+    parts, stops = parts_of(scene.caption), stops_of(scene)
+    assert len(parts) == len(stops) == len(scene.stops)
+    for part in parts:
+        pieces = pieces_of(part, results)
+        words = "".join(piece.text for piece in pieces if not piece.outline)
+        formulas = [piece.outline for piece in pieces if piece.outline]
+        assert len(formulas) == len(MATHEMATICS.findall(part))
+        assert not re.search(rf"[{{}}$\\{ABSENT}{PENDING}∞]", words)
+        assert len(words) + sum(2.1 * formula.width for formula in formulas) <= 235
+
+    assert all(stop <= results.last for stop in stops if stop < math.inf)
+    times = [Pace(results.last).seconds_to(min(stop, results.last)) for stop in stops]
+    assert all(0 < after - before < 15.5 for before, after in pairwise(times))
+
+    assert shown_views(results) == scene.show and len(scene.show) <= 3
+    assert len(exposed(results)) == len(scene.sliders) and views.focus < len(results.runs)
+    terms = {*(views.axes or ()), *filter(None, [views.curve_parameter])}
+    assert terms <= set(results.problem.names)
+    columns = {column.name for column in results.problem.sample.table.columns}
+    assert {*views.paired, *views.histograms, *(views.map_features or ())} <= columns
+
+
+def test_penguins_data_and_model():
+    fit = run(PENGUINS, "A probability")
+    response = fit.problem.objective.response
+    assert (response.sum(), len(response)) == (151, 151 + 123)
+    features = fit.problem.design.train[1:]
+    assert (features.mean(axis=1) > np.median(features, axis=1)).all()
+    birds = np.array([[1, 4.557, 3.765], [1, 3.442, 5.815], [1, 4.462, 4.905]])
+    assert 1 / (1 + np.exp(-birds @ end(fit))) == approx([0.65, 0.85, 0.03], abs=0.005)
+    assert (end(fit)[1:] < 0).all() and end(fit)[0] == approx(58.075, abs=5e-4)
+    line = scores(run(PENGUINS, "First try"))
+    assert line.min() < 0 and line.max() > 1
+    assert run(PENGUINS, "The pair").problem.reference.separation == "complete"
+    assert status(run(PENGUINS, "Change the curve")) == "converged"
+
+
+def test_penguins_naive_loss_fails():
+    trap = run(PENGUINS, "A trap")
+    objective = trap.problem.objective
+
+    def naive(x):
+        p = 1 / (1 + np.exp(-scores(trap, x)))
+        with np.errstate(divide="ignore"):
+            return -np.log(np.where(objective.response == 1, p, 1 - p)).sum()
+
+    assert trap.start.tolist() == [1, 4, 4] and (scores(trap, trap.start) > 0).all()
+    assert naive(trap.start) == math.inf and status(trap) == "converged"
+    guess = np.array([1.0, 2, 3])
+    assert objective.value(guess) == approx(3164.670, abs=5e-4)
+    assert 1e-3 < abs(naive(guess) - objective.value(guess)) < 1e-2
+
+
+def test_penguins_descent():
+    descent = run(PENGUINS, "The third way")
+    rises = np.flatnonzero(np.diff(gaps(descent)) > 0)
+    assert len(rises) == 110 and rises.max() < scene_of(PENGUINS, "Should we").stops[-1]
+    assert gaps(descent)[30] > gaps(descent)[0]
+    assert limits(descent).safe < descent.settings["step_size"]
+    assert status(descent) == "stopped_short" and steps(descent) == approx(541_364, abs=2)
+    shadow = np.array([descent.problem.reference.parameters[0], 0, 0])
+    assert descent.problem.objective.value(shadow) == approx(7_143, abs=0.5)
+
+    settles, bounces = runs(PENGUINS, "Why not")
+    assert settles.settings["step_size"] < limits(settles).unstable < bounces.settings["step_size"]
+    assert steps(settles) == approx(127_000, abs=500)
+    assert steps(bounces) == 1_000_000 and "oscillating" in bounces.outcome.message
+
+
+def test_penguins_three_answers():
+    fisher, simplex, descent = runs(PENGUINS, "Three ways")
+    assert steps(fisher) < steps(simplex) < steps(descent)
+    assert end(simplex) == approx(end(fisher), rel=1e-6)
+    assert (abs(end(descent) - end(fisher)) < 0.02 * fisher.problem.std_errors).all()
+    for start in (None, (-8, -2.5)):
+        assert status(run(PENGUINS, "The second way", start)) == "converged"
+
+
+def test_heart_workflow():
+    leaky, clean = run(HEART, "Train"), run(HEART, "Did we peek")
+    sample = leaky.problem.sample
+    assert "Dropped 6 rows" in " ".join(leaky.problem.notes)
+    assert (len(sample.rows), sample.train_count) == (303 - 6, 297 - 60)
+    names, sick = leaky.problem.names, leaky.problem.objective.response == 1
+    for name, sign in (("max_heart_rate", -1), ("st_depression", 1)):
+        column = leaky.problem.design.train[names.index(name)]
+        assert sign * (column[sick].mean() - column[~sick].mean()) > 0
+    assert steps(leaky) == 100 and 1 < gaps(leaky)[-1] < gaps(leaky)[10] < gaps(leaky)[0] / 2
+    share = correct(leaky, test=True) / 60
+    assert math.sqrt(share * (1 - share) / 60) == approx(0.05, abs=0.005)
+    losses = rows(leaky)[:, LOSS]
+    assert [losses[0] / 237, losses[0] / 297] == approx([0.693, 0.553], abs=5e-4)
+    assert held_out_loss(leaky, 100) > losses[100] / 237
+    assert correct(leaky, test=True) == correct(clean, test=True)
+    assert 0 < abs(end(leaky) - end(clean)).max() < 0.05
+    longer = run(HEART, "Would more")
+    assert status(longer) == "converged"
+    assert held_out_loss(longer, steps(longer)) > held_out_loss(longer, 100) + 0.02
+
+
+def test_heart_collinearity():
+    descent, newton = runs(HEART, "One lowest")
+    problem = descent.problem
+    assert (len(problem.names), len(problem.aliased)) == (26, 7)
+    assert np.linalg.matrix_rank(problem.design.train) == 19
+    assert scores(descent) == approx(scores(newton), abs=1e-5)
+    female, male = map(problem.names.index, ("sex=female", "sex=male"))
+    assert abs(end(descent)[male] - end(newton)[male]) > 0.1
+    first, second = runs(HEART, "Drop one")
+    assert end(first) == approx(end(second), abs=1e-5)
+    assert first.problem.reference.loss == approx(problem.reference.loss)
+    contrast = end(second)[second.problem.names.index("sex=male")]
+    for each in (descent, newton):
+        assert end(each)[male] - end(each)[female] == approx(contrast, abs=1e-5)
+
+
+def test_step_sizes():
+    titles = "Too small", "About right", "On the edge", "Too large"
+    small, right, edge, large = (run(STEP_SIZE, title) for title in titles)
+    assert [status(each) for each in (small, right, edge, large)] == [
+        *["converged"] * 3,
+        "diverged",
+    ]
+    assert 25 * steps(right) < 5 * steps(edge) < steps(small)
+    assert (np.diff(gaps(large)) > 0).all() and gaps(edge)[1] > 0.9 * gaps(edge)[0]
+    least, most = np.linalg.eigvalsh(right.problem.bowl.hessian)
+    assert 2 / (least + most) == approx(1) and right.settings["step_size"] * most > 1
+    assert -1 < 1 - edge.settings["step_size"] * most < -0.95
+    assert [each.entry for each in runs(STEP_SIZE, "Learn to")] == [
+        each.entry for each in (small, right, edge, large)
+    ]
+    assert steps(run(STEP_SIZE, "On the edge", step_size=1.1 / 2)) < steps(edge)
+    assert steps(run(STEP_SIZE, "Too small", step_size=0.01)) == approx(2 * steps(small), rel=0.02)
+    assert status(run(STEP_SIZE, "Too large", (6.1, 4.1))) == "diverged"
+    tried = (0.2, 0.6, 0.8, 1, 1.08)
+    assert min(tried, key=lambda size: steps(run(STEP_SIZE, "Your turn", step_size=size))) == 1
+
+    first = run(STEP_SIZE, "Which way")
+    assert cosine(path(first)[1] - first.start, end(first) - first.start) < 0.95
+    hopping = run(STEP_SIZE, "When the bowl")
+    assert limits(hopping).safe < limits(hopping).unstable < hopping.settings["step_size"]
+    assert path(hopping)[-1] == approx(path(hopping)[-3], abs=1e-3) and gaps(hopping)[-1] > 0.01
+    assert gaps(run(STEP_SIZE, "When the bowl", step_size=9))[-1] < 1e-9
+
+
+def test_conditioning():
+    titles = "Half a million", "Centre", "Give them", "Now take"
+    raw, centred, standard, bold = story = [run(CONDITIONING, title) for title in titles]
+    assert [steps(each) for each in story] == approx([541_364, 25_781, 8_075, 184], abs=2)
+    assert status(raw) == "stopped_short" and round(raw.problem.condition_number) == 35_885
+    assert 40 > centred.problem.condition_number > standard.problem.condition_number
+    assert raw.trace.row(1_000)[X] < 0.15 * end(raw)[0]
+    assert (np.diff(gaps(standard)) < 0).all() and path(bold)[1, 1] < end(bold)[1]
+    assert steps(run(CONDITIONING, "Now take", step_size=0.15)) < steps(bold)
+    assert bold.problem.coefficients(end(bold)) == approx(raw.problem.best_coefficients, rel=1e-4)
+    slow, faster, never = runs(CONDITIONING, "A longer step")
+    assert round(steps(slow) / steps(faster)) == 4 and status(never) == "step_limit"
+    newton = run(CONDITIONING, "Or use")
+    assert status(newton) == "converged"
+    assert steps(newton) == approx(
+        steps(run(CONDITIONING, "Or use", model={"scale": "standard"})), abs=1
+    )
+
+
+def test_momentum():
+    walker, ball = runs(MOMENTUM, "The heavy ball")
+    moves = np.diff(path(walker)[:12], axis=0)
+    assert all(cosine(a, b) < 0 for a, b in pairwise(moves))
+    assert round(walker.problem.condition_number) == 25 and 2 * steps(ball) < steps(walker)
+    ringing = run(MOMENTUM, "Too much")
+    assert (np.diff(gaps(ringing)[:25]) > 0).any()
+    tried = (0.3, 0.5, 0.65, 0.8, 0.9)
+    assert min(tried, key=lambda share: steps(run(MOMENTUM, "Too much", momentum=share))) == 0.65
+    heavy, nesterov = runs(MOMENTUM, "Nesterov")
+    assert steps(nesterov) < steps(heavy) and limits(nesterov).unstable < limits(heavy).unstable
+    across = np.linalg.eigh(heavy.problem.bowl.hessian)[1][:, 1]
+    swings = [abs((path(each)[5:12] - end(each)) @ across).max() for each in (heavy, nesterov)]
+    assert swings[1] < swings[0] / 100
+
+
+def test_adaptive_methods():
+    descent, adagrad = runs(MOMENTUM, "AdaGrad")
+    assert 10 * steps(adagrad) < steps(descent)
+    assert abs(path(adagrad)[1] - adagrad.start) == approx(adagrad.settings["step_size"])
+    left = [
+        (end(each) - path(each)[150])[1] / (end(each) - each.start)[1]
+        for each in (descent, adagrad)
+    ]
+    assert left[0] > 0.5 and left[1] < 0.05
+    adagrad, rmsprop, adam = race = runs(MOMENTUM, "RMSProp")
+    assert len({each.settings["step_size"] for each in race}) == 1
+    assert gaps(adam)[-1] < 1e-6 < gaps(rmsprop)[-100:].min() < gaps(adagrad)[-1]
+    descent, adagrad, momentum = runs(MOMENTUM, "What scaling")
+    assert steps(adagrad) > steps(descent) / 2 and steps(adagrad) > 10 * steps(momentum)
+
+
+def test_stochastic_gradients():
+    poll = run(SGD, "Must we")
+    for before, after in pairwise(path(poll)[:4]):
+        assert 0.5 < cosine(before - after, poll.problem.objective.at(before).gradient) < 0.999
+    assert 1e-4 < floor(run(SGD, "It gets close")) < 1e-2
+    small, large = runs(SGD, "A bigger batch")
+    assert floor(large) < floor(small) / 5
+    noisy, exact = runs(SGD, "Count the work")
+    assert math.ceil(303 / noisy.settings["batch_size"]) == 38
+    assert gaps(noisy)[38] < gaps(exact)[1] / 5 and gaps(exact)[-1] < floor(noisy) / 1_000
+    long, short = runs(SGD, "Fast or")
+    assert gaps(long)[30] < gaps(short)[30] / 5 and floor(short) < floor(long) / 5
+    constant, *falling = runs(SGD, "Let the step")
+    assert all(floor(each) < floor(constant) / 10 for each in falling)
+    first = run(SGD, "Your turn")
+    assert first.settings["epochs"] == 5
+    assert gaps(run(SGD, "Your turn", step_size=1))[-1] < gaps(first)[-1] / 100
+
+
+def test_line_searches():
+    armijo = run(CURVATURE, "Why guess")
+    assert all("refuses" in told(armijo, step) for step in (0, 1))
+    assert (np.diff(gaps(armijo)) < 1e-12).all()
+    moves = np.diff(path(run(CURVATURE, "Even the perfect"))[:8], axis=0)
+    assert all(abs(cosine(a, b)) < 1e-6 for a, b in pairwise(moves))
+    damped = run(CURVATURE, "One cure")
+    assert ["refuses" in told(damped, step) for step in range(4)] == [True, False, False, False]
+    assert status(damped) == "converged"
+
+
+def test_curvature():
+    assert all(steps(run(CURVATURE, "Newton:", start)) == 1 for start in (None, (12, 0)))
+    digits = -np.log10(gaps(run(CURVATURE, "Close up"))[1:4])
+    assert digits[1:] / digits[:-1] == approx(2, abs=0.25)
+    wild = run(CURVATURE, "Far away")
+    assert status(wild) == "diverged" and gaps(wild)[1] > gaps(wild)[0]
+    trusting = run(CURVATURE, "Another cure")
+    assert status(trusting) == "converged" and "doubles" in told(trusting, 1)
+    rash = run(CURVATURE, "Another cure", radius=10)
+    assert (path(rash)[1] == rash.start).all() and status(rash) == "converged"
+    assert status(run(CURVATURE, "BFGS")) == "converged"
+    descent, *curved = runs(CURVATURE, "The race")
+    assert gaps(descent)[-1] > gaps(descent)[0] / 2
+    for each in curved:
+        assert status(each) == "converged" and steps(each) < steps(descent)
+
+
+def test_separation_and_ridge():
+    newton, descent = run(PENALTIES, "Can data"), run(PENALTIES, "A valley")
+    assert correct(newton, x=path(newton)[scene_of(PENALTIES, "Can data").stops[1]]) == 274
+    for each in (newton, descent):
+        assert status(each) == "no_minimum" and (np.diff(path(each)[:, -1]) > 0).all()
+    light, heavy = run(PENALTIES, "Ridge: charge"), run(PENALTIES, "A higher price")
+    assert status(light) == status(heavy) == "converged"
+    assert np.linalg.norm(end(heavy)) < np.linalg.norm(end(light)) / 2
+    assert cosine(end(light), end(heavy)) > 0.99
+    assert end(run(PENALTIES, "Ridge shrinks"))[0] == approx(0.13, abs=0.005)
+    assert end(run(PENALTIES, "Ridge shrinks", model={"l2": 0}))[0] == approx(0.20, abs=0.005)
+
+
+def test_lasso():
+    lasso = run(PENALTIES, "How to land")
+    first, second = scene_of(PENALTIES, "How to land").stops
+    assert path(lasso)[first, 0] > 0 and (path(lasso)[second:, 0] == 0).all()
+    assert end(run(PENALTIES, "Lasso:", (-0.7, -1)))[0] == 0
+    sparse, full = (run(PENALTIES, "Let the", model=model) for model in (None, {"l1": 0}))
+    assert (end(sparse) == 0).sum() > len(end(sparse)) / 2
+    assert correct(sparse, test=True) >= correct(full, test=True) == 47
+
+
+def test_probit():
+    logistic, probit = run(BEYOND, "Why that"), run(BEYOND, "Probit")
+    assert end(logistic)[1:] / end(probit)[1:] == approx(1.7, abs=0.05)
+    assert logistic.problem.reference.loss == approx(probit.problem.reference.loss, rel=0.002)
+    newton, fisher = runs(BEYOND, "Now Newton")
+    assert steps(newton) < steps(fisher) and end(newton) == approx(end(fisher))
+    assert path(newton)[1] == approx(path(fisher)[1])
+
+
+def test_poisson():
+    fit = run(BEYOND, "Converged")
+    counts, means = fit.problem.objective.response, np.exp(scores(fit))
+    assert (round(counts.mean(), 1), round(counts.var()), counts.max()) == (3.3, 44, 76)
+    assert round(100 * (counts == 0).mean()) == 30 and ((counts - means) ** 2 / means).mean() > 5
+    full, searched = runs(BEYOND, "An exponential")
+    assert gaps(full)[1] > 100 * gaps(full)[0] and steps(full) > 2 * steps(searched)
+    assert scores(full, path(full)[1]).max() - scores(full, path(full)[2]).max() == approx(1, 0.1)
+    doomed = run(BEYOND, "An exponential", (-2, 0))
+    assert (status(doomed), steps(doomed)) == ("diverged", 1)
+    descent = run(BEYOND, "No step size")
+    assert status(descent) == "converged" and limits(descent).safe is None
+    assert abs(path(run(BEYOND, "No step size", (2, 1.5)))[1]).max() > 10

@@ -1,0 +1,94 @@
+import pytest
+from msgspec.structs import replace
+
+from engine.lessons.captions import PENDING, filled, part_at, parts_of, pieces_of
+from engine.lessons.format import from_toml
+from engine.pipeline import prepare
+from engine.progress import quietly
+from engine.running.driver import drive
+from engine.typesetting import MOST_CHARACTERS
+from engine.wording import ABSENT
+
+TUTORIAL = """
+source = "penguins"
+model = { scale = "none", loss = "sum", divide = { bill_length_mm = 10, body_mass_g = 1000 } }
+solver = [{ name = "gradient-descent", step_size = 0.001 }, { name = "newton" }]
+stop = { rule = "step", tolerance = 1e-6 }
+"""
+
+
+def scene_of(text):
+    return from_toml(f"format = 1\n[[scene]]\n{text}").scenes[0]
+
+
+def finished(text):
+    results = prepare(scene_of(text))
+    drive(results.runs, quietly)
+    return results
+
+
+@pytest.fixture(scope="module")
+def tutorial():
+    return finished(TUTORIAL)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("{rows} {train_rows} {test_rows} {terms} {aliased}", "274 274 0 3 0"),
+        ("{step_size} {line_search @2} {l1} {l2}", "0.001 armijo 0 0"),
+        ("{condition} {safe} {unstable} {safe 3}", "35,885 0.00075 0.006 0.000754"),
+        ("{steps}, {status}; {status @2}", "541,364, stopped short; converged"),
+        ("{evaluations} {rises} {rises 1} {rises @2}", "541,364 110 0 0"),
+        ("{loss 0} {loss} {best_loss} {gap}", "189.9 28.65 28.65 5.4e−5"),
+        ("{loss 999 @2}", "28.65"),
+        ("{coefficient (Intercept)} {error (Intercept)}", "57.97 0.106"),
+        ("{best body_mass_g} {ratio body_mass_g}", "−4.363 0.01273"),
+        ("{correct} {accuracy}", "263 96.0%"),
+        ("{test_correct} {test_accuracy} {steps @3}", f"{ABSENT} {ABSENT} {ABSENT}"),
+    ],
+)
+def test_figures_come_from_the_run(tutorial, text, expected):
+    assert filled(text, tutorial) == expected
+
+
+@pytest.mark.parametrize(
+    "text", ["{stepz}", "{loss soon}", "{best wings}", "{safe x}", "{0.__class__}", "{a, b}", "{"]
+)
+def test_what_means_nothing_stays_as_typed(tutorial, text):
+    assert filled(text, tutorial) == text
+
+
+def test_a_run_is_quoted_only_once_it_has_ended():
+    assert filled("{rows} {steps}", prepare(scene_of(TUTORIAL))) == f"274 {PENDING}"
+
+
+def test_zeros_and_test_rows_are_counted():
+    results = finished("""
+        source = "heart"
+        model = { l1 = 10, test_size = 0.2 }
+        solver = [{ name = "proximal-gradient" }]
+    """)
+    healthy = (results.problem.sample.response.values[242:] == 0).sum()
+    said = filled("{zeros} {train_rows} {test_rows} {test_correct}", results)
+    assert said == f"2 242 61 {healthy}"
+
+
+def test_mathematics_is_typeset_and_prices_are_not(tutorial):
+    pieces = pieces_of(r"$x^{steps}$ costs $5 or $6, \$7 in {rows}", tutorial)
+    assert [piece.text for piece in pieces if piece.outline] == ["x^{steps}"]
+    assert pieces[-1].text == " costs $5 or $6, $7 in 274"
+
+
+def test_a_formula_that_cannot_be_typeset_is_shown_as_typed(tutorial):
+    text = f"${'x' * (MOST_CHARACTERS + 1)}$"
+    assert "".join(piece.text for piece in pieces_of(text, tutorial)) == text
+
+
+def test_parts_follow_the_stops():
+    scene = replace(scene_of(TUTORIAL), caption="a --- b\n---\nc\n ---- \nd", stops=(0, 10, "end"))
+    assert parts_of(scene.caption) == ["a --- b", "c", "d"]
+    assert [part_at(scene, step, 50) for step in (0, 9, 10, 49, 50)] == [0, 0, 1, 1, 2]
+    assert part_at(scene, 5, 5) == 2, "a run that a slider has cut short still gets its last word"
+    assert part_at(scene, 50, 0) == 1, "the end is unknown while the run is under way"
+    assert part_at(replace(scene, caption="a"), 50, 50) == 0
