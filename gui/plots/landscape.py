@@ -1,7 +1,6 @@
 """The paths over the loss's contours. It can be zoomed and panned, and its start dragged."""
 
 import re
-from functools import partial
 
 import numpy as np
 from PySide6.QtGui import QMouseEvent, QPainter
@@ -9,11 +8,12 @@ from PySide6.QtGui import QMouseEvent, QPainter
 from engine.analysis.plane import Plane
 from engine.analysis.principal import PrincipalPlane
 from engine.arrays import Floats
-from engine.pictures import framing, titles
+from engine.pictures import framing
 from engine.pipeline import Results
 from engine.running.loops import X
 from engine.running.outline import Steps
 from engine.scene import Bounds
+from gui.plots.chooser import PlaneChooser
 from gui.plots.excess import Excess
 from gui.plots.fields import Fields
 from gui.plots.overlay import Overlay
@@ -21,7 +21,6 @@ from gui.plots.paths import Paths
 from gui.plots.plane_plot import PlanePlot
 from gui.plots.shapes import draw_polygon, draw_start
 from gui.plots.terrain import Terrain
-from gui.pursuit import Pursuit
 from gui.workspace import Workspace
 
 
@@ -38,7 +37,7 @@ class Landscape(PlanePlot):
         self.layer(self._draw_heads)
         self.excess = Excess(workspace)
         self.card.underline(self.excess)
-        self._fitting = Pursuit(workspace.worker("principal"))
+        self._chooser = PlaneChooser(workspace, self._follow)
         self._framed: object = None
         workspace.changed.connect(self._follow)
         workspace.grew.connect(self._follow)
@@ -60,13 +59,12 @@ class Landscape(PlanePlot):
             self.plane = None
             self.excess.watch(None)
             return
-        problem, views, plane = results.problem, results.scene.views, self._choose(results)
+        problem, views = results.problem, results.scene.views
+        plane = self._chooser.choose(results, self.plane, self._dragging_start)
         before, self.plane = self.plane, plane
         if plane is not before:
             self.pointed()
-        title = titles.describe(plane, problem, views.plane == "iterate")
-        if framing.wants_principal(results) and plane is not framing.fitted_plane(results):
-            title = "Principal plane: waiting for the path"
+        title = self._chooser.describe(results, plane)
         self.choice.show_text(title, re.sub(r"−?\d[\d.,e−]*$", "−0.0000", title))
         self._entitle(results, plane, views.overlays)
         self.excess.watch(plane if len(problem.free) > 2 and views.plane != "iterate" else None)
@@ -78,23 +76,6 @@ class Landscape(PlanePlot):
         elif plane is not before and plane.directions is not None:
             self.margins.update()
         self.reframed()
-
-    def _choose(self, results: Results) -> Plane:
-        """A principal plane holds still until the hand rests and the run in focus has ended."""
-        workspace, run, shown = self.workspace, results.focus, self.plane
-        if not framing.wants_principal(results):
-            return framing.choose_plane(results, shown, workspace.playback.step)
-        if not (isinstance(shown, PrincipalPlane) and shown.objective is results.problem.objective):
-            shown = None
-        is_growing = not run.outcome and workspace.solving.task
-        if shown and (is_growing or workspace.is_steering or self._dragging_start):
-            return shown
-        if framing.fitted_plane(results) or framing.is_quick_to_fit(results):
-            return framing.fit_plane(results)
-        work = partial(framing.fit_plane, results)
-        key = id(run), run.trace.last, results.scene
-        self._fitting.want(key, lambda task: task.post(lambda _: self._follow(), work()))
-        return shown or framing.stand_in_plane(results)
 
     def _bounds(self, results: Results, plane: Plane) -> Bounds | None:
         """None keeps the view as it is, until the step to be followed has been worked out."""
