@@ -54,7 +54,7 @@ class Atlas:
     @cached_property
     def fates(self) -> list[Fate]:
         """Those that occur."""
-        return [Fate(each) for each in np.flatnonzero(np.bincount(self.cells["fate"].ravel()))]
+        return [*map(Fate, np.flatnonzero(np.bincount(self.cells["fate"].ravel())).tolist())]
 
     @cached_property
     def reached(self) -> Integers:
@@ -84,7 +84,7 @@ class Atlas:
         shades = (steps - low) / (high - low)
         is_lost = (fates == Fate.DIVERGED) | (fates == Fate.FALLING)
         shades[is_lost] = steps[is_lost] / np.log(max(self.budget, 2))
-        if (is_short := (fates == Fate.UNFINISHED) | (fates == Fate.SHORT)).any():
+        if (is_short := np.isin(fates, (Fate.UNFINISHED, Fate.SHORT, Fate.RESTLESS))).any():
             losses, best = self.cells["loss"][is_short], self.sweep.problem.reference.loss
             gaps = np.log(np.maximum(losses - (best if best > -np.inf else losses.min()), 1e-12))
             shades[is_short] = (gaps - gaps.min()) / max(np.ptp(gaps), 1.0)

@@ -1,11 +1,12 @@
 """Running a map's cells: one by one with the timeline's own stepper, or in lanes."""
 
+import math
 from functools import lru_cache
 
 import numpy as np
 
 from engine.arrays import Floats
-from engine.maps.lanes import END, STEPS, VERDICT, run_lanes
+from engine.maps.lanes import END, run_lanes
 from engine.maps.sweep import Sweep
 from engine.objectives.surface import Surface
 from engine.progress import Progress, quietly
@@ -64,27 +65,30 @@ def run_in_lanes(sweep: Sweep, places: Floats, budget: int, progress: Progress =
     assert isinstance(rule, Rule)
     endings = np.empty((len(places), END + objective.size))
     endings[:, END:] = sweep.starts_at(places)
-    first_losses, (knots, *spans) = objective.at_each(endings[:, END:])[0], _spans(sweep)
+    limits = limits_for(sweep.stop, problem, 0.0)
     constants = np.array(rule.constants(objective, sweep.settings), dtype=float)
     run_lanes(
         rule.update,
         rule.ahead or rule.update,
         objective.data,
         (constants, rule.ahead is not None, rule.memory(objective)),
-        limits_for(sweep.stop, problem, 0.0)[:],
-        np.array([np.interp(first_losses, knots, each) for each in spans]),
+        limits._replace(gradient=_squared(limits.gradient), length=_squared(limits.length))[:],
+        _spans(sweep),
         min(budget, most_steps(sweep.stop, problem)),
         endings,
     )
-    endings[~np.isfinite(first_losses), STEPS : VERDICT + 1] = 0, DIVERGED
     return endings
+
+
+def _squared(limit: float) -> float:
+    return limit and max(limit * limit, math.ulp(0.0))
 
 
 @lru_cache(maxsize=1)
 def _spans(sweep: Sweep) -> Floats:
-    """Some first losses, and the stop test's cellar and ceiling for each. Between, it is linear."""
-    problem, powers = sweep.problem, 10.0 ** np.arange(0, 301, 4)
+    """The stop test's cellar and ceiling for some first losses, between which they are linear."""
+    problem, powers = sweep.problem, 10.0 ** np.r_[0:20:4, 20:301:20]
     lowest = problem.objective.value(problem.reference.parameters)
     knots = np.unique(np.r_[-powers, powers, np.clip(lowest, -1e300, 1e300)])
     limits = [limits_for(sweep.stop, problem, knot) for knot in knots.tolist()]
-    return np.array([knots, [each.cellar for each in limits], [each.ceiling for each in limits]])
+    return np.array([[each.cellar for each in limits], [each.ceiling for each in limits], knots])

@@ -12,6 +12,7 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -60,11 +61,12 @@ class Crew(ExitStack):
         size = max(min(int(BATCH_SECONDS / cell_seconds), len(places) // (2 * CORES)), 1)
         if in_lanes:
             self._compile_lanes()
-            size = max(size, LANES // 4)
+            size = max(size, LANES // 4 if cell_seconds > 1e-4 else LANES)
         batches = np.array_split(places, -(-len(places) // size))
         if in_lanes or suits_lanes(sweep) or sweep.problem.objective.work > HEAVY_WORK:
             run = run_in_lanes if in_lanes else run_singly
-            return self._threads.map(lambda each: run(sweep, each, budget, self._progress), batches)
+            work = partial(run, sweep, budget=budget, progress=self._progress)
+            return self._threads.map(work, batches) if batches[1:] else map(work, batches)
         return self._run_apart(batches, budget)
 
     def _compile_lanes(self) -> None:
@@ -108,6 +110,9 @@ class _Packer(pickle.Pickler):
 
     def reducer_override(self, each: Any) -> Any:
         if isinstance(each, Kernel):
+            for family in FAMILIES.values():
+                if each is family.kernel:
+                    return getattr, (family, "kernel")
             return _kernel, (each.function.__module__, each.function.__name__)
         return (_family, (each.name,)) if isinstance(each, Family) else NotImplemented
 
@@ -129,5 +134,5 @@ def _serve(parent: Parent, parcel: bytes) -> None:
         places, budget = parent.receive()
 
 
-def _compile(_: Parent) -> None:
-    assert run_lanes.compiled
+def _compile(parent: Parent) -> None:
+    _ = run_lanes.compiled

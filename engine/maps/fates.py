@@ -27,6 +27,8 @@ class Fate(IntEnum):
     DIVERGED = 5
     FALLING = 6
     UNDEFINED = 7
+    RESTLESS = 8
+    """Unfinished, with a step size at which theory says that it can't settle."""
 
 
 KINDS = {"minimum": Fate.MINIMUM, "saddle": Fate.SADDLE, "maximum": Fate.SADDLE}
@@ -67,6 +69,8 @@ class Gazetteer:
                 is_near = _is_near(x.take(open_, axis=1), place, NEAR)
                 found, open_ = open_[is_near], open_[~is_near]
                 fates[found], marks[found] = self.kinds[mark], mark
+        if len(open_) == 0:
+            return
         open_, centres, least = self._still(x, open_)
         best, is_flat = self._problem.reference, np.abs(least) < 1e-7
         is_lowest = endings[open_, LOSS] - best.loss <= 1e-7 * (1 + abs(best.loss))

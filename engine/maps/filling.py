@@ -11,17 +11,20 @@ from engine.maps.cells import cell_seconds, suits_lanes
 from engine.maps.crew import Crew
 from engine.maps.fates import Fate, Gazetteer
 from engine.maps.lanes import LOSS, STEPS
+from engine.maps.settings import boundary, is_beyond
 from engine.maps.sweep import Sweep
 from engine.progress import Progress, quietly
 from engine.running.stopping import most_steps
 
 BUDGETS = (1_000, 10_000, 100_000)
 """Unless the user chooses, the least of these by which most runs have got somewhere."""
-AFFORDABLE_SECONDS = 16
+AFFORDABLE_SECONDS = 10
 """Of one core, for a whole map."""
 PILOT_SIDE, LEAST_SIDE, FAIR_SIDE = 4, 8, 32
 FIRST_SECONDS, NEXT_SECONDS = 0.05, 0.25
 """The waits for the first picture, and between the others."""
+BYTES = f"V{CELL.itemsize}"
+"""numpy copies cells as bytes ten times as fast as by their fields."""
 
 
 def fill(sweep: Sweep, progress: Progress = quietly, side: int | None = None) -> Iterator[Atlas]:
@@ -49,20 +52,21 @@ def _grids(sweep: Sweep, crew: Crew, side: int | None) -> Iterator["_Grid"]:
         cost = pilot.cell_seconds * budget / pilot.budget * larger.count_at(FAIR_SIDE)
         if pilot.is_telling or cost > 4 * AFFORDABLE_SECONDS:
             break
-        yield from (grid for _ in larger.refine_to(PILOT_SIDE))  # noqa: B023
+        yield from (grid for _ in larger.refine_to(PILOT_SIDE))
         pilot = larger
         grid = larger if larger.arrivals > grid.arrivals else grid
-    grid.goal = side or grid.affordable_side()
-    yield from grid.refine_to(grid.goal)
+    grid.goal = max(side or grid.affordable_side(), PILOT_SIDE)
+    yield from grid.refine_to(grid.goal) if grid.goal > grid.side else [grid]
 
 
 class _Grid:
     def __init__(self, sweep: Sweep, budget: int, crew: Crew) -> None:
         self.sweep, self.budget, self.goal, self.side = sweep, budget, 0, 0
         self._crew, self._gazetteer = crew, Gazetteer(sweep.problem)
+        self._edge = boundary(sweep)
         self._cells = np.zeros((1, 1), CELL)
         self._done, self._steps = 0, 0.0
-        self._unjudged: list[tuple[Integers, Floats]] = []
+        self._unjudged: list[tuple[Integers, Floats, Floats]] = []
 
     def count_at(self, side: int) -> int:
         return int((side + 1) ** len(self.sweep.scales))
@@ -103,39 +107,52 @@ class _Grid:
     def refine_to(self, side: int) -> Iterator["_Grid"]:
         """Pausing after each batch of cells."""
         while self.side < side:
-            new, places = self._halve()
+            new, places = self._divide(self._next_side(side))
             first = 0
             for endings in self._crew.run(places, self.budget, self.cell_seconds):
-                at, first = new[first : first + len(endings)], first + len(endings)
-                self._unjudged.append((at, endings))
+                part, first = slice(first, first + len(endings)), first + len(endings)
+                self._unjudged.append((new[part], places[part], endings))
                 self._done += len(endings)
                 self._steps += float(endings[:, STEPS].sum())
                 yield self
             self._judge()
 
-    def _halve(self) -> tuple[Integers, Floats]:
-        """Halve the spacing, and return the new cells and their places."""
-        is_first, self.side = self.side == 0, 2 * self.side or 2
-        lines, parents = (
-            nodes(self.sweep, self.side),
-            np.arange(self.side + 1) // 2 * (not is_first),
-        )
-        self._cells = self._cells.take(parents if lines[1:] else [0], axis=0).take(parents, axis=1)
+    def _next_side(self, last: int) -> int:
+        """Twice as fine, or more if that would be over before it could be shown."""
+        side = 2 * self.side or 2
+        while side < last and self.count_at(2 * side) * self.cell_seconds < FIRST_SECONDS:
+            side *= 2
+        is_held_up = self._crew.must_compile and self.side < LEAST_SIDE
+        return min(side, 2 * self.side or 2) if is_held_up else side
+
+    def _divide(self, side: int) -> tuple[Integers, Floats]:
+        """Go on to a finer grid, and return its new cells and their places."""
+        stride, lines = side // self.side if self.side else 2 * side + 2, nodes(self.sweep, side)
+        parents = (np.arange(side + 1) + (stride - 1) // 2) // stride
+        cells = self._cells.view(BYTES).take(parents if lines[1:] else [0], axis=0)
+        self._cells = cells.take(parents, axis=1).view(CELL)
         is_new = np.ones(self._cells.shape, dtype=bool)
-        is_new[::2, ::2] = is_first
-        new = np.flatnonzero(is_new)
-        indices = divmod(new, self.side + 1)[::-1]
-        return new, np.column_stack([line[at] for line, at in zip(lines, indices, strict=False)])
+        is_new[::stride, ::stride] = self.side == 0
+        self.side = side
+        places = [grid[is_new] for grid in np.meshgrid(lines[0], lines[-1][: len(is_new)])]
+        return np.flatnonzero(is_new), np.column_stack(places[: len(lines)])
 
     def _judge(self) -> None:
         if self._unjudged:
-            at, endings = (np.concatenate(each) for each in zip(*self._unjudged, strict=True))
+            at, places, endings = (
+                np.concatenate(each) for each in zip(*self._unjudged, strict=True)
+            )
             cells, self._unjudged = self._cells.reshape(-1), []
-            cells["fate"][at], cells["mark"][at] = self._gazetteer.judge(endings)
+            fates, marks = self._gazetteer.judge(endings)
+            if len(self._edge):
+                is_unstable = is_beyond(self.sweep, self._edge, places)
+                fates[is_unstable & (fates == Fate.UNFINISHED)] = Fate.RESTLESS
+            cells["fate"][at], cells["mark"][at] = fates, marks
             cells["steps"][at], cells["loss"][at] = endings[:, STEPS], endings[:, LOSS]
 
     def atlas(self) -> Atlas:
         self._judge()
-        cells, places, kinds = self._cells.copy(), self._gazetteer.places, self._gazetteer.kinds
+        cells = self._cells.view(BYTES).copy().view(CELL)
+        places, kinds = self._gazetteer.places, self._gazetteer.kinds
         cells["mark"][cells["fate"] == Fate.PENDING] = -1
         return Atlas(self.sweep, self.budget, cells, places, tuple(kinds), self.is_finished)

@@ -26,8 +26,8 @@ from engine.solvers.solver import UPDATE, Update
 
 STEPS, VERDICT, LOSS, END = range(4)
 """The columns of an ending. The last iterate runs from END to the end."""
-LANES = 256
-"""So many keep a formula's registers in the fastest cache."""
+LANES = 512
+"""Fewer would pay more for each operation's dispatch, and more would spill from the cache."""
 CELLAR, CEILING, LATEST = range(3)
 """The rows of a block's losses."""
 
@@ -47,22 +47,28 @@ def run_lanes(
     most_steps: int,
     endings: Floats,
 ) -> None:
-    """Each ending holds its start, and is filled in. `spans` has each one's cellar and ceiling."""
+    """Each ending holds its start, and is filled in.
+
+    The limits are on the squares of lengths, which spares three roots a step. The rows of `spans`
+    give the cellar and the ceiling for some first losses.
+    """
     data, endings, (settings, looks_ahead, first_memory) = lent(data), borrowed(endings), rule
     limits = (borrowed(limits[0]), *limits[1:8], borrowed(limits[8]))
     size, registers = endings.shape[1] - END, _registers(data)
     for first in range(0, len(endings), LANES):
         rows = np.arange(first, min(first + LANES, len(endings)))
-        x, memory, losses = _line_up(endings, spans, first_memory, rows)
+        x, memory, losses = _line_up(endings, first_memory, rows)
         gradient, verdicts = np.empty(len(x)), np.zeros(len(rows), np.int64)
         going, k = len(rows), 0
         while True:
             values = _evaluate(data, registers, x, gradient, size)
+            if k == 0:
+                _look_up(spans, values, losses)
             if _judge_points(limits, values, gradient, losses, verdicts, k == most_steps):
                 going -= _retire(endings, rows, verdicts, x, losses, k)
             if going == 0:
                 break
-            if 8 * going <= 7 * len(rows):
+            if 4 * going <= 3 * len(rows):
                 kept = _still_going(rows, going)
                 x = _kept(x.reshape(1, -1), kept, size)[0]
                 gradient = _kept(gradient.reshape(1, -1), kept, size)[0]
@@ -93,20 +99,33 @@ def _registers(data: Data) -> Floats:
 
 @inlined(frozenset())
 def _line_up(
-    endings: Floats, spans: Floats, first_memory: Floats, rows: Integers
+    endings: Floats, first_memory: Floats, rows: Integers
 ) -> tuple[Floats, Floats, Floats]:
     """Every lane's first coordinate, and then every lane's second."""
     count, size = len(rows), endings.shape[1] - END
     x, memory = np.empty(size * count), np.empty((len(first_memory), size * count))
-    losses = np.empty((3, count))
     for i in range(count):
-        losses[CELLAR, i], losses[CEILING, i] = spans[CELLAR, rows[i]], spans[CEILING, rows[i]]
-        losses[LATEST, i] = math.inf
         for j in range(size):
             x[j * count + i] = endings[rows[i], END + j]
             for m in range(len(memory)):
                 memory[m, j * count + i] = first_memory[m, j]
-    return x, memory, losses
+    return x, memory, np.empty((3, count))
+
+
+@inlined(frozenset())
+def _look_up(spans: Floats, values: Floats, losses: Floats) -> None:
+    """Interpolate each lane's cellar and ceiling. Neighbours mostly lie between the same knots."""
+    knots, j = spans[LATEST], spans.shape[1] // 2
+    for i in range(losses.shape[1]):
+        while j > 0 and values[i] < knots[j]:
+            j -= 1
+        while j < len(knots) - 2 and values[i] > knots[j + 1]:
+            j += 1
+        share = (values[i] - knots[j]) / (knots[j + 1] - knots[j])
+        for row in range(LATEST):
+            low, high = spans[row, j], spans[row, j + 1]
+            losses[row, i] = low if low == high else (1 - share) * low + share * high
+        losses[LATEST, i] = math.inf
 
 
 @inlined(frozenset())
@@ -172,8 +191,7 @@ def _judge_points(
         p, q, loss = across[i], up[i] if is_plane else 0.0, values[i]
         u, v = a * p + b * q, c * p + d * q
         own = (*limits[:6], cellars[i], ceilings[i], limits[8])
-        norm, gauged = math.sqrt(p * p + q * q), math.sqrt(u * u + v * v)
-        verdict = judge_point(own, loss, norm, gauged, abs(loss - latest[i]))
+        verdict = judge_point(own, loss, p * p + q * q, u * u + v * v, abs(loss - latest[i]))
         verdicts[i] = OUT_OF_STEPS if is_last and verdict == GOING else verdict
         latest[i] = loss
         found |= verdicts[i]
@@ -188,7 +206,7 @@ def _judge_steps(
     is_plane, y, next_y = len(x) > count, x[len(x) - count :], proposed[len(x) - count :]
     for i in range(count):
         p, q = proposed[i] - x[i], next_y[i] - y[i]
-        verdict = judge_step(limits, math.sqrt(p * p + (q * q if is_plane else 0.0)))
+        verdict = judge_step(limits, p * p + (q * q if is_plane else 0.0))
         verdicts[i] = verdict if rows[i] >= 0 else GOING
         found |= verdicts[i]
     return found != GOING

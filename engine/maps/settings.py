@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from msgspec import structs
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Mask
 from engine.maps.sweep import Scale, Sweep, Unmappable, require_built_in
 from engine.pipeline import Results
 from engine.running.driver import Run
@@ -62,7 +62,7 @@ def _usual_scale(sweep: Sweep, setting: Number) -> Scale:
 def boundary(sweep: Sweep) -> Floats:
     """The places above whose step size a run can't settle, in rows. There may be none."""
     names = [scale.name for scale in sweep.scales]
-    if "step_size" not in names:
+    if sweep.axes or "step_size" not in names:
         return np.empty((0, len(names)))
     axis, count = names.index("step_size"), 60 if names[1:] else 1
     places = np.column_stack([np.linspace(each.low, each.high, count) for each in sweep.scales])
@@ -70,6 +70,14 @@ def boundary(sweep: Sweep) -> Floats:
         limit = sweep.solver.limits(sweep.problem.bowl, sweep.settings_at(place)).unstable
         place[axis] = math.log10(limit) if limit else math.inf
     return np.asarray(places[np.isfinite(places).all(axis=1)])
+
+
+def is_beyond(sweep: Sweep, edge: Floats, places: Floats) -> Mask:
+    """Which places have a step size above the boundary's."""
+    axis = [scale.name for scale in sweep.scales].index("step_size")
+    return np.asarray(
+        places[:, axis] > np.interp(places[:, axis - 1], edge[:, axis - 1], edge[:, axis])
+    )
 
 
 def present_place(sweep: Sweep, run: Run) -> Floats:

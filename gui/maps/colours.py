@@ -24,6 +24,7 @@ PACES = {
 """From few steps to many, by whether the theme is dark."""
 PATTERNS = {
     Fate.DIVERGED: ((1, -1),),
+    Fate.RESTLESS: ((1, 0.5),),
     Fate.FALLING: ((1, 1),),
     Fate.UNDEFINED: ((1, 1), (1, -1)),
     Fate.SHORT: ((1, 0),),
@@ -57,6 +58,10 @@ def fate_colours(theme: Theme, fate: Fate) -> tuple[str, ...]:
         return theme.ink, theme.ink
     if fate == Fate.DIVERGED:
         return theme.alarm_ground, _mixed(theme.alarm_ground, theme.alarm, 0.45)
+    if fate == Fate.RESTLESS:
+        return _mixed(theme.card, theme.negative.colour, 0.1), _mixed(
+            theme.card, theme.negative.colour, 0.25
+        )
     if fate in (Fate.PENDING, Fate.UNDEFINED):
         return theme.card, theme.card
     low, high = (0.3, 0.05) if _is_dark(theme) else (0.1, 0.42)
@@ -83,7 +88,7 @@ def coloured(atlas: Atlas, theme: Theme) -> Pixels:
         own[atlas.minima] = len(Fate) + np.array(atlas.hues(len(HUES)))
         rows = np.maximum(rows, own[atlas.cells["mark"]])
     shades = (atlas.shades * (SHADES - 1)).astype(int)
-    return _palette(theme).take((rows * SHADES + shades)[::-1])
+    return np.ascontiguousarray(_palette(theme).take((rows * SHADES + shades)[::-1]))
 
 
 def hatch(painter: QPainter, box: QRectF, theme: Theme, fate: Fate) -> None:
@@ -92,6 +97,6 @@ def hatch(painter: QPainter, box: QRectF, theme: Theme, fate: Fate) -> None:
     painter.setPen(QPen(faded(ink, 0.35), 0.08 * theme.em, c=Qt.PenCapStyle.FlatCap))
     reach, gap = box.width() + box.height(), 0.6 * theme.em
     for direction in PATTERNS.get(fate, ()):
-        along, first = reach * QPointF(*direction), box.topLeft()
+        along, first = QPointF(*direction) * reach, box.topLeft()
         middles = (first + QPointF(0, y) for y in np.arange(-reach, reach, gap).tolist())
         painter.drawLines([QLineF(middle - along, middle + along) for middle in middles])

@@ -29,7 +29,7 @@ def ground_of(atlas: Atlas, theme: Theme) -> Ground:
 
 
 def draw_ground(painter: QPainter, frame: Frame, ground: Ground) -> None:
-    (atlas, theme, pixels), view = ground, frame.bounds
+    (atlas, _, pixels), view = ground, frame.bounds
     across, *up = atlas.sweep.scales
     bottom, top = (up[0].low, up[0].high) if up else (view.bottom, view.top)
     box = frame.box(Bounds(across.low, across.high, bottom, top))
