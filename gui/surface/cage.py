@@ -103,6 +103,8 @@ def _even_marks(low: float, high: float, count: float) -> Marks:
     """A grid just misses a crest, so a round number a little beyond an end counts."""
     slack = 0.005 * (high - low)
     marks = round_marks(low - slack, high + slack, min(count, MOST_MARKS))
+    if len(marks) < 2:  # one alone gives no scale
+        marks = round_marks(low - slack, high + slack, MOST_MARKS - 2)
     return [((place - low) / (high - low), text) for place, text in marks]
 
 

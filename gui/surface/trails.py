@@ -75,7 +75,7 @@ class Trails:
         return Trail(run, label, badge, *laid.seen_in(picture), pixels[apart], apart)
 
     def draw_whole(self, painter: QPainter, picture: Picture) -> None:
-        if not self._workspace.scene.views.predict:
+        if not self._workspace.scene.views.hides_ahead:
             for trail in self.on(picture):
                 self._stroke(
                     painter, trail, len(trail.steps), faded(trail.badge.colour, 0.45), 0.14

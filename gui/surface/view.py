@@ -39,6 +39,7 @@ SCALES: dict[HeightScale | None, str] = {
 class SurfaceView(Plot):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Surface")
+        self.margins.hide()
         self.plane: Plane | None = None
         self.studio, self.trails = Studio(workspace, self._redraw), Trails(workspace)
         self._ground = self.layer(self._draw_ground, cached=True)
@@ -180,7 +181,7 @@ class SurfaceView(Plot):
         labels = Labels(painter, theme, QRectF(self.rect()), busy, self._taken)
         labels.write(name, marks, theme.ink, bold=False, gap=0.9)
         labels.write("start", [QPointF(*start[0].tolist())], theme.ink, bold=False, gap=0.9)
-        if len(trails) > 1 and not views.predict and self.height() > ROOMY * theme.em:
+        if len(trails) > 1 and not views.hides_ahead and self.height() > ROOMY * theme.em:
             for trail in reversed(trails):
                 labels.write(trail.label, trail.stations, trail.badge.colour, if_room=True)
         self.trails.draw_heads(painter, picture)

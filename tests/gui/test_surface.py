@@ -90,4 +90,6 @@ def test_a_drawing_has_one_image_beneath_lines_and_text(qapp, tmp_path):
     drawing = ElementTree.parse(tmp_path / "a.svg")
     assert len([*drawing.iter(f"{SVG}image")]) == 1
     assert len([*drawing.iter(f"{SVG}polyline")]) > 50
-    assert {"f, log scale", "x", "y", "start"} <= {each.text for each in drawing.iter(f"{SVG}text")}
+    words = {each.text for each in drawing.iter(f"{SVG}text")}
+    assert {"f, log scale", "x", "y", "start"} <= words
+    assert "0.1" not in words  # from a flat plot's margins
