@@ -93,7 +93,7 @@ def _variant(run: Run, runs: Sequence[Run]) -> str:
         words = name.replace("_", " ")
         if isinstance(setting, Number):
             numbers.append(f"{setting.symbol or words} = {figure(value)}")
-        elif value != setting.options[0]:
+        elif value != setting.options[0] or (len(setting.options) > 2 and value != "none"):
             options.append(f"no {words}" if value == "none" else option_title(value))
     return f"{', '.join(numbers)} ({', '.join(options)})".removesuffix(" ()").strip()
 

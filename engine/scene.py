@@ -227,6 +227,8 @@ class Views(Value, frozen=True):
     """The most steps of one run on either of those maps."""
     overlays: tuple[OverlayName, ...] = ()
     """What is laid over the landscape."""
+    suspense: bool = False
+    """Whether the runs are hidden beyond the cursor."""
 
     def __post_init__(self) -> None:
         _require(abs(self.azimuth) <= 360, "The azimuth must be from −360 to 360 degrees.")
@@ -247,6 +249,10 @@ class Views(Value, frozen=True):
             _require(is_wide, f"The range of {name} needs two different ends, the lower first.")
         is_budget = self.map_steps is None or 1 <= self.map_steps <= 1_000_000
         _require(is_budget, "A map's most steps must be from 1 to 1,000,000.")
+
+    @property
+    def hides_ahead(self) -> bool:
+        return self.suspense or self.predict
 
     @property
     def dissects(self) -> bool:

@@ -28,11 +28,12 @@ def caveat(plane: Plane, problem: Problem) -> str:
     """What a viewer must know not to be misled by the landscape."""
     sentences = []
     if held := sorted(set(range(len(problem.held))) - set(problem.free.tolist())):
+        is_scaled = isinstance(problem, Fit) and problem.sample.model.scale != "none"
         values = (
             f"{prose(problem.all_names[j], unit=False)} = {typeset(problem.held[j], 6)}"
             for j in held
         )
-        sentences.append(f"Held at {listing(values, 3)}.")
+        sentences.append(f"Held at {listing(values, 3)}{', in the solver’s units' * is_scaled}.")
     if not problem.reference.exists:
         is_fit = isinstance(problem, Fit)
         sentences.append(

@@ -17,7 +17,7 @@ class Mode(NamedTuple):
 
     def toggle(self, workspace: Workspace) -> None:
         turned_on = not self.is_on(workspace.scene.views)
-        needs_words = turned_on and self.field != "follow"
+        needs_words = turned_on and self.field in ("fine", "predict")
         if needs_words:
             workspace.playback.pause()
         workspace.change_views(
@@ -30,5 +30,6 @@ MODES = (
         "follow", "Zoom to the step", "Z", "The landscape follows the iterate, zoomed to its step"
     ),
     Mode("fine", "Phase by phase", "F", "The arrow keys go through the phases inside each step"),
+    Mode("suspense", "Hide the rest", "H", "Keep the runs secret beyond the cursor"),
     Mode("predict", "Predict", "P", "Hide each step until the class has guessed where it lands"),
 )

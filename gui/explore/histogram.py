@@ -9,7 +9,7 @@ from engine.data.table import Labels
 from engine.errors import counted
 from engine.exploration.histogram import Histogram, draw_up_histogram
 from engine.wording import prose, typeset
-from gui.explore.bars import bounds_of, draw_bars, marker_of
+from gui.explore.bars import bounds_of, draw_bars, draw_key, marker_of
 from gui.explore.feed import Feed
 from gui.plots.axis import whole_marks
 from gui.plots.card import Card
@@ -22,7 +22,9 @@ from gui.workspace import Workspace
 
 
 class HistogramView(Plot):
-    def __init__(self, workspace: Workspace, place: int) -> None:
+    def __init__(self, workspace: Workspace, place: int, has_key: bool = False) -> None:
+        """It needs a key of its own where there is no pairs plot beside it."""
+        self.has_key, self.top_margin = has_key, 1.9 if has_key else Plot.top_margin
         name = f"{('First', 'Second')[place]} histogram"
         super().__init__(workspace, name)
         self.histogram: Histogram | None = None
@@ -78,6 +80,9 @@ class HistogramView(Plot):
     def draw_margins(self, painter: QPainter) -> None:
         if self.histogram:
             super().draw_margins(painter)
+            if self.has_key:
+                box = QRectF(0, 0, self.width(), self.theme.px(1.4))
+                draw_key(painter, self.theme, box, self.histogram.groups)
 
     def _draw_bars(self, painter: QPainter) -> None:
         if self.histogram:

@@ -25,7 +25,7 @@ class PairsView(QWidget):
     column_picked = Signal(str)
     """A histogram on the diagonal was clicked."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, invites: bool = False) -> None:
         super().__init__()
         explained(self, "Pairs plot", f"{HINT}. The present pair is framed.")
         self.setMouseTracking(True)
@@ -35,6 +35,7 @@ class PairsView(QWidget):
         self.choice = Dropdown("Columns to pair", self._fill_menu, "The columns shown", "link")
         self.card = Card("Pairs", self, self.choice)
         self._workspace = workspace
+        self._invites = invites
         self._hovered: Panel | None = None
         self._picture = QPixmap()
         self._feed = Feed(workspace, self, self._choices, _draw_up, self._receive)
@@ -71,7 +72,7 @@ class PairsView(QWidget):
             self.card.note("Drawing…")
         else:
             self.choice.show_text(counted(len(pairs.names), "column"))
-            hint = "" if is_on_paper(self) else HINT
+            hint = HINT if self._invites else ""
             self.card.note(" · ".join(filter(None, [pairs.footnote, hint])))
 
     def features_of(self, panel: Panel) -> tuple[str, ...]:

@@ -17,6 +17,8 @@ from gui.widgets.basics import Caption, Part, button, column, holding
 from gui.widgets.grid import Cell, Grid, Strings
 
 Line = Sequence[Cell | str]
+MOST_EMS = 15
+"""The height beyond which a few rows would stand too far apart."""
 OVERFLOWED = "The predictions have overflowed."
 
 
@@ -52,7 +54,7 @@ class TableCard(SteadyCard):
 
     def __init__(self, title: str, name: str, *beneath: Part) -> None:
         self.grid = Figures(name, Strings())
-        body = holding(column((self.grid, 1), *beneath, gap=0))
+        body = holding(column((self.grid, 99), *beneath, None, gap=0))
         super().__init__(title, body, self.grid.copy_button, above=True)
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Ignored)
         for header in (self.grid.horizontalHeader(), self.grid.verticalHeader()):
@@ -64,6 +66,7 @@ class TableCard(SteadyCard):
         self._fit_names()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self.grid.setMaximumHeight(MOST_EMS * self.font().pixelSize())
         self._fit_names()
 
     def _fit_names(self) -> None:

@@ -94,7 +94,7 @@ class StartMap(MapPlot):
 
     def draw_marks(self, painter: QPainter, results: Results, sweep: Sweep) -> None:
         theme, start = self.theme, self._start(results)
-        if not results.scene.views.predict:
+        if not results.scene.views.hides_ahead:
             for path in self.paths:  # a rim lifts it off a basin of its own colour
                 if len(path.stroke) <= MANY_PIECES or not self.workspace.is_steering:
                     path.stroke.draw(painter, faded(theme.card, 0.85), 0.36 * theme.em)
@@ -104,7 +104,7 @@ class StartMap(MapPlot):
         if self.atlas:
             self._draw_landmarks(painter, labels, self.atlas)
         labels.write("start", [QPointF(*start[0].tolist())], theme.ink, bold=False, gap=0.9)
-        if len(results.runs) > 1 and not results.scene.views.predict:
+        if len(results.runs) > 1 and not results.scene.views.hides_ahead:
             for path in reversed([*self.paths]):
                 labels.write(path.label, path.stroke.stations, path.badge.colour, if_room=True)
 

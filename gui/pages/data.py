@@ -29,7 +29,7 @@ class DataPage(Panel):
         self.scope = Scope(workspace)
         self.rows, self.summary = Rows(workspace), Summaries(workspace)
         self.notes = Notes("Notes", "Everything that was guessed, dropped or left out, and why")
-        self.pairs = PairsView(workspace)
+        self.pairs = PairsView(workspace, invites=True)
         self.histograms = [HistogramView(workspace, place) for place in (0, 1)]
         self.pairs.column_picked.connect(self.histograms[0].pick)
         self._sheets = QStackedWidget()

@@ -58,7 +58,7 @@ class RacePanel(Panel):
         self.table.make_room(self._workspace.theme, len(self._workspace.scene.solvers))
 
     def _follow_cursor(self) -> None:
-        if self._workspace.scene.views.predict:
+        if self._workspace.scene.views.hides_ahead:
             self._follow()
 
     def _follow(self) -> None:
@@ -72,11 +72,11 @@ class RacePanel(Panel):
         results, known = self._workspace.results, self._standings
         if not (results and self._is_stale and self.isVisible()):
             return
-        if results.scene.views.predict and self.table.columns is COLUMNS:
+        if results.scene.views.hides_ahead and self.table.columns is COLUMNS:
             self.table.show_rows(AT_THE_CURSOR, [])
         if self._worker.task:
             return
-        self._is_stale, hides = False, results.scene.views.predict
+        self._is_stale, hides = False, results.scene.views.hides_ahead
         wanted = [
             (run, self._workspace.step_of(run) if hides else run.trace.last) for run in results.runs
         ]
@@ -86,9 +86,9 @@ class RacePanel(Panel):
         )
 
     def _show(self, results: Results, standings: dict[tuple[Run, int], Standing]) -> None:
-        workspace, hides = self._workspace, results.scene.views.predict
+        workspace, hides = self._workspace, results.scene.views.hides_ahead
         self._standings = {key: each for key, each in standings.items() if key[0].outcome}
-        if hides != workspace.scene.views.predict:
+        if hides != workspace.scene.views.hides_ahead:
             return
         badges, rows = workspace.theme.badges(results.scene.solvers), []
         for run, label, badge, each in zip(

@@ -195,7 +195,7 @@ class SolverCard(Form):
         status = self.workspace.status_of(run).capitalize()
         text = f"{status} · {counted(run.trace.last, 'step')}"
         tip = run.outcome.message if run.outcome else status
-        if results.scene.views.predict:
+        if results.scene.views.hides_ahead:
             text, tip = "Outcome hidden", "How the run ends is hidden while the class predicts"
         self.status.show_text(text, steady=True)
         explained(self.status, "Status", tip)

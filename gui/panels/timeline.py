@@ -96,8 +96,8 @@ class Timeline(Panel):
 
     @property
     def _is_secret(self) -> bool:
-        """While the class predicts, the length of the run would give the game away."""
-        return self._workspace.scene.views.predict and not self._playback.is_at_the_end
+        """The length of a hidden run would give the game away."""
+        return self._workspace.scene.views.hides_ahead and not self._playback.is_at_the_end
 
     @property
     def _pace(self) -> Pace:

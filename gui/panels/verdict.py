@@ -29,7 +29,7 @@ class Verdict(Panel):
         workspace.playback.moved.connect(self._follow_cursor)
 
     def _follow_cursor(self) -> None:
-        if self._workspace.scene.views.predict:
+        if self._workspace.scene.views.hides_ahead:
             self._show()
 
     def _apply(self, place: int) -> None:
@@ -46,8 +46,8 @@ class Verdict(Panel):
         if not (results := self._workspace.results):
             return
         run, outcome = results.focus, results.focus.outcome
-        if results.scene.views.predict and not self._workspace.explainer.is_past_the_end:
-            text, outcome = "How the run ends is hidden while the class predicts.", None
+        if results.scene.views.hides_ahead and not self._workspace.explainer.is_past_the_end:
+            text, outcome = "How the run ends is hidden until you get there.", None
         elif outcome:
             text = f"{outcome.account} {outcome.advice.cause}"
         else:

@@ -78,7 +78,7 @@ class LossCurve(StepPlot):
         return curves.step_costing(self._held, self.scales.cost_at(x), self.scales.against)
 
     def _follow_cursor(self) -> None:
-        if self.workspace.scene.views.predict and not self.is_dragged:
+        if self.workspace.scene.views.hides_ahead and not self.is_dragged:
             self._follow()
         self._live.update()
 
@@ -91,8 +91,8 @@ class LossCurve(StepPlot):
         if not (results := self.workspace.results):
             return
         views, cursor = results.scene.views, self.workspace.playback.step
-        last = cursor if views.predict else shown_steps(results)
-        is_cut = last == views.first_steps and not views.predict
+        last = cursor if views.hides_ahead else shown_steps(results)
+        is_cut = last == views.first_steps and not views.hides_ahead
         self.measure = measure = curves.measure(results)
         shown = {run: curves.steps_until(run, last) for run in results.runs}
         values = curves.in_range(measure, shown)
@@ -101,7 +101,7 @@ class LossCurve(StepPlot):
         cost = max(float(curves.spent(run, s, views.against)[-1]) for run, s in shown.items())
         if views.against == "steps":
             cost = last
-        if views.predict:
+        if views.hides_ahead:
             last, cost = curves.horizon(last), curves.horizon(int(cost))
         self.card.title.show_text(measure.title)
         self.rescale(
@@ -130,7 +130,7 @@ class LossCurve(StepPlot):
         across = COSTS[views.against]
         spacings = {False: f"Linear {across}", True: f"Logarithmic {across}"}
         menu.one_of(spacings, self.scales.log_steps, lambda log: change(log_steps=log))
-        if not views.predict:
+        if not views.hides_ahead:
             menu.addSeparator()
             counts = (n for n in (10_000, 1_000, 200, 30) if n < self.workspace.playback.last)
             spans = {None: "The whole run"} | {n: f"The first {n:,} steps" for n in counts}
@@ -153,7 +153,7 @@ class LossCurve(StepPlot):
         if not (results := self.workspace.results):
             return
         frame, paths = self.frame, [*self.paths][::-1]
-        if results.scene.views.predict:
+        if results.scene.views.hides_ahead:
             busy = [self._seen(path.run) for path in paths]
             stations = [[QPointF(*pixels[-1].tolist())] for pixels in busy]
         else:

@@ -65,7 +65,7 @@ class Paths:
         return Path(run, label, badge, stroke, steps.numbers[apart], pixels[apart])
 
     def draw_whole(self, painter: QPainter) -> None:
-        if self._plot.workspace.scene.views.predict:
+        if self._plot.workspace.scene.views.hides_ahead:
             return
         for path in self:
             if self._plot.workspace.is_steering and len(path.stroke) > MANY_PIECES:

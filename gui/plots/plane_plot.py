@@ -56,7 +56,8 @@ class PlanePlot(Plot):
 
     def _entitle(self, results: Results, plane: Plane, overlays: tuple[OverlayName, ...]) -> None:
         self.card.title.show_text("Landscape" if results.scene.function else "Loss landscape")
-        self.card.note(f"{titles.caveat(plane, results.problem)} {fields.legend(overlays)}".strip())
+        legend = fields.legend(overlays, is_convex=not results.scene.function)
+        self.card.note(f"{titles.caveat(plane, results.problem)} {legend}".strip())
         across, up, *_ = (
             *titles.axis_titles(plane, results.problem),
             titles.height_name(results.problem),
@@ -163,7 +164,8 @@ class PlanePlot(Plot):
         if len(results.runs) > 1 and not (views.predict or views.follow):
             for path in reversed([*self.paths]):
                 labels.write(path.label, path.stroke.stations, path.badge.colour, if_room=True)
-        return labels.taken
+        ring = QRectF(*(start[0] - 0.7 * theme.em).tolist(), 1.4 * theme.em, 1.4 * theme.em)
+        return [*labels.taken, ring]
 
     def _draw_tag(self, painter: QPainter) -> None:
         if self.pointer and self.reading:

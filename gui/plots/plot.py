@@ -47,6 +47,7 @@ class Layer(QGraphicsItem):
 
 
 class Plot(pg.GraphicsView):  # type: ignore[misc]
+    top_margin = 0.6
     right_margin = 1.0
     """In ems. A view that draws a colour bar there asks for more."""
     label_room = 1.6
@@ -209,7 +210,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         if not self.isVisible():
             return
         px, metrics = self.theme.px, QFontMetrics(self.theme.font(0.92))
-        height = max(self.height() - px(0.6) - px(3.1), 1)
+        height = max(self.height() - px(self.top_margin) - px(3.1), 1)
         bounds = self.frame.bounds
         marks = self.y_axis.marks(bounds.bottom, bounds.top, height / self.theme.em)
         texts = [text for _, text in marks]
@@ -218,7 +219,9 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         if not needed <= self._label_width <= needed + slack:
             self._label_width = needed
         left = px(1.5) + self._label_width
-        view = QRectF(left, px(0.6), max(self.width() - left - px(self.right_margin), 1), height)
+        view = QRectF(
+            left, px(self.top_margin), max(self.width() - left - px(self.right_margin), 1), height
+        )
         self.box.setGeometry(view)
         self.margins.cover(QRectF(self.rect()))
         for layer in self._layers:

@@ -14,6 +14,7 @@ TURN = 0.05
 LONGEST_CHORD = 12
 RETRACE = 4
 """A piece that ends this near where the one before began is drawn fine, to keep a zigzag open."""
+FIRST_PIECES = 12
 THICK_INK = 25_000
 """Pixels of line beyond which a thick pen is slow, and would paint the plot solid besides."""
 
@@ -39,7 +40,7 @@ class Stroke:
             retraces[visible],
         )
         if np.abs(pieces[:, 2:] - pieces[:, :2])[~self._is_fine].sum() > THICK_INK:
-            self._is_fine[:] = True
+            self._is_fine[FIRST_PIECES:] = True
 
     @cached_property
     def along(self) -> Floats:

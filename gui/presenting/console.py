@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QSizePolicy
 
+from engine.lessons.captions import filled
 from engine.lessons.stops import stops_of
 from engine.scene import Scene
 from gui.lessons.course import Course
@@ -54,6 +55,8 @@ class Console(Panel):
         self._pause = QTimer(self, singleShot=True, interval=PREVIEW_PAUSE_MS)
         self._pause.timeout.connect(self._look_ahead)
         course.changed.connect(self._follow)
+        self._workspace.changed.connect(self._show_notes)
+        self._workspace.grew.connect(self._show_notes)
         self._workspace.restyled.connect(self._follow)
         self._workspace.closing.connect(self.ahead.close)
 
@@ -75,9 +78,12 @@ class Console(Panel):
 
     def _follow(self) -> None:
         if self.isVisible():
-            scene = self._course.scene
-            self.notes.setText(scene.notes.strip() if scene else "")
+            self._show_notes()
             self._pause.start()
+
+    def _show_notes(self) -> None:
+        if self.isVisible() and (results := self._workspace.results):
+            self.notes.setText(filled(results.scene.notes.strip(), results))
 
     def _look_ahead(self) -> None:
         place, scenes = self._course.place, self._course.lesson.scenes

@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent
-from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
+from PySide6.QtWidgets import QApplication, QPushButton, QSizePolicy, QWidget
 
 from engine.pipeline import Results
 from engine.scene import ViewName
@@ -98,6 +98,9 @@ class Cards:
             return self._read_out(form)
         card = self._judged(form) if form in (*JUDGED, "misses") else self._explored(form)
         card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        for button in card.findChildren(QPushButton):
+            if button.text() == "Copy":
+                button.hide()
         return card
 
     def _read_out(self, form: str) -> QWidget:
@@ -120,7 +123,7 @@ class Cards:
         from gui.explore.summary import Summaries
 
         if form.endswith("histogram"):
-            return HistogramView(self._workspace, int(form != "histogram")).card
+            return HistogramView(self._workspace, int(form != "histogram"), has_key=True).card
         view: Rows | Summaries | PairsView
         view = (Rows if form == "rows" else Summaries if form == "summary" else PairsView)(
             self._workspace

@@ -87,6 +87,8 @@ class Slide(QWidget):
         boxes: dict[ViewName, QRect] = {}
         most = room.height() * (MOST_FOR_STRIPS if plots else 1) / max(len(strips), 1)
         heights = {name: self.cards.height_of(self.shown[name], most) for name in strips}
+        if strips and not plots and strips[-1] == "summary":  # it has lines to fill any room
+            heights["summary"] += room.height() - sum(heights.values()) - gap * (len(strips) - 1)
         top = (
             room.bottom() + 1 - sum(heights.values()) - gap * (len(strips) - 1)
             if plots

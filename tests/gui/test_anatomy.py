@@ -110,6 +110,15 @@ def test_a_prediction_is_hidden_then_revealed_and_measured(launch):
     assert app.workspace.explainer.guess is None
 
 
+def test_the_rest_of_a_run_can_be_kept_secret_while_it_plays(launch):
+    app = launch("penguins", "--solver", "newton")
+    press(app, Key.Key_H, Key.Key_Right)
+    assert app.playback.step == 1 and app.window.timeline.total.text == "of ?"
+    assert "Converged" not in app.page.inspector.verdict.text
+    press(app, Key.Key_End)
+    assert "Converged" in app.page.inspector.verdict.text
+
+
 def test_the_map_shows_a_minibatch_and_newtons_weights(launch):
     app = launch("penguins", "--solver", "sgd:batch_size=10", "--solver", "newton")
     assert isinstance(app.page.map.used_rows, Batch)
