@@ -17,8 +17,8 @@ GRID = 257
 NOTHING = np.empty((0, 4))
 
 LEGENDS: dict[OverlayName, str] = {
-    "gradient": "Small arrows point down this surface (−∇).",
-    "hessian": "Crosses are its Hessian’s axes: longer curves more, dashed curves down.",
+    "gradient": "Small arrows point downhill.",
+    "hessian": "Hessian’s axes: longer curves more, dashed curves down.",
     "nonconvex": "Hatched: not convex.",
 }
 
@@ -65,8 +65,9 @@ class Marks(NamedTuple):
     remark: str = ""
 
 
-def legend(names: tuple[OverlayName, ...]) -> str:
-    return " ".join(words for name, words in LEGENDS.items() if name in names)
+def legend(names: tuple[OverlayName, ...], is_convex: bool) -> str:
+    shown = set(names) - {"nonconvex"} if is_convex else names
+    return " ".join(words for name, words in LEGENDS.items() if name in shown)
 
 
 def lay_out(
@@ -110,7 +111,7 @@ def _crosses(plane: Plane, sheet: Sheet, progress: Progress) -> tuple[Floats, Fl
     curvatures, axes = np.linalg.eigh(np.nan_to_num(hessians))
     shares = (curvatures / np.abs(curvatures).max(axis=1, keepdims=True)).ravel()
     along = sheet.headings(axes.transpose(0, 2, 1).reshape(-1, 2))
-    arms = ARM * (0.35 + 0.65 * np.sqrt(np.abs(shares)))[:, None] * along
+    arms = ARM * (0.45 + 0.55 * np.sqrt(np.abs(shares)))[:, None] * along
     middles, up, down = middles.repeat(2, axis=0), shares > 1e-12, shares < -1e-7
     dashes = [
         sheet.pieces((middles + first * arms)[down], (middles + (first + 0.4) * arms)[down])

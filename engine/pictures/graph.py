@@ -133,10 +133,13 @@ def scenery(told: Told, phase: Phase, bounds: Bounds) -> list[Shape | Curve]:
         places = np.linspace(bounds.left, bounds.right, 300)
         t = (places - x) / model.direction[0]
         heights = loss + t * (model.slope + t * model.bend / 2)
-    parabola, vertex = Curve(np.c_[places, heights], "parabola", "other"), lowest_of_model(told)
+    parabola, vertex = (
+        Curve(np.c_[places, heights], "quadratic model", "other"),
+        lowest_of_model(told),
+    )
     if vertex is None or (phase is told.anatomy.phases[0] and len(told.anatomy.phases) > 1):
         return [parabola]
-    return [parabola, Spot(vertex, "its minimum", "other")]
+    return [parabola, Spot(vertex, "model’s minimum", "other")]
 
 
 def lifted(told: Told, phase: Phase, graph: Graph, stair: float) -> Iterator[Shape | Curve]:

@@ -52,7 +52,7 @@ def excess_words(excess: float) -> str:
     """The number comes last, so that the words keep still while it changes."""
     if excess == 0 or not math.isfinite(excess):
         return ""
-    return f"At the iterate, height − true loss = {'+' * (excess > 0)}{typeset(excess, 3)}"
+    return f"At the iterate, height − true loss = {'+' if excess > 0 else ''}{typeset(excess, 3)}"
 
 
 def describe(plane: Plane, problem: Problem, through_iterate: bool = False) -> str:

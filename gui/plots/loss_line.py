@@ -172,9 +172,10 @@ class LossLine(PlanePlot):
         self._draw_ground(painter)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         pixels = frame.pixels(self.graph.points)
-        curve = draw_curve(painter, pixels, frame.rect, theme.contour, 0.18 * theme.em)
+        curve = draw_curve(painter, pixels, frame.rect, theme.ink, 0.14 * theme.em)
         self.paths.draw_whole(painter)
         marks = frame.pixels(self.graph.lift(framing.optima(results)[0]))
+        self.overlay.busy = [curve[::4]]
         level = np.array([[1.0, 0.0]])
         self.overlay.taken = self._write_names(painter, marks, level, [curve])
 

@@ -30,6 +30,8 @@ class Overlay:
     def __init__(self, plot: Plot, plane: Callable[[], Plane | None]) -> None:
         self.taken: Sequence[QRectF] = ()
         """Where the plot has written its own labels."""
+        self.busy: Sequence[Floats] = ()
+        """Points of the plot's own lines, for labels to keep clear of."""
         self._plot, self._plane = plot, plane
         self._explainer = plot.workspace.explainer
         self._shown: object = None
@@ -94,7 +96,7 @@ class Overlay:
         assert results
         shapes = sorted(shapes, key=lambda shape: ORDER.index(type(shape)))
         stations = [self._draw_shape(painter, shape) for shape in shapes]
-        labels = Labels(painter, plot.theme, plot.frame.rect, stations, self.taken)
+        labels = Labels(painter, plot.theme, plot.frame.rect, [*stations, *self.busy], self.taken)
         tones = tones_for(plot.theme, results)
         for shape, points in reversed([*zip(shapes, stations, strict=True)]):
             if isinstance(shape, Polygon) or not (shape.label and len(points)):

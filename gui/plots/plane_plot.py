@@ -161,7 +161,7 @@ class PlanePlot(Plot):
             draw_optimum(painter, mark, theme)
         labels.write(framing.optima(results)[1], marks, theme.ink, bold=False, gap=0.9)
         labels.write("start", [QPointF(*start[0].tolist())], theme.ink, bold=False, gap=1.1)
-        if len(results.runs) > 1 and not (views.predict or views.follow):
+        if len(results.runs) > 1 and not (views.hides_ahead or views.follow):
             for path in reversed([*self.paths]):
                 labels.write(path.label, path.stroke.stations, path.badge.colour, if_room=True)
         ring = QRectF(*(start[0] - 0.7 * theme.em).tolist(), 1.4 * theme.em, 1.4 * theme.em)
