@@ -74,7 +74,7 @@ class Atlas:
             return 1, max(self.budget, 2)
         shares = (0.01, 0.99) if self.sweep.axes else (0, 1)
         low, high = np.quantile(steps[:: 1 + len(steps) // 20_000], shares)
-        return max(int(low), 1), max(int(high), int(low) + 1, 2)
+        return max(int(low if low + 1 <= high else high / 2), 1), max(int(high), 2)
 
     @cached_property
     def shades(self) -> Floats:

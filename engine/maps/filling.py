@@ -90,12 +90,15 @@ class _Grid:
 
     @property
     def arrivals(self) -> int:
-        return int((self._cells["fate"] == Fate.MINIMUM).sum())
+        """Those that ended at a minimum by themselves, and so have a number of steps to show."""
+        cells = self._cells
+        return int(((cells["fate"] == Fate.MINIMUM) & (cells["steps"] < self.budget)).sum())
 
     @property
     def is_telling(self) -> bool:
         """Part of a settings map is always too slow, but a start map should have few such cells."""
-        unfinished = int((self._cells["fate"] == Fate.UNFINISHED).sum())
+        is_open = np.isin(self._cells["fate"], (Fate.UNFINISHED, Fate.MINIMUM))
+        unfinished = int(is_open.sum()) - self.arrivals
         return self.arrivals >= unfinished * (3 if self.sweep.axes else 0.5)
 
     def affordable_side(self) -> int:

@@ -36,7 +36,7 @@ class Key(QWidget):
         if atlas and Fate.MINIMUM in atlas.fates:
             low, high = atlas.step_range
             hues = HUES[: min(len(atlas.minima), 4)] if has_basins(atlas) else ()
-            more = "+" * bool(atlas.sweep.axes and high < atlas.budget)
+            more = "+" * bool(atlas.sweep.axes or high == atlas.budget)
             ends = f"{low:,}", f"{high:,}{more} steps"
             self._items.append((ends[0], 4.5, partial(self._draw_ramp, hues), ends[1]))
         for fate in KEY:

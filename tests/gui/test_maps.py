@@ -1,9 +1,10 @@
 import multiprocessing
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QInputDialog
 
 from engine.export.order import Order, Size
 from engine.maps import filling
@@ -62,6 +63,35 @@ def test_a_click_on_the_settings_map_adopts_the_cell_on_a_table(launch):
     views = lecturer.workspace.scene.views
     assert (views.map_settings, views.map_steps) == (("step_size",), 200)
     assert (len(plot.atlas.cells), plot.atlas.budget) == (1, 200)
+
+
+def test_the_start_map_zooms_and_takes_typed_ranges(launch):
+    lecturer = launch("--function", "himmelblau")
+    plot = show(lecturer, "Start map")
+    at, none = QPointF(spot(plot, 1, 1)), Qt.KeyboardModifier.NoModifier
+    wheel = QWheelEvent(
+        at,
+        at,
+        QPoint(),
+        QPoint(0, 600),
+        Qt.MouseButton.NoButton,
+        none,
+        Qt.ScrollPhase.NoScrollPhase,
+        False,
+    )
+    QApplication.sendEvent(plot.viewport(), wheel)
+    lecturer.settle()
+    assert all(-3 < scale.low < 1 < scale.high < 4 for scale in plot.atlas.sweep.scales)
+    for text in ("1 2", "1 1 2 3", "4 2 1 3"):
+        lecturer.choose("What the start map shows", "Type")
+        dialog = next(
+            each for each in lecturer.window.findChildren(QInputDialog) if each.isVisible()
+        )
+        dialog.setTextValue(text)
+        dialog.accept()
+        lecturer.settle()
+    assert lecturer.workspace.scene.views.map_ranges == (("x", 2, 4), ("y", 1, 3))
+    assert len(plot.atlas.minima) == 1
 
 
 def test_the_maps_follow_the_focus_and_rest_while_hidden(launch):
