@@ -76,7 +76,9 @@ class SurfaceView(Plot):
         self.card.note(titles.caveat(plane, problem))
         self._site = Site(problem, plane, views.bounds or framing.usual_bounds(results, plane))
         self._order()
-        self._redraw()
+        picture = self.studio.picture
+        if not picture or picture.land.relief.plane.objective is problem.objective:
+            self._redraw()  # a function that a slider has reshaped waits for its new picture
 
     def _order(self) -> None:
         views, em = self.workspace.scene.views, self.theme.em
