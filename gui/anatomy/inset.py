@@ -41,7 +41,7 @@ def draw_section(
         for curve in graph.curves
     ]
     # A trial above the graph is marked at its top.
-    spots = [frame.pixels(np.nan_to_num(spot.place, nan=bounds.top)) for spot in graph.spots]
+    spots = [frame.pixels(np.fmin(spot.place, (np.inf, bounds.top))) for spot in graph.spots]
     spots = [pixels.clip((0, 0.3 * theme.em), (frame.width, frame.height)) for pixels in spots]
     for spot, pixels in zip(graph.spots, spots, strict=True):
         draw_spot(painter, pixels, tones[spot.tone], spot.refused, theme, 0.9)

@@ -50,6 +50,7 @@ class Labels:
         view, theme = self._view, self._theme
         reach = view.adjusted(-9, -9, 9, 9)
         points = [point.toTuple() for point in near if reach.contains(point)]
+        points = [point for point in points if math.isfinite(sum(point))]  # NaN would crash Qt
         if not (points and text):
             return
         text, width, height = _measured(theme, text, size, bold, round(0.6 * view.width()))
