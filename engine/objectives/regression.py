@@ -160,8 +160,8 @@ class Regression(Objective):
         return self.columns, self.response[first:end], self.offset[first:end], constants
 
     def _fill(self, x: Floats, gradient: Floats, hessian: Floats) -> float:
-        if self.row_count <= LONG:  # directly, as a small table takes less time than a call does
-            return self.family.kernel.compiled(x, gradient, hessian, self.data)
+        if self.row_count <= LONG:
+            return self.evaluate(x, gradient, hessian, self.data)
         return self._fill_by_parts(x, gradient, hessian)
 
     def _fill_by_parts(self, x: Floats, gradient: Floats, hessian: Floats) -> float:
