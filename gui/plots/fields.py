@@ -50,8 +50,8 @@ class Fields:
             (marks.hatching, faded(theme.ink, 0.22), 0.06),
             (marks.rim, faded(theme.ink, 0.35), 0.06),
             (marks.arrows, faded(theme.ink, 0.45), 0.08),
-            (marks.upward, faded(theme.ink, 0.45), 0.1),
-            (marks.downward, QColor(theme.alarm), 0.12),
+            (marks.upward, faded(theme.ink, 0.33), 0.08),
+            (marks.downward, faded(theme.alarm, 0.75), 0.1),
         ):
             painter.setPen(QPen(colour, max(width * theme.em, 1.05), c=Qt.PenCapStyle.FlatCap))
             pixels = frame.pixels(pieces.reshape(-1, 2)).reshape(-1, 4)

@@ -83,12 +83,12 @@ class Terrain:
             if ground and (box := frame.box(ground.relief.bounds)).width() < 100 * frame.width:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
                 painter.drawImage(box, ground.image)
-        if words := self._words():
+        if words := self.words():
             painter.setFont(theme.font(0.9))
             painter.setPen(QColor(theme.ink))
             painter.drawText(QPointF(0.5 * theme.em, frame.height - 0.5 * theme.em), words)
 
-    def _words(self) -> str:
+    def words(self) -> str:
         if self.ground is None:
             return "Computing…" if self._wanted else ""
         name = "f" if self._plot.workspace.scene.function else "The loss"

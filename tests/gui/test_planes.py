@@ -7,7 +7,8 @@ from PySide6.QtTest import QTest
 from engine.pictures import framing, titles
 from engine.pictures.graph import scenery
 from engine.running.loops import LOSS, X
-from engine.scene import Bounds
+from engine.scene import Bounds, Entry
+from engine.solvers.catalog import SOLVERS
 from tests.gui.lecturer import LEFT, spot
 
 Key = Qt.Key
@@ -128,3 +129,29 @@ def test_a_curve_is_steered_without_flashing_or_moving_its_axes(launch):
     QTest.mouseDClick(line.viewport(), LEFT, pos=spot(line, 0, 4))
     app.settle()
     assert line.frame.bounds == bounds
+
+
+def test_every_solver_is_drawn_on_a_curve_even_out_of_its_domain(launch):
+    app = launch("--function", "x ln x", "--max-steps", 30, size=(1024, 768))
+    line = line_of(app)
+    app.workspace.change_views(fine=True, follow=True, overlays=("gradient", "nonconvex"))
+    entries = [Entry(name) for name, solver in SOLVERS.items() if not solver.needs_rows]
+    for entry in (*entries, Entry("gradient-descent", (("step_size", 1e30),))):
+        app.workspace.change(solvers=(entry,))
+        app.settle()
+        for key in (Key.Key_Home, Key.Key_Right, Key.Key_Right, Key.Key_End):
+            app.press(key)
+            app.settle()
+            assert not line.grab().isNull()
+    app.choose(line.choice, "Zoom to the paths")
+    app.workspace.change_views(bounds=Bounds(-2, -1, 0, 1))
+    app.settle()
+    assert line.graph.heights is None
+    assert not line.grab().isNull()
+
+
+def test_a_view_that_is_wholly_undefined_says_so(launch):
+    app = launch("--function", "x ln x + y^2")
+    app.workspace.change_views(bounds=Bounds(-30, -20, 0, 1))
+    app.settle()
+    assert app.page.landscape.terrain.words() == "f is undefined all over this view."
