@@ -50,7 +50,7 @@ def _grids(sweep: Sweep, crew: Crew, side: int | None) -> Iterator["_Grid"]:
     for budget in budgets[1:]:
         larger = _Grid(sweep, budget, crew)
         cost = pilot.cell_seconds * budget / pilot.budget * larger.count_at(FAIR_SIDE)
-        if pilot.is_telling or cost > 4 * AFFORDABLE_SECONDS:
+        if pilot.is_telling or cost > AFFORDABLE_SECONDS:
             break
         yield from (grid for _ in larger.refine_to(PILOT_SIDE))
         pilot = larger
