@@ -14,6 +14,8 @@ BENCHMARKS = (
     "presenting",
     "export",
     "functions",
+    "maps",
+    "surface",
     "launch",
     "reading",
     "fitting",

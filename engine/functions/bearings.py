@@ -76,6 +76,7 @@ def curvature_bound(
     return float(bound) if 0 < bound < np.inf else 1.0, is_quadratic
 
 
+@np.errstate(all="ignore")
 def is_bowl_shaped(objective: Surface, x: Floats) -> bool:
     """Whether the Hessian at a minimum is positive, and tells how the gradient grows around it."""
     hessian = objective.hessian(x)

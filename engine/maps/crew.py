@@ -4,27 +4,21 @@ Compiled work goes to threads. Work that is mostly Python holds the GIL, so it g
 is done here only until they are up.
 """
 
-import importlib
-import io
 import os
-import pickle
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from engine.arrays import Floats
 from engine.children import Child, Parent, wait_for_any
-from engine.compiling import Kernel
 from engine.maps.cells import run_in_lanes, run_singly, suits_lanes
 from engine.maps.lanes import LANES, run_lanes
 from engine.maps.sweep import Sweep
-from engine.objectives.catalog import FAMILIES
-from engine.objectives.family import Family
 from engine.progress import Progress
 
 CORES = min(os.cpu_count() or 1, 8)
@@ -100,34 +94,12 @@ class Crew(ExitStack):
 
     def _hire(self) -> None:
         if not self._children and time.monotonic() - self._began > ALONE_SECONDS:
-            _Packer(parcel := io.BytesIO()).dump(self._sweep)
             for _ in range(CORES):
-                self._children.append(self.enter_context(Child(_serve, parcel.getvalue())))
+                self._children.append(self.enter_context(Child(_serve, self._sweep)))
 
 
-class _Packer(pickle.Pickler):
-    """Kernels and families travel by name."""
-
-    def reducer_override(self, each: Any) -> Any:
-        if isinstance(each, Kernel):
-            for family in FAMILIES.values():
-                if each is family.kernel:
-                    return getattr, (family, "kernel")
-            return _kernel, (each.function.__module__, each.function.__name__)
-        return (_family, (each.name,)) if isinstance(each, Family) else NotImplemented
-
-
-def _kernel(module: str, name: str) -> object:
-    return getattr(importlib.import_module(module), name)
-
-
-def _family(name: str) -> Family:
-    return FAMILIES[name]
-
-
-def _serve(parent: Parent, parcel: bytes) -> None:
+def _serve(parent: Parent, sweep: Sweep) -> None:
     """Its first answer, to no question, loads the kernels and says that it is up."""
-    sweep: Sweep = pickle.loads(parcel)
     places, budget = np.array([[scale.low for scale in sweep.scales]]), 1
     while True:
         parent.send(run_singly(sweep, places, budget))

@@ -10,7 +10,7 @@ from engine.function import FunctionProblem
 from engine.functions.minima import NEAR, kind_of
 from engine.maps.lanes import END, LOSS, STEPS, VERDICT
 from engine.problem import Problem
-from engine.running.outcome import _at_minimum
+from engine.running.outcome import is_at_the_optimum
 from engine.running.stopping import DIVERGED, OUT_OF_STEPS
 
 MOST_LANDMARKS = 300
@@ -58,7 +58,7 @@ class Gazetteer:
             self._locate(endings, open_, fates, marks)
         elif not problem.diagnosis:
             for i in open_:
-                if _at_minimum(problem, problem.objective.at(endings[i, END:])):
+                if is_at_the_optimum(problem, problem.objective.at(endings[i, END:])):
                     fates[i], marks[i] = Fate.MINIMUM, 0
         return fates, marks
 

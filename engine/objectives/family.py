@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from pkgutil import resolve_name
 from typing import Literal
 
 import numpy as np
@@ -45,6 +46,10 @@ class Family:
     """Whether `most_weight` holds for every z."""
     expected_weights: Callable[[Floats], Floats] | None = None
     """The mean second derivative at each z, for a family where it depends on y."""
+
+    def __reduce__(self) -> tuple[Callable[[str], object], tuple[str]]:
+        """It goes to a child process by the name that it has in its own module."""
+        return resolve_name, (f"{self.row_losses.__module__}:{self.title.upper()}",)
 
     @property
     def name(self) -> str:

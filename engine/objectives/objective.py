@@ -2,8 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import fields
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 
@@ -46,6 +47,10 @@ class Objective(ABC):
     """The usual start."""
     row_count: int
     """Of the terms that it is a sum of, which a stochastic method samples."""
+
+    def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
+        """For a child process, which builds it again from its fields, and loads its own kernels."""
+        return type(self), tuple(getattr(self, each.name) for each in fields(cast(Any, self)))
 
     @property
     def lineage(self) -> object:

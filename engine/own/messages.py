@@ -1,13 +1,10 @@
 """What passes between Talweg and the child that runs a student's file."""
 
-from dataclasses import fields
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from engine.arrays import Floats
-from engine.objectives.catalog import FAMILIES
-from engine.objectives.objective import Objective
 from engine.running.stopping import Limits
 
 SLATE_BYTES = 2**20
@@ -15,23 +12,6 @@ TAKEN, SECONDS, LINE, HEADER = range(4)
 """The slate's first cells: the rows on it, their computing time, and the line being run."""
 RETURNED = -1
 """A verdict, beside those of the stop test."""
-
-
-class Packed(NamedTuple):
-    """An objective without its kernels, which don't pickle."""
-
-    kind: type[Objective]
-    parts: dict[str, Any]
-
-    @classmethod
-    def of(cls, objective: Any) -> "Packed":
-        parts = {each.name: getattr(objective, each.name) for each in fields(objective)}
-        family = {"family": parts["family"].name} if "family" in parts else {}
-        return cls(type(objective), parts | family)
-
-    def unpacked(self) -> Objective:
-        family = {"family": FAMILIES[self.parts["family"]]} if "family" in self.parts else {}
-        return self.kind(**self.parts | family)
 
 
 class Job(NamedTuple):

@@ -11,7 +11,7 @@ from engine.children import Died, wait_for_any
 from engine.errors import InputError, counted
 from engine.own.consent import is_allowed
 from engine.own.hosts import GRACE_SECONDS, Host, claim
-from engine.own.messages import LINE, RETURNED, SECONDS, TAKEN, Job, Packed, Reply, rows_on
+from engine.own.messages import LINE, RETURNED, SECONDS, TAKEN, Job, Reply, rows_on
 from engine.own.solver import OwnSolver, at_line, own_solver
 from engine.problem import Problem
 from engine.running.advice import Ending
@@ -111,7 +111,7 @@ class OwnRun(Run):
         objective, self._read = self.problem.objective, 0
         if host.objective is not objective:
             host.objective, host.guest = objective, None
-            host.ask(Packed.of(objective), is_stepping=False)
+            host.ask(objective, is_stepping=False)
         elif host.guest is not self._token:  # after a stop, its steps so far are taken again
             host.guest, self._heard, self.printed = self._token, 0, ""
             keywords = {name: SWITCHES.get(each, each) for name, each in self.settings.items()}

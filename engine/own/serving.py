@@ -19,7 +19,6 @@ from engine.own.messages import (
     SECONDS,
     TAKEN,
     Job,
-    Packed,
     Reply,
     rows_on,
     slate_on,
@@ -46,8 +45,8 @@ def serve(parent: Parent, path: str) -> None:
     parent.send(Reply())
     while True:
         match parent.receive():
-            case Packed() as packed:
-                objective = packed.unpacked()
+            case Objective() as sent:
+                objective = sent
                 objective.at(objective.home)  # loading its kernel isn't timed as computing
                 parent.send(Reply())
             case (Job() as job, int(count)):

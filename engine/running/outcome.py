@@ -59,9 +59,9 @@ def conclude(ending: Ending, problem: Fit, verdict: int) -> Outcome:
         return Outcome("diverged", account, if_unstable(ending, blew_up=True))
     if verdict == OUT_OF_STEPS:
         return at_the_limit(
-            ending, None if _at_minimum(problem, point) else _shortfall(problem, point)
+            ending, None if is_at_the_optimum(problem, point) else _shortfall(problem, point)
         )
-    if _at_minimum(problem, point):
+    if is_at_the_optimum(problem, point):
         many = " It is one of many, as columns are collinear." * bool(problem.reference.flat.size)
         slow = if_slow(ending) if trace.last > MANY_STEPS and not many else Advice()
         account = f"Converged to the optimum in {steps}.{many}"
@@ -112,7 +112,7 @@ def at_the_limit(ending: Ending, shortfall: str | None) -> Outcome:
     return Outcome("step_limit", f"{limit}{doing}. {shortfall}", advice)
 
 
-def _at_minimum(problem: Fit, point: Point) -> bool:
+def is_at_the_optimum(problem: Fit, point: Point) -> bool:
     """In standardized units too: in the solver's, a tiny coefficient could be all wrong."""
     reference, objective = problem.reference, problem.objective
     if reference.flat.size and abs(point.loss - reference.loss) <= 1e-14 * abs(reference.loss):
