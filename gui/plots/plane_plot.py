@@ -164,7 +164,8 @@ class PlanePlot(Plot):
         if len(results.runs) > 1 and not (views.hides_ahead or views.follow):
             for path in reversed([*self.paths]):
                 labels.write(path.label, path.stroke.stations, path.badge.colour, if_room=True)
-        ring = QRectF(*(start[0] - 0.7 * theme.em).tolist(), 1.4 * theme.em, 1.4 * theme.em)
+        left, top = (start[0] - 0.7 * theme.em).tolist()
+        ring = QRectF(left, top, 1.4 * theme.em, 1.4 * theme.em)
         return [*labels.taken, ring]
 
     def _draw_tag(self, painter: QPainter) -> None:
