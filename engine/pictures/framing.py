@@ -142,6 +142,8 @@ def usual_bounds(results: Results, plane: Plane) -> Bounds:
     is_moving = results.scene.views.plane == "iterate"
     ends = np.array([results.focus.start, goal(results) if is_moving else plane.anchor])
     bounds = _bounds_around(results.problem, plane, [ends], 0.8)
+    if results.scene.views.predict:  # it would give the path away
+        return bounds
     low, high = np.array([[bounds.left, bounds.bottom], [bounds.right, bounds.top]])
     arrived = (run for run in results.runs if run.outcome and run.outcome.status == "converged")
     places = np.vstack([ends, *(run.trace.outline.steps.rows[:, X:] for run in arrived)])

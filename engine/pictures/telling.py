@@ -74,6 +74,7 @@ class Told(NamedTuple):
         before, after = self.losses
         digits = digits_to_part(before, after, 10)
         name = "loss" if isinstance(self.run.problem, Fit) else "f"
+        name = f"best {name}" if self.run.solver.shapes else name  # of a simplex's vertices
         return f"{name} {typeset(before, digits)} → {typeset(after, digits)}"
 
     @property

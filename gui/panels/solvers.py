@@ -46,6 +46,9 @@ def enter(workspace: Workspace, entry: Entry) -> None:
         workspace.change(solvers=(*scene.solvers, entry), views=views)
 
 
+LONG_LABEL = 26
+
+
 class SolversPanel(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__("plain", margins=(0, 0))
@@ -170,9 +173,10 @@ class SolverCard(Form):
 
     def _show_label(self, results: Results) -> None:
         text = results.labels[self._place]
-        if text != self.method.shown:
+        shown = results.brief_labels[self._place] if len(text) > LONG_LABEL else text
+        if shown != self.method.shown:
             self.method.tail = text.removeprefix(self._solver.title)
-            self.method.show_text(text, widest=self._solver.title)
+            self.method.show_text(shown, widest=self._solver.title)
             explained(self.method, "Solver", f"{text}: {self._solver.summary}")
             self.remove.setAccessibleName(f"Remove {text}")
 

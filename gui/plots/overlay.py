@@ -60,6 +60,12 @@ class Overlay:
         painter.save()
         painter.setClipRect(plot.frame.rect, Qt.ClipOperation.IntersectClip)
         remark, phase, told = "", explainer.drawn if plot.explains else None, explainer.told
+        if (
+            results.scene.views.plane == "iterate"
+            and explainer.is_past_the_end
+            and plane.objective.size > 2
+        ):
+            phase = None  # the last step began on another slice
         if phase and phase.shapes and told:
             is_small = (
                 not results.scene.views.follow and self._reach(told, plane) < 1.2 * plot.theme.em

@@ -51,6 +51,10 @@ class PlanePlot(Plot):
     def _path_bounds(self, results: Results, plane: Plane) -> Bounds:
         return framing.path_bounds(results, plane)
 
+    def show_bounds(self, bounds: Bounds) -> None:
+        super().show_bounds(bounds)
+        self.pointed()  # another place has come under the pointer
+
     def _remember_bounds(self) -> None:
         self.workspace.change_views(bounds=self.frame.bounds, follow=False)
 
@@ -169,5 +173,5 @@ class PlanePlot(Plot):
         return [*labels.taken, ring]
 
     def _draw_tag(self, painter: QPainter) -> None:
-        if self.pointer and self.reading:
+        if self.pointer and self.reading and not self.workspace.scene.views.predict:
             draw_tag(painter, self.theme, self.reading, self.pointer, self.frame.rect)

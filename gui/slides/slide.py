@@ -58,6 +58,7 @@ class Slide(QWidget):
         results, theme = self.workspace.results, self.workspace.theme
         if not (results and self.isVisible()):
             return
+        self.only = tuple(name for name in self.only if VIEWS[name].suits(results.problem))
         count, names = len(self.cards.built), self.only or shown_views(results)
         self.shown = {name: self.cards.card(name, results) for name in names}
         gap, room = theme.px(GAP), self.rect()

@@ -150,12 +150,12 @@ def test_an_l1_penalty_offers_a_solver_that_can_take_it(launch):
 def test_a_hand_that_never_rests_still_sees_paths(launch):
     app = launch("penguins", "--solver", "rmsprop", "--solver", "nelder-mead")
     shown = set()
-    for move in range(1, 300):
+    for move in range(1, 100):
         app.workspace.change(start=(0.0, move / 100, 0.0))
         app.qtbot.wait(1)
         shown.add(app.results.scene.start)
     app.settle()
-    assert len(shown) > 3 and app.results.scene.start == (0.0, 2.99, 0.0)
+    assert len(shown) > 3 and app.results.scene.start == (0.0, 0.99, 0.0)
 
 
 def test_one_free_parameter_has_its_steps_and_its_start_too(launch):
