@@ -74,7 +74,7 @@ def test_holding_parameters_leaves_a_plane_and_then_a_curve(launch):
                 == "Held at intercept = 0.5, in the solver’s units."
             )
     assert app.results.scene.model.hold == (("(Intercept)", 0.5), ("body_mass_g", 0.0))
-    least = app.page.cards.plots[-1].curve[:, 1].min()
+    least = app.page.cards.plots[-1].graph.points[:, 1].min()
     assert least == pytest.approx(app.results.problem.reference.loss, abs=1e-4)
 
 
