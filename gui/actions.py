@@ -53,8 +53,9 @@ class Actions:
             (self.menus[FOLDED[name]] if name in FOLDED else bar).addMenu(menu)
         self.refresh()
 
-    def of(self, *menus: str) -> list[QAction]:
-        return [action for command, action in self._actions if command.menu in menus]
+    def of(self, *names: str) -> list[QAction]:
+        """By their menus or their titles."""
+        return [action for each, action in self._actions if {each.menu, each.title} & {*names}]
 
     def refresh(self) -> None:
         """A command that isn't possible leaves its key to the control in focus."""

@@ -15,9 +15,10 @@ from engine.cli.options import Request
 from engine.data.datasets import RESOURCES
 from engine.errors import InputError
 from engine.lessons.lesson import Lesson
+from engine.objectives.catalog import FAMILIES
 from engine.scene import Scene
 from engine.solvers.catalog import SOLVERS
-from engine.warming import family_of, warm, warm_scenery
+from engine.warming import FORMULA, family_of, warm, warm_scenery
 from gui.lessons.memory import preferences
 from gui.style import load_fonts
 from gui.theme import DARK, LIGHT, THEMES, em_for
@@ -66,11 +67,13 @@ def _collect_garbage(workspace: Workspace) -> None:
 
 
 def _compile_the_rest(workspace: Workspace) -> None:
-    """On one core, once the first picture is up, so that any solver is ready when it is chosen."""
+    """On one core, once the first picture is up, so that any solver or scene is ready in time."""
     worker = workspace.worker("compiling")
 
     def compile_for(family: str, task: Task) -> None:
         warm(family, [*SOLVERS], task.progress, cores=1)
+        for other in (*FAMILIES, FORMULA):
+            warm(other, [], task.progress, cores=1)
         warm_scenery(task.progress)
 
     def begin() -> None:

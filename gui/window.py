@@ -56,7 +56,7 @@ class Window(QMainWindow):
         self.header = Header(desk, self.book.tabs.values(), self.presenter.toggle)
         self.name = self.header.name
         self.commands = Actions(self._commands(), self, self.header.bar)
-        self.presenter.shared_actions = self.commands.of("Edit", "Play", "View", "Present")
+        self.presenter.shared_actions = self.commands.of("Edit", "Play", "View", "Present", "Quit")
         self._add_submenus()
         self._assemble()
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)

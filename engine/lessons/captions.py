@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -17,11 +18,14 @@ from engine.running.driver import Run
 from engine.running.loops import LOSS
 from engine.scene import Scene
 from engine.solvers.theory import StepLimits
-from engine.typesetting import Outline, outline
+from engine.typesetting import Outline, outline, passing_outline
 from engine.wording import ABSENT, status_words, typeset
 
 # As in Pandoc, so that "$5 or $6" is text.
 MATHEMATICS = re.compile(r"(?<!\\)\$(?=\S)((?:[^$\\]|\\.)+?)(?<=\S)\$(?!\d)")
+DISPLAYED = re.compile(r"\$\$\s*([^$]+?)\s*\$\$")
+# After a command, a script or another group, braces are LaTeX's own.
+QUOTED = re.compile(r"(?<![a-zA-Z^_}\]])\{[a-z_0-9]{2,}(?: [^{}@]+?)?(?: ?@[1-8])?\}")
 PLACEHOLDER = re.compile(r"\{([a-z_0-9]+)(?: ([^{}@]+?))?(?: ?@([1-8]))?\}")
 PENDING = "…"
 EARLY_STEPS = 1_000
@@ -46,15 +50,21 @@ def part_at(scene: Scene, step: int, last: int) -> int:
 def pieces_of(part: str, results: Results) -> list[Piece]:
     """A formula that can't be typeset is shown as it was typed."""
     pieces = []
-    for place, text in enumerate(MATHEMATICS.split(part)):
+    for place, text in enumerate(MATHEMATICS.split(DISPLAYED.sub(r"$\1$", part))):
         if place % 2 == 0:
             pieces.append(Piece(filled(text.replace(r"\$", "$"), results)))
             continue
         try:
-            pieces.append(Piece(text, outline(text)))
+            latex = QUOTED.sub(partial(_quoted, results), text)
+            pieces.append(Piece(latex, (outline if latex == text else passing_outline)(latex)))
         except InputError:
             pieces.append(Piece(f"${text}$"))
     return pieces
+
+
+def _quoted(results: Results, match: re.Match[str]) -> str:
+    figure = filled(match[0], results)
+    return figure if figure == match[0] else rf"\text{{{figure}}}".replace("%", r"\%")
 
 
 def filled(text: str, results: Results) -> str:

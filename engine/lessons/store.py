@@ -20,6 +20,7 @@ SUFFIX = ".toml"
 MOST_BYTES = 2_000_000
 MOST_COPIED_BYTES = 200_000_000
 BUILT_IN = (
+    "one-dimension",
     "penguins-three-ways",
     "heart-disease",
     "step-size",
@@ -27,8 +28,10 @@ BUILT_IN = (
     "momentum-and-adaptive",
     "stochastic-gradients",
     "second-order",
+    "minima-and-saddles",
     "separation-and-penalties",
     "beyond-logistic",
+    "write-your-own-solver",
 )
 
 
@@ -112,8 +115,11 @@ def save_lesson(lesson: Lesson, path: Path) -> Lesson:
     path, known = path.absolute(), dict(lesson.digests)
     digests = {table: digest_of(Path(table)) or known.get(table) for table in lesson.files}
     homes = {table: _home(Path(table).absolute(), digests[table], path) for table in digests}
-    # A solver file is there to be edited, so only a table's change is worth a warning.
-    kept = tuple((table, digest) for table in lesson.tables if (digest := digests[table]))
+    # A solver file is there to be edited, so only a table's change is worth a warning. That
+    # warning lasts until the user accepts the change.
+    kept = tuple(
+        (table, each) for table in lesson.tables if (each := known.get(table, digests[table]))
+    )
     lesson = replace(lesson, digests=kept)
     text = to_toml(lesson.with_tables({key: _stated(home, path) for key, home in homes.items()}))
     if len(text.encode(errors="replace")) > MOST_BYTES:

@@ -7,7 +7,7 @@ from PySide6.QtGui import QFontMetricsF
 from PySide6.QtWidgets import QAbstractScrollArea, QPlainTextEdit, QTableView, QWidget
 
 from engine.pictures.views import VIEWS
-from gui.slides.caption import MOST_SHARE, TITLE
+from gui.slides.caption import TITLE
 from gui.slides.slide import Slide
 
 SLACK = 2
@@ -23,7 +23,7 @@ class Cut(NamedTuple):
 def cuts_caption(slide: Slide) -> bool:
     caption, font = slide.caption, slide.workspace.theme.font(TITLE, bold=True)
     title = QFontMetricsF(font).horizontalAdvance(" ".join(caption.title.split()))
-    is_cut = caption.height() >= round(MOST_SHARE * slide.height()) or title >= caption.width() - 1
+    is_cut = caption.height() >= caption.most_height or title >= caption.width() - 1
     return caption.isVisible() and is_cut
 
 

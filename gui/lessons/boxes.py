@@ -84,7 +84,7 @@ def _sorts_key(box: QWidget, event: QEvent, leaving: tuple[Qt.Key, ...]) -> bool
         box.window().setFocus()
         return True
     types = event.text() and event.text().isprintable() and not event.modifiers() & COMMAND
-    if event.type() == QEvent.Type.ShortcutOverride and types:
+    if event.type() == QEvent.Type.ShortcutOverride and (types or event.key() in leaving):
         event.accept()
         return True
     return False

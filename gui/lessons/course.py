@@ -32,6 +32,8 @@ class Course(QObject):
         super().__init__(workspace)
         self.workspace = workspace
         self.history = History(Standing(Lesson(), None, workspace.scene), self)
+        self.failure: InputError | None = None
+        """Why the open scene can't be shown, if it can't. The plots are then another's."""
         self._is_leading = False
         self._noted: Standing | None = None
         """Where the user's latest change of the set-up or the views led."""
@@ -99,7 +101,7 @@ class Course(QObject):
 
     def update_scene(self) -> None:
         """Give the open scene the set-up and the views that are on show. It keeps its words."""
-        if self.scene and self.place is not None:
+        if self.scene and self.place is not None and not self.failure:
             working = self.workspace.scene
             scene = replace(working.shown_as(self.scene), views=working.views)
             self._edit(self.lesson.spliced(self.place, 1, scene), self.place, scene)
@@ -145,6 +147,11 @@ class Course(QObject):
         self.history.record(Standing(self.lesson.with_tables({old: new}), self.place, working))
         self._lead_afresh()
 
+    def accept_table(self, path: str) -> None:
+        """Take a table that has changed for the right one."""
+        digests = tuple(each for each in self.lesson.digests if each[0] != path)
+        self._edit(replace(self.lesson, digests=digests), self.place)
+
     def undo(self) -> None:
         with self._travelling():
             self.history.undo()
@@ -178,7 +185,7 @@ class Course(QObject):
             self._lead(None if after.place == before.place else stops_of(after.scene)[0])
 
     def _lead(self, step: float | None, scene: Scene | None = None) -> None:
-        self._is_leading = True
+        self._is_leading, self.failure = True, None
         try:
             self.workspace.go_to(scene or self.history.present.scene, step)
         finally:
@@ -191,6 +198,7 @@ class Course(QObject):
         workspace, scene = self.workspace, self.history.present.scene
         workspace.foresight.forget()
         if workspace.results and workspace.results.scene.source.name in self.lesson.tables:
+            self.failure = None
             workspace.accepted.emit()
             workspace.load(scene, stops_of(scene)[0])
             self.changed.emit()
@@ -213,6 +221,11 @@ class Course(QObject):
         """The user has asked the workspace for another Scene."""
         if self._is_leading:
             return
+        if self.failure:  # what is being changed is not the scene, so that is left
+            self.failure = None
+            self.history.record(Standing(self.lesson, None, scene), dragged="scene")
+            self.changed.emit()
+            return
         before, signs = self.history.present.scene, self._signs()
         self._keep_results()
         if scene.set_up == self.workspace.scene.set_up and self.workspace.has_answered(before):
@@ -233,6 +246,9 @@ class Course(QObject):
     def _retract(self, error: InputError, scene: Scene | None) -> None:
         """A change that was refused is nothing to undo. A lesson's scene stays open, though."""
         history, shown = self.history, self.workspace.scene
+        if scene and self.scene and scene.set_up == self.scene.set_up and not self.is_altered:
+            self.failure = error
+            self.changed.emit()
         if not scene or scene != history.present.scene or scene == self.scene:
             return
         if history.present is self._noted:

@@ -41,7 +41,7 @@ class Filing:
 
     def save(self, then: Act = lambda: None) -> None:
         path = self._keeper.path
-        self._settle(partial(self._write, then, path) if path else partial(self._browse, then))
+        self._settle(partial(self._rewrite, then, path) if path else partial(self._browse, then))
 
     def save_as(self) -> None:
         self._settle(partial(self._browse, lambda: None))
@@ -125,6 +125,15 @@ class Filing:
             self._ask(f"Replace {path.name}?", "There is a file of that name.", {"Replace": write})
         else:
             write()
+
+    def _rewrite(self, then: Act, path: Path) -> None:
+        write = partial(self._write, then, path)
+        if not self._keeper.was_edited_elsewhere(path):
+            write()
+            return
+        answers: dict[str, Act] = {"Save as…": partial(self._browse, then), "Overwrite": write}
+        why = "It has been edited outside Talweg, and overwriting it would lose those edits."
+        self._ask(f"{path.name} has changed", why, answers)
 
     def _write(self, then: Act, path: Path) -> None:
         if not self._course.lesson.scenes:

@@ -1,6 +1,7 @@
 """The file of the lesson in hand: reading it, writing it, and knowing what it lacks."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -37,6 +38,8 @@ class Keeper(QObject):
         self._settled: Scene | None = course.history.present.scene
         """What was on show at the opening or the last save, which is no loss."""
         self._copies: dict[str, str] = {}
+        self._stamp: object = None
+        """Of the file, when it was last read or written here."""
         course.changed.connect(self.changed)
 
     @property
@@ -67,6 +70,9 @@ class Keeper(QObject):
             return None
         return Draft(lesson, place, scene, self.name, lesson != self._saved)
 
+    def was_edited_elsewhere(self, path: Path) -> bool:
+        return path == self.path and not self.saves and _stamp_of(path) not in (None, self._stamp)
+
     def read(self, name: str, receive: Callable[[Lesson], object]) -> None:
         self.errands.run(partial(open_lesson, name), receive)
 
@@ -74,7 +80,7 @@ class Keeper(QObject):
         self, lesson: Lesson, name: str = "", place: int | None = 0, scene: Scene | None = None
     ) -> None:
         self.name = name if name in ("", *BUILT_IN) else str(path_of_lesson(name))
-        self._saved, self._copies = lesson, {}
+        self._saved, self._copies, self._stamp = lesson, {}, _stamp_of(self.path)
         self.course.begin(lesson, place, scene)
         self._settled = self.course.history.present.scene
         self.begun.emit()
@@ -97,6 +103,7 @@ class Keeper(QObject):
             return saved, account_of(standing.lesson, saved, path)
 
         def receive(outcome: tuple[Lesson, str]) -> None:
+            self._stamp = _stamp_of(path)
             self._note_saved(standing, path, *outcome)
             then()
 
@@ -119,3 +126,9 @@ class Keeper(QObject):
         self.told.emit("")
         said = f"The lesson was not saved. {error} Try Save as, in the File menu."
         self.course.workspace.refused.emit(InputError(said), None)
+
+
+def _stamp_of(path: Path | None) -> object:
+    with suppress(OSError):
+        return path and (path.stat().st_mtime_ns, path.stat().st_size)
+    return None

@@ -40,7 +40,12 @@ class TableNotice(Banner):
         if worst.is_missing and worst.path == first:
             doubt = " The plots show another table until it is found."
         others = f" The lesson has {more} more like it." * bool(more)
-        self.say(worst.sentence + doubt + others, ("Find it…", self._browse))
+        accepting = [("Use it as it is", self._accept)] * (not worst.is_missing)
+        self.say(worst.sentence + doubt + others, ("Find it…", self._browse), *accepting)
+
+    def _accept(self) -> None:
+        self._course.accept_table(self._table)
+        self.check()
 
     def _follow(self) -> None:
         if self.isVisible() and self._table not in self._course.lesson.tables:

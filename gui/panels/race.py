@@ -94,6 +94,7 @@ class RacePanel(Panel):
         for run, label, badge, each in zip(
             results.runs, results.labels, badges, standings.values(), strict=True
         ):
-            status = "hidden" if hides else workspace.status_of(run)
+            is_over = run.outcome and each.steps == run.trace.last
+            status = "under way" if hides and not is_over else workspace.status_of(run)
             rows.append(Row(label, badge, (status, *each.cells), run is results.focus))
         self.table.show_rows(AT_THE_CURSOR if hides else COLUMNS, rows)

@@ -99,7 +99,8 @@ class PlanePlot(Plot):
         return bool(np.hypot(*(self._start_pixels(results)[0] - point.toTuple())) < self.theme.em)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        point, explainer = self.in_view(event), self.workspace.explainer
+        point, explainer, self.pointer = self.in_view(event), self.workspace.explainer, None
+        self.pointed()
         if self.plane and explainer.is_hidden and self.frame.rect.contains(point):
             explainer.point_at(self.plane, self.frame.place(point)[: len(self.plane.axes)])
             self._dragging_start = False

@@ -15,6 +15,8 @@ class Clicker:
         """A click during playback skips to where that is going."""
         playback, ahead = self._playback, self._stops(ahead=True)
         if self._workspace.is_arriving:
+            return  # or an impatient click would skip a scene that nobody has seen
+        if self._course.failure:
             self._turn(1)
         elif playback.playing:
             playback.go_to(ahead[0] if ahead else playback.goal)
@@ -27,7 +29,7 @@ class Clicker:
 
     def back(self) -> None:
         behind = self._stops(ahead=False)
-        if self._workspace.is_arriving:
+        if self._workspace.is_arriving or self._course.failure:
             self._turn(-1)
         elif self._goes_by_stages and (behind or self._explainer.has_stage_behind):
             self._explainer.move(-1)

@@ -33,7 +33,7 @@ class Foot(Panel):
 
     def _say(self, sentence: str) -> None:
         self.trouble.show_text(sentence)
-        self.trouble.show()
+        self.trouble.setVisible(not self._course.failure)  # the slide says that
 
     def _show_place(self) -> None:
         course, parts = self._course, []

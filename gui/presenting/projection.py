@@ -2,11 +2,12 @@
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QCloseEvent, QMouseEvent, QResizeEvent
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtWidgets import QGridLayout, QMainWindow
 
 from engine.pictures.views import shown_views
 from gui.lessons.course import Course
 from gui.presenting.foot import Foot
+from gui.presenting.stand_in import StandIn
 from gui.presenting.veil import Veil
 from gui.slides.slide import Slide
 from gui.slides.viewpoint import Viewpoint
@@ -30,7 +31,10 @@ class Projection(QMainWindow):
         self.slide = Slide(self.viewpoint.as_workspace)
         self.foot = Foot(self.viewpoint.as_workspace, course)
         body = Panel("plain", margins=(0.5, 0.35), gap=0.25)
-        body.setLayout(column((self.slide, 1), self.foot))
+        self.stand_in, stack = StandIn(course), QGridLayout()
+        stack.addWidget(self.slide, 0, 0)
+        stack.addWidget(self.stand_in, 0, 0)
+        body.setLayout(column((stack, 1), self.foot))
         self.setCentralWidget(body)
         self.setMinimumSize(320, 240)
         self.veil = Veil(self)

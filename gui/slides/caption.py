@@ -2,21 +2,25 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from engine.lessons.captions import Piece, filled, part_at, parts_of, pieces_of
+from engine.lessons.captions import Piece, part_at, parts_of, pieces_of
 from gui.plots.mathematics import draw_outline
 from gui.pursuit import Pursuit
 from gui.theme import Theme
 from gui.workspace import Workspace
 
 # In ems.
-TITLE, TITLE_LINE, LINE, MATHEMATICS = 1.35, 1.9, 1.42, 1.12
+TITLE, TITLE_LINE, MATHEMATICS = 1.35, 1.9, 1.12
+ASCENT, DESCENT = 1.05, 0.37
 MOST_SHARE = 0.45
-"""Of the height of what holds it. A caption that is longer still is cut off."""
+"""Of the height of its slide, or else of its window. A caption that is longer still is cut off."""
+Words = tuple[list[Piece], list[list[Piece]]]
+"""The title, and each part of the caption."""
 
 
 class CaptionView(QWidget):
@@ -28,7 +32,7 @@ class CaptionView(QWidget):
     def __init__(self, workspace: Workspace, whole: bool = False) -> None:
         super().__init__()
         self.parts: list[list[Piece]] = []
-        self.title = ""
+        self.heading: list[Piece] = []
         self._workspace, self._whole, self._part = workspace, whole, 0
         self._pursuit = Pursuit(workspace.worker("caption"))
         self.setAccessibleName("Caption")
@@ -44,27 +48,39 @@ class CaptionView(QWidget):
     def text(self) -> str:
         return "".join(piece.text for piece in self.parts[self._part]) if self.parts else ""
 
+    @property
+    def title(self) -> str:
+        return "".join(piece.text for piece in self.heading)
+
+    @property
+    def most_height(self) -> int:
+        holder = self.parentWidget()
+        is_on_a_slide = holder is not None and holder.layout() is None
+        return round(MOST_SHARE * (holder if holder and is_on_a_slide else self.window()).height())
+
     def _follow(self) -> None:
         if not (results := self._workspace.results):
             return
         scene = results.scene
         if not (scene.title or scene.caption):
             self._pursuit.give_up()
-            self._receive(("", []))
+            self._receive(([], []))
             return
         parts = ["\n".join(parts_of(scene.caption))] if self._whole else parts_of(scene.caption)
 
-        def lay_out() -> tuple[str, list[list[Piece]]]:
-            return filled(scene.title, results), [pieces_of(part, results) for part in parts]
+        def lay_out() -> Words:
+            return pieces_of(" ".join(scene.title.split()), results), [
+                pieces_of(part, results) for part in parts
+            ]
 
         quoted = [(run, run.outcome) for run in results.runs] * ("{" in scene.title + scene.caption)
         key = scene.title, scene.caption, quoted, scene.views.cutoff
         self._pursuit.want(key, lambda task: task.post(self._receive, lay_out()))
         self._turn()
 
-    def _receive(self, words: tuple[str, list[list[Piece]]]) -> None:
-        if words != (self.title, self.parts):
-            (self.title, self.parts), self._part = words, 0
+    def _receive(self, words: Words) -> None:
+        if words != (self.heading, self.parts):
+            (self.heading, self.parts), self._part = words, 0
             self._turn()
             self._fit()
 
@@ -78,13 +94,12 @@ class CaptionView(QWidget):
                 self.update()
 
     def _fit(self) -> None:
-        theme, holder = self._workspace.theme, self.parentWidget()
-        placed = (place for part in self.parts for place in flow(part, theme, self.width()))
-        lines = max((line + 1 for _, _, line in placed), default=0)
-        height = round(theme.em * (TITLE_LINE * bool(self.title) + LINE * lines))
+        theme = self._workspace.theme
+        depths = (baselines([*flow(part, theme, self.width())])[-1] for part in self.parts)
+        height = round(theme.em * (TITLE_LINE * bool(self.title) + max(depths, default=0)))
         if self._workspace.is_steering:  # a figure that grows by a digit mustn't shake the plots
             height = max(height, self.height())
-        self.setFixedHeight(min(height, round(MOST_SHARE * holder.height()) if holder else height))
+        self.setFixedHeight(min(height, self.most_height) if self.parentWidget() else height)
         self.setAccessibleDescription(f"{self.title}. {self.text}")
         self.update()
 
@@ -97,21 +112,42 @@ class CaptionView(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QColor(theme.ink))
-            painter.setFont(theme.font(TITLE, bold=True))
-            title = painter.fontMetrics().elidedText(
-                " ".join(self.title.split()), Qt.TextElideMode.ElideRight, self.width() - 1
-            )
-            painter.drawText(QRectF(self.rect()), title)
+            self._draw_title(painter)
             painter.setFont(theme.font())
-            top = TITLE_LINE * bool(self.title) + 1.05
-            for piece, x, line in flow(
-                self.parts[self._part] if self.parts else (), theme, self.width()
-            ):
-                origin = QPointF(x, round((top + line * LINE) * em))
-                if piece.outline:
-                    draw_outline(painter, piece.outline, origin, MATHEMATICS * em, theme.ink)
-                else:
-                    painter.drawText(origin, piece.text)
+            placed = [*flow(self.parts[self._part] if self.parts else (), theme, self.width())]
+            tops, top = baselines(placed), TITLE_LINE * bool(self.title)
+            for piece, x, line in placed:
+                _draw(painter, theme, piece, QPointF(x, round((top + tops[line]) * em)), 1.0)
+
+    def _draw_title(self, painter: QPainter) -> None:
+        theme, x = self._workspace.theme, 0.0
+        painter.setFont(theme.font(TITLE, bold=True))
+        metrics = QFontMetricsF(painter.font())
+        for piece in self.heading:
+            text = metrics.elidedText(piece.text, Qt.TextElideMode.ElideRight, self.width() - 1 - x)
+            origin = QPointF(x, round(metrics.ascent()))
+            _draw(painter, theme, piece._replace(text=text), origin, TITLE)
+            if piece.outline:
+                x += piece.outline.width * MATHEMATICS * TITLE * theme.em
+            else:
+                x += metrics.horizontalAdvance(text)
+
+
+def _draw(painter: QPainter, theme: Theme, piece: Piece, origin: QPointF, size: float) -> None:
+    if piece.outline:
+        draw_outline(painter, piece.outline, origin, MATHEMATICS * size * theme.em, theme.ink)
+    else:
+        painter.drawText(origin, piece.text)
+
+
+def baselines(placed: Sequence[tuple[Piece, float, int]]) -> list[float]:
+    """In ems, of each line, and last the depth of them all. Tall mathematics gets more room."""
+    depths, depth = [], 0.0
+    for _, line in groupby(placed, key=lambda each: each[2]):
+        outlines = [piece.outline for piece, _, _ in line if piece.outline]
+        depths.append(depth + max([ASCENT, *(MATHEMATICS * each.ascent for each in outlines)]))
+        depth = depths[-1] + max([DESCENT, *(MATHEMATICS * each.descent for each in outlines)])
+    return [*depths, depth]
 
 
 def flow(pieces: Sequence[Piece], theme: Theme, width: float) -> Iterator[tuple[Piece, float, int]]:

@@ -62,7 +62,7 @@ def test_predicting_gives_nothing_away(launch):
     app.workspace.change_views(predict=True)
     app.playback.go_to(2)
     app.settle()
-    assert {row.cells[:2] for row in table.rows} == {("hidden", "2")}
+    assert {row.cells[:2] for row in table.rows} == {("under way", "2")}
     assert {row.cells[5] for row in table.rows} == {"too few steps"}
     assert app.control("Status").text == "Outcome hidden"
     assert "Converged" not in app.control("Status").toolTip()
