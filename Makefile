@@ -28,7 +28,8 @@ THUMBNAILS = penguins-three-ways:9:map:9:80:64 heart-disease:5:curve:100:66:48 \
 	step-size:3:landscape:100:106:48 conditioning:2:landscape:15000:106:48 \
 	momentum-and-adaptive:4:landscape:300:106:48 stochastic-gradients:2:landscape:300:106:48 \
 	second-order:8:landscape:2:106:48 separation-and-penalties:6:landscape:80:106:48 \
-	beyond-logistic:5:map:7:106:72
+	beyond-logistic:5:map:7:106:72 one-dimension:3:landscape:7:106:48 \
+	minima-and-saddles:3:starts:67:106:48 write-your-own-solver:4:landscape:78:106:48
 CROP = import sys; from PIL import Image; file, x, y = sys.argv[1], *map(int, sys.argv[2:]); \
 	Image.open(file).convert("RGB").crop((x, y, x + 476, y + 210)).quantize().save(file)
 

@@ -1,10 +1,11 @@
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtTest import QTest
 
 from engine.lessons.captions import PENDING, parts_of
 from engine.lessons.store import BUILT_IN, open_lesson
-from gui.lessons.gallery import Gallery
+from gui.lessons.gallery import COLUMNS, Gallery
+from gui.panels.code import CodePanel
 from tests.gui.lecturer import LEFT
 
 Key = Qt.Key
@@ -27,8 +28,11 @@ def await_lesson(app, name):
 
 def test_a_click_on_a_card_opens_its_lesson(app):
     cards = app.gallery.cards
-    assert app.gallery.width() <= 1024 and app.gallery.height() <= 730
+    assert app.gallery.minimumSizeHint().boundedTo(QSize(940, 700)) == app.gallery.minimumSizeHint()
+    screen = app.gallery.screen().availableSize()
+    assert app.gallery.width() < screen.width() and app.gallery.height() < 0.95 * screen.height()
     assert tuple(cards) == BUILT_IN
+    assert all(app.gallery.rect().contains(card.geometry()) for card in cards.values())
     assert not any(card.thumbnail.isNull() for card in cards.values())
     QTest.mouseClick(cards["conditioning"], LEFT)
     await_lesson(app, "conditioning")
@@ -39,7 +43,7 @@ def test_the_arrows_move_over_the_grid(app, choose):
     window = app.gallery.windowHandle()
     for key in (Key.Key_Up, Key.Key_Down, Key.Key_Right, Key.Key_Right, Key.Key_Left, choose):
         QTest.keyClick(window, key)
-    await_lesson(app, BUILT_IN[4])
+    await_lesson(app, BUILT_IN[COLUMNS + 1])
 
 
 def test_escape_chooses_nothing(app):
@@ -73,3 +77,18 @@ def test_page_down_alone_gives_a_whole_lesson(launch, name):
     assert [len(texts) for texts in read.values()] == parts
     assert not refusals and not projection.foot.trouble.isVisible()
     assert not app.window.banner.isVisible()
+
+
+@pytest.mark.xfail(reason="The code view doesn't notice a change from one solver file to another.")
+def test_the_code_on_a_slide_is_that_of_the_scenes_solver(launch):
+    app = launch("write-your-own-solver", "--scene", "3")
+    app.press(Key.Key_F5)
+    projection = app.window.presenter.projection
+    app.qtbot.waitUntil(projection.isActiveWindow)
+    app.settle()
+    code = projection.findChild(CodePanel).text
+    assert "Plain gradient descent" in code.toPlainText()
+    while app.window.course.place == 2:
+        QTest.keyClick(projection.windowHandle(), Key.Key_PageDown)
+        app.settle()
+    assert "grow" in code.toPlainText()

@@ -14,7 +14,7 @@ from engine.data.datasets import DATASETS
 from engine.judging.rows import Rows
 from engine.lessons.captions import MATHEMATICS, PENDING, parts_of, pieces_of
 from engine.lessons.format import from_toml, to_toml
-from engine.lessons.sliders import exposed
+from engine.lessons.sliders import exposable, exposed_names
 from engine.lessons.stops import stops_of
 from engine.lessons.store import BUILT_IN, open_lesson, path_of_lesson
 from engine.pictures.pace import Pace
@@ -25,7 +25,8 @@ from engine.running.driver import drive
 from engine.running.loops import LOSS, X
 from engine.wording import ABSENT
 
-PENGUINS, HEART, STEP_SIZE, CONDITIONING, MOMENTUM, SGD, CURVATURE, PENALTIES, BEYOND = BUILT_IN
+CURVE, PENGUINS, HEART, STEP_SIZE, CONDITIONING, MOMENTUM = BUILT_IN[:6]
+SGD, CURVATURE, BASINS, PENALTIES, BEYOND, OWN = BUILT_IN[6:]
 CREDITS = {"penguins": "Gorman", "heart": "Janosi", "visits": "RAND", "stackloss": "Brownlee"}
 lesson = cache(open_lesson)
 SCENES = [(name, scene.title) for name in BUILT_IN for scene in lesson(name).scenes]
@@ -47,7 +48,7 @@ def runs(name, title):
     return computed(scene_of(name, title).set_up).runs
 
 
-def run(name, title, start=None, model=None, **settings):
+def run(name, title, start=None, model=None, letters=None, **settings):
     """A scene's first run, perhaps after the lecturer has moved something."""
     scene = scene_of(name, title)
     entry = scene.solvers[0]
@@ -55,6 +56,8 @@ def run(name, title, start=None, model=None, **settings):
         entry = entry.setting(key, value)
     solvers, model = (entry, *scene.solvers[1:]), replace(scene.model, **model or {})
     moved = replace(scene, start=start or scene.start, model=model, solvers=solvers)
+    for letter, value in (letters or {}).items():
+        moved = replace(moved, function=moved.function.setting(letter, value))
     return computed(moved.set_up).runs[0]
 
 
@@ -117,7 +120,7 @@ def test_a_lesson_is_complete(name):
     assert whole.title and 0 < len(whole.summary) <= 85 and len(whole.scenes) >= 5
     assert from_toml(to_toml(whole)) == whole
     captions = " ".join(scene.caption for scene in whole.scenes)
-    for source in {scene.source.name for scene in whole.scenes}:
+    for source in {scene.source.name for scene in whole.scenes if not scene.function}:
         assert source in DATASETS and CREDITS[source] in captions
     for look in ("", "-dark"):
         thumbnail = path_of_lesson(name).parent / "thumbnails" / f"{name}{look}.png"
@@ -146,11 +149,21 @@ def test_a_scene_runs_and_all_that_it_names_exists(name, title):
     assert all(0 < after - before < 15.5 for before, after in pairwise(times))
 
     assert shown_views(results) == scene.show and len(scene.show) <= 3
-    assert len(exposed(results)) == len(scene.sliders) and views.focus < len(results.runs)
+    letters = dict(scene.function.values) if scene.function else {}
+    assert {*scene.sliders} - {*letters} <= {*exposable(results)}
+    assert views.focus < len(results.runs)
     terms = {*(views.axes or ()), *filter(None, [views.curve_parameter])}
     assert terms <= set(results.problem.names)
-    columns = {column.name for column in results.problem.sample.table.columns}
-    assert {*views.paired, *views.histograms, *(views.map_features or ())} <= columns
+    if not scene.function:
+        columns = {column.name for column in results.problem.sample.table.columns}
+        assert {*views.paired, *views.histograms, *(views.map_features or ())} <= columns
+
+
+@pytest.mark.xfail(reason="A slide has no sliders for a function's letters yet.")
+@pytest.mark.parametrize("title", ["The same step size", "When the parabola"])
+def test_a_letter_has_its_slider_on_the_slide(title):
+    scene = scene_of(CURVE, title)
+    assert exposed_names(scene, computed(scene.set_up)) == scene.sliders == ("a",)
 
 
 def test_penguins_data_and_model():
@@ -419,3 +432,130 @@ def test_poisson():
     descent = run(BEYOND, "No step size")
     assert status(descent) == "converged" and limits(descent).safe is None
     assert abs(path(run(BEYOND, "No step size", (2, 1.5)))[1]).max() > 10
+
+
+def xs(run, count):
+    return path(run)[:count, 0]
+
+
+def test_descent_on_a_parabola():
+    assert xs(run(CURVE, "Which way"), 3) == approx([2, 1.2, 0.72])
+    careful, hasty = run(CURVE, "It brakes"), run(CURVE, "Overshoot")
+    assert xs(careful, 20) == approx(2 * 0.6 ** np.arange(20)) and end(careful) != 0
+    assert xs(hasty, 20) == approx(2 * (-0.8) ** np.arange(20))
+    assert status(hasty) == "converged" and steps(hasty) > steps(careful)
+    assert steps(run(CURVE, "It brakes", step_size=0.5)) == 1
+    assert xs(run(CURVE, "Overshoot", step_size=1), 4) == approx([2, -2, 2, -2])
+    narrow = run(CURVE, "The same step size")
+    assert (np.diff(gaps(narrow)) > 0).all() and limits(narrow).unstable == approx(1 / 5.5)
+    edge, inside, ideal = (run(CURVE, "The same step", letters={"a": a}) for a in (5, 4.9, 2.5))
+    assert xs(edge, 3) == approx([0.8, -0.8, 0.8])
+    assert status(inside) == "converged" and steps(ideal) == 1
+
+
+def test_two_valleys():
+    low, top, high = np.sort(np.roots([4, 0, -6, 1]))
+    assert end(run(CURVE, "Two valleys")) == approx(high) and gaps(run(CURVE, "Two"))[-1] > 2
+    lucky, unlucky = (run(CURVE, "Two valleys", start, step_size=0.1) for start in (None, (-2.2,)))
+    assert xs(lucky, 2)[1] < top and end(lucky) == approx(low) and end(unlucky) == approx(high)
+    left, right, far = (run(CURVE, "The start", start) for start in (None, (0.18,), (-0.5,)))
+    assert round(top, 2) == 0.17 and [*end(left), *end(right)] == approx([low, high])
+    assert steps(left) > steps(far)
+    assert xs(run(CURVE, "The start", (-2.25,)), 2)[1] == approx(low, abs=0.02)
+
+
+def test_newtons_parabola():
+    newton = run(CURVE, "Newton’s")
+    assert end(newton) == approx(math.log(2))
+    zeros = -np.log10(gaps(newton)[2:5])
+    assert zeros[1:] / zeros[:-1] == approx(2, abs=0.5)
+    assert xs(run(CURVE, "Newton’s", (-0.4,)), 2)[1] > 1.5
+    lost = run(CURVE, "When the parabola")
+    assert xs(lost, 4) == approx([1.1, -1.33, 2.36, -13.1], rel=2e-3)
+    assert xs(lost, 4)[1:] == approx(-(xs(lost, 3) ** 3)) and (np.diff(gaps(lost)) > 0).all()
+    ends = [status(run(CURVE, "When the parabola", letters={"a": a})) for a in (1.2, 1.22)]
+    assert ends == ["diverged", "converged"]
+    assert "refuses 2" in told(run(CURVE, "Look before"), 0)
+    assert all(status(run(CURVE, "Look before", (x,))) == "converged" for x in (2, -9, 4))
+
+
+def place(run):
+    return tuple(end(run).round(2).tolist())
+
+
+def test_basins():
+    assert place(run(BASINS, "Four")) == (3, 2) and place(run(BASINS, "Follow")) == (-3.78, -3.28)
+    objective, top = run(BASINS, "Four").problem.objective, np.array([-0.27, -0.92])
+    ring = [top + 0.4 * np.array([math.cos(t), math.sin(t)]) for t in np.arange(24) * math.pi / 12]
+    assert all(objective.value(each) < objective.value(top) for each in ring)
+    assert len({place(run(BASINS, "Follow", tuple(each.tolist()))) for each in ring}) == 4
+    ridge = run(BASINS, "Every start")
+    assert place(ridge) == (-2.81, 3.13) and place(run(BASINS, "Every start", (0.28, 4.6))) == (
+        3,
+        2,
+    )
+    nearest = np.linalg.norm(path(ridge) - [0.087, 2.884], axis=1).argmin()
+    lengths = np.linalg.norm(np.diff(path(ridge), axis=0), axis=1)
+    assert lengths[:15].min() < min(lengths[0], lengths[nearest:].max()) / 5
+    assert place(run(BASINS, "The method")) == (-3.78, -3.28)
+    assert place(run(BASINS, "The method", momentum=0)) == (3, 2)
+
+
+def test_saddles():
+    stuck, late = run(BASINS, "Level"), run(BASINS, "A saddle")
+    assert status(stuck) == "not_a_minimum" and place(stuck) == (0, 0)
+    assert status(late) == "converged" and abs(rows(late)[10:26, LOSS]).max() < 1e-3
+    assert path(late)[1:25, 1] / path(late)[:24, 1] == approx(1.4, abs=1e-4)
+
+    def wait(start=None, **settings):
+        return (abs(path(run(BASINS, "A saddle", start, **settings))[:, 1]) > 0.5).argmax()
+
+    assert wait((1.5, -1e-9)) - wait() == approx(20, abs=1)
+    assert 1.75 < wait(step_size=0.1) / wait() < 2
+
+
+def test_local_minima_and_settings():
+    camel = run(BASINS, "A bowl")
+    assert status(camel) == "converged" and gaps(camel)[-1] > 0.5
+    assert place(run(BASINS, "A bowl", (0.3, -0.3))) == (0.09, -0.71)
+    tried = [(size, share) for size in (0.005, 0.01, 0.018) for share in (0, 0.1, 0.3, 0.6)]
+    counts = [steps(run(BASINS, "Every setting", step_size=a, momentum=b)) for a, b in tried]
+    assert tried[np.argmin(counts)] == (0.018, 0.1)
+    assert limits(run(BASINS, "Every setting", momentum=0.1)).unstable < 2 * 0.018
+    assert place(run(BASINS, "Your turn")) == (0.99, -1.99)
+    starts = [(0.49, -0.49), (0.51, 0), (0, -0.51)]
+    assert [place(run(BASINS, "Your turn", each)) == (0, 0) for each in starts] == [1, 0, 0]
+
+
+def bold(title, grow):
+    scene = scene_of(OWN, title)
+    return computed(replace(scene, solvers=(scene.solvers[1].setting("grow", grow),)).set_up).runs[
+        0
+    ]
+
+
+def test_own_descent():
+    assert path(run(OWN, "A solver"))[1] == approx([-3.4, -0.75])
+    ours, trusted = runs(OWN, "Is it right")
+    assert path(ours) == approx(path(trusted)) and status(ours) == "converged"
+    broken = run(OWN, "Now break")
+    assert path(broken)[:8, 1] == approx(0.5 * (-1.25) ** np.arange(8))
+    assert (np.diff(gaps(broken))[2:] > 0).all() and status(broken) == "diverged"
+    assert status(run(OWN, "Now break", step_size=0.13)) == "converged"
+
+
+def test_bold_driver():
+    usual, absurd = run(OWN, "Teach"), run(OWN, "Teach", step_size=10)
+    for each in (usual, absurd):
+        assert status(each) == "converged" and (np.diff(gaps(each)) <= 0).all()
+    assert steps(absurd) == approx(steps(usual), rel=0.25)
+    fixed, driver = runs(OWN, "Why grow")
+    stop = scene_of(OWN, "Why grow").stops[-1]
+    assert steps(driver) <= stop and np.linalg.norm(path(fixed)[stop] - fixed.start) < 0.1
+    assert path(bold("Why grow", 1)) == approx(path(fixed))
+    fixed, driver = runs(OWN, "Count")
+    assert steps(driver) < steps(fixed)
+    assert driver.trace.end.evaluations > fixed.trace.end.evaluations
+    driver, bfgs = runs(OWN, "Your turn")
+    assert status(driver) == status(bfgs) == "converged" and steps(driver) > 100 * steps(bfgs)
+    assert steps(bfgs) <= scene_of(OWN, "Your turn").stops[-1]
