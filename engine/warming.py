@@ -4,9 +4,11 @@ import contextlib
 from collections.abc import Sequence
 from typing import Any
 
-from engine.children import Child, Died, wait_for_any
+from engine.children import Child, wait_for_any
 from engine.compiling import Kernel
+from engine.compiling_apart import COMPILING, compile_apart
 from engine.fit import Fit
+from engine.maps.lanes import run_lanes
 from engine.objectives.catalog import FAMILIES
 from engine.objectives.objective import evaluate_each
 from engine.objectives.surface import evaluate_formula
@@ -46,7 +48,7 @@ def warm(family_name: str, solver_names: Sequence[str], progress: Progress, core
         ]
         while children := [child for child in children if not child.finished]:
             done = sum(kernels[index].is_ready for index in missing)
-            progress("Compiling for this computer, once only", done / len(missing))
+            progress(COMPILING, done / len(missing))
             wait_for_any(children)
             for child in children:
                 try:
@@ -56,14 +58,8 @@ def warm(family_name: str, solver_names: Sequence[str], progress: Progress, core
 
 
 def warm_scenery(progress: Progress) -> None:
-    """The same for the surface's rasterizer."""
-    if not rasterize.is_ready:
-        with Child(_compile_scenery) as child, contextlib.suppress(Died):
-            list(child.results(progress))
-
-
-def _compile_scenery(_: object) -> None:
-    _ = rasterize.compiled
+    for each in (rasterize, run_lanes):
+        compile_apart(each, progress)
 
 
 def _compile(_: object, family_name: str, solver_names: Sequence[str], indices: list[int]) -> None:

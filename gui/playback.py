@@ -8,6 +8,8 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from engine.pictures.pace import Pace
 
 FRAME_MS = 16
+HAND_MS = 100
+"""A hand on the timeline is hurried while its moves are no further apart."""
 SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
 
 
@@ -15,7 +17,7 @@ class Playback(QObject):
     moved = Signal()
     """The step, or the length of the run, has changed."""
     switched = Signal()
-    """Playing has started or stopped, or its speed has changed."""
+    """Playing or scrubbing has started or stopped, or its speed has changed."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -28,6 +30,9 @@ class Playback(QObject):
         self._ticked = 0.0
         self._timer = QTimer(self, interval=FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
+        self._is_scrubbed = False
+        self._hand = QTimer(self, interval=HAND_MS, singleShot=True)
+        self._hand.timeout.connect(self._rest)
 
     @property
     def step(self) -> int:
@@ -48,6 +53,8 @@ class Playback(QObject):
     @property
     def rate(self) -> float:
         """Steps a second."""
+        if self._is_scrubbed:
+            return math.inf
         return self.speed * self.pace.rate_at(self.step) if self.playing else 0.0
 
     def extend(self, last: int, complete: bool) -> None:
@@ -63,6 +70,17 @@ class Playback(QObject):
         if quietly:
             self._wanted = max(step, 0)
         self._move(max(step, 0))
+
+    def scrub_to(self, step: float) -> None:
+        if min(step, self.last) != self.step:
+            self._is_scrubbed = self._hand.isActive()
+            self._hand.start()
+        self.go_to(step)
+
+    def _rest(self) -> None:
+        if self._is_scrubbed:
+            self._is_scrubbed = False
+            self.switched.emit()
 
     def nudge(self, steps: int) -> None:
         self.go_to(min(self.step + steps, self.last))

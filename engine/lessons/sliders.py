@@ -1,19 +1,50 @@
-"""The settings that a scene lets the lecturer move while presenting."""
+"""The settings and letters that a scene lets the lecturer move while presenting."""
 
+from typing import NamedTuple
+
+from engine.function import FunctionProblem
+from engine.functions.gallery import Slider as Letter
+from engine.pictures.steering import Track, track
 from engine.pipeline import Results
 from engine.scene import Scene
-from engine.solvers.settings import Number
+from engine.solvers.settings import Number, setting_title
 
 MOST_SLIDERS = 3
 
 
-def exposable(results: Results) -> dict[str, tuple[int, Number]]:
-    """Each setting that has a slider, with its solver's place, by the name that a scene uses."""
+class Handle(NamedTuple):
+    key: str
+    title: str
+    help: str
+    place: int | None = None
+    """Of its solver. A function's letter has none."""
+
+    def reading(self, results: Results) -> tuple[float, Track | Letter]:
+        """Its value, and the scale of its slider."""
+        if self.place is None:
+            problem = results.problem
+            assert isinstance(problem, FunctionProblem)
+            return problem.objective.values[self.key], problem.sliders[self.key]
+        run = results.runs[self.place]
+        (setting,) = (each for each in run.solver.settings if each.name == self.key)
+        assert isinstance(setting, Number)
+        return float(run.settings[self.key]), track(run, setting)
+
+
+def exposable(results: Results) -> dict[str, Handle]:
+    """By the name that a scene uses."""
+    problem = results.problem
+    letters = problem.sliders if isinstance(problem, FunctionProblem) else {}
     return {
-        setting.name + f"@{place + 1}" * (place > 0): (place, setting)
+        name: Handle(name, letter.title, f"The value of {letter.title}")
+        for name, letter in letters.items()
+    } | {
+        each.name + f"@{place + 1}" * (place > 0): Handle(
+            each.name, setting_title(each), each.help, place
+        )
         for place, run in enumerate(results.runs)
-        for setting in run.solver.settings
-        if isinstance(setting, Number)
+        for each in run.solver.settings
+        if isinstance(each, Number)
     }
 
 
@@ -23,5 +54,5 @@ def exposed_names(scene: Scene, results: Results) -> tuple[str, ...]:
     return tuple(name for name in dict.fromkeys(names) if name in known)[:MOST_SLIDERS]
 
 
-def exposed(results: Results) -> list[tuple[int, Number]]:
+def exposed(results: Results) -> list[Handle]:
     return [exposable(results)[name] for name in exposed_names(results.scene, results)]

@@ -16,6 +16,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.children import Child, Parent, wait_for_any
+from engine.compiling_apart import compile_apart
 from engine.maps.cells import run_in_lanes, run_singly, suits_lanes
 from engine.maps.lanes import LANES, run_lanes
 from engine.maps.sweep import Sweep
@@ -54,7 +55,7 @@ class Crew(ExitStack):
         in_lanes = suits_lanes(sweep) and (run_lanes.is_ready or len(places) > FEW_CELLS)
         size = max(min(int(BATCH_SECONDS / cell_seconds), len(places) // (2 * CORES)), 1)
         if in_lanes:
-            self._compile_lanes()
+            compile_apart(run_lanes, self._progress)
             size = max(size, LANES // 4 if cell_seconds > 1e-4 else LANES)
         batches = np.array_split(places, -(-len(places) // size))
         if in_lanes or suits_lanes(sweep) or sweep.problem.objective.work > HEAVY_WORK:
@@ -62,13 +63,6 @@ class Crew(ExitStack):
             work = partial(run, sweep, budget=budget, progress=self._progress)
             return self._threads.map(work, batches) if batches[1:] else map(work, batches)
         return self._run_apart(batches, budget)
-
-    def _compile_lanes(self) -> None:
-        if not run_lanes.is_ready:
-            with Child(_compile) as child:
-                while not child.finished:
-                    self._progress("Compiling for this computer, once only", None)
-                    child.receive(0.02)
 
     def _run_apart(self, batches: list[Floats], budget: int) -> Iterator[Floats]:
         done: dict[int, Floats] = {}
@@ -104,7 +98,3 @@ def _serve(parent: Parent, sweep: Sweep) -> None:
     while True:
         parent.send(run_singly(sweep, places, budget))
         places, budget = parent.receive()
-
-
-def _compile(parent: Parent) -> None:
-    _ = run_lanes.compiled

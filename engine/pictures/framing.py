@@ -175,6 +175,14 @@ def optima(results: Results) -> tuple[Floats, str]:
     return goal(results)[None][: int(problem.reference.exists)], name
 
 
+def local_minima(results: Results) -> Floats:
+    """Those that were found and are not the lowest, if they are few enough to be all there are."""
+    problem = results.problem
+    if isinstance(problem, FunctionProblem) and len(problem.minima) <= 12:
+        return problem.minima[len(problem.lowest) :]
+    return np.empty((0, problem.objective.size))
+
+
 def first_ways(run: Run) -> Floats:
     """Where the first step leads, and where the gradient does, which its arrows lie along."""
     start, _, gradient = run.trace.state(0).point

@@ -120,6 +120,13 @@ def lowest_of_model(told: Told) -> Floats | None:
     )
 
 
+@np.errstate(all="ignore")
+def tangent(told: Told, bounds: Bounds) -> Curve:
+    moves = 0.25 * (bounds.right - bounds.left) * np.linspace(-1, 1, 60)
+    points = np.c_[told.course[0, 0] + moves, told.losses[0] + told.slope * moves]
+    return Curve(points, "tangent", "other")
+
+
 def scenery(told: Told, phase: Phase, bounds: Bounds) -> list[Shape | Curve]:
     """What the step takes the function to be: a parabola, or its tangent. A simplex has none."""
     (x,), loss, model = told.course[0], told.losses[0], told.anatomy.model
@@ -127,9 +134,7 @@ def scenery(told: Told, phase: Phase, bounds: Bounds) -> list[Shape | Curve]:
         return []
     with np.errstate(all="ignore"):
         if model is None or not model.direction[0]:
-            reach = 0.25 * (bounds.right - bounds.left)
-            moves = np.linspace(-reach, reach, 60)
-            return [Curve(np.c_[x + moves, loss + told.slope * moves], "tangent", "other")]
+            return [tangent(told, bounds)]
         places = np.linspace(bounds.left, bounds.right, 300)
         t = (places - x) / model.direction[0]
         heights = loss + t * (model.slope + t * model.bend / 2)

@@ -24,6 +24,7 @@ from engine.solvers.anatomy import (
     Term,
     Track,
 )
+from engine.solvers.explaining.words import GRADIENT
 from engine.typesetting import Outline, outline
 from engine.wording import typeset
 
@@ -51,12 +52,15 @@ class Told(NamedTuple):
         return self._lettered(self.anatomy.formula.where)
 
     def _lettered(self, latex: str) -> str:
-        """A function's point is x, and not a model's β."""
+        """A function's point is x, and not a model's β. On a curve, derivatives are primes."""
         if isinstance(self.run.problem, Fit):
             return latex
-        return latex.replace(
-            r"\beta", r"\mathbf{x}" if self.run.problem.objective.size > 1 else " x"
-        )
+        if self.run.problem.objective.size > 1:
+            return latex.replace(r"\beta", r"\mathbf{x}")
+        latex = latex.replace(f"H^{{-1}}{GRADIENT}", rf"{GRADIENT}/\nabla^2 f(\beta_k)")
+        latex = "" if latex.startswith("H=") else latex
+        latex = latex.replace(r"\nabla^2 f", " f''").replace(r"\nabla f", " f'")
+        return latex.replace(r"'^{\,2}", r"'{}^{2}").replace("'_", "'{}_").replace(r"\beta", " x")
 
     def is_across(self, axes: tuple[int, ...]) -> bool:
         """Whether the step moves only parameters that these axes hide."""
@@ -73,7 +77,7 @@ class Told(NamedTuple):
     def change_of_loss(self) -> str:
         before, after = self.losses
         digits = digits_to_part(before, after, 10)
-        name = "loss" if isinstance(self.run.problem, Fit) else "f"
+        name = "loss" if isinstance(self.run.problem, Fit) else "f:"
         name = f"best {name}" if self.run.solver.shapes else name  # of a simplex's vertices
         return f"{name} {typeset(before, digits)} → {typeset(after, digits)}"
 

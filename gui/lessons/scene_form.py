@@ -10,7 +10,6 @@ from engine.lessons.sliders import MOST_SLIDERS, exposable, exposed_names
 from engine.lessons.stops import USUAL, parse_stops, stops_of, typed_stops, with_stop
 from engine.pictures.views import VIEWS, shown_views
 from engine.scene import Stops, ViewName
-from engine.solvers.settings import setting_title
 from gui.lessons.boxes import LineBox, TextBox
 from gui.lessons.course import Course
 from gui.widgets.basics import Caption, Panel, button, column, explained, label, row
@@ -144,9 +143,10 @@ class SceneForm(Panel):
     def _slider_titles(self) -> dict[str, str]:
         if not (results := self._workspace.results):
             return {}
+        is_race = len(results.runs) > 1
         return {
-            name: setting_title(setting) + f" ({results.labels[place]})" * (len(results.runs) > 1)
-            for name, (place, setting) in exposable(results).items()
+            name: f"{title} ({results.labels[place]})" if is_race and place is not None else title
+            for name, (_, title, _, place) in exposable(results).items()
         }
 
     def _fill_sliders(self, menu: Menu) -> None:

@@ -102,13 +102,15 @@ class StartMap(MapPlot):
         busy = [start, *(path.stroke.along for path in self.paths)]
         labels = Labels(painter, theme, self.frame.rect, busy)
         if self.atlas:
-            self._draw_landmarks(painter, labels, self.atlas)
+            self._draw_landmarks(painter, labels, results, self.atlas)
         labels.write("start", [QPointF(*start[0].tolist())], theme.ink, bold=False, gap=0.9)
         if len(results.runs) > 1 and not results.scene.views.hides_ahead:
             for path in reversed([*self.paths]):
                 labels.write(path.label, path.stroke.stations, path.badge.colour, if_room=True)
 
-    def _draw_landmarks(self, painter: QPainter, labels: Labels, atlas: Atlas) -> None:
+    def _draw_landmarks(
+        self, painter: QPainter, labels: Labels, results: Results, atlas: Atlas
+    ) -> None:
         theme, pixels, count = (
             self.theme,
             self._pixels(atlas.landmarks, atlas.sweep),
@@ -117,6 +119,11 @@ class StartMap(MapPlot):
         if count > MOST_NUMBERED:
             dot = Badge(theme.ink, "circle")
             draw_markers(painter, pixels[atlas.minima], dot, 0.16 * theme.em, theme.card)
+            lowest = framing.optima(results)[0]
+            marks = [QPointF(*each) for each in self._pixels(lowest, atlas.sweep).tolist()]
+            for middle in marks:
+                draw_optimum(painter, middle, theme)
+            labels.name_each("lowest", marks)
             return
         saddles = [each for each in atlas.reached if atlas.kinds[each] == Fate.SADDLE]
         draw_markers(

@@ -1,6 +1,7 @@
 """The source that runs for the solver in focus."""
 
 from functools import partial
+from pathlib import PurePath
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QShowEvent, QTextCursor
@@ -26,7 +27,8 @@ class CodePanel(Panel):
         self.text = QPlainTextEdit(readOnly=True, undoRedoEnabled=False)
         self.text.setAccessibleName("The solver’s source")
         self.text.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.text.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        if not fills:  # nobody scrolls a slide
+            self.text.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.text.setAcceptDrops(False)  # a file dropped here is for the window
         self.setLayout(column(self.text))
         workspace.changed.connect(self._follow)
@@ -52,7 +54,7 @@ class CodePanel(Panel):
         if not (results and self.isVisible()):
             return
         run = results.focus
-        if self._shown != (shown := (run.method, run.printed, theme)):
+        if self._shown != (shown := (run.method, run.entry.name, _source(run), run.printed, theme)):
             self._shown = shown
             self._worker.compute(partial(_pieces, run), partial(self._show, theme))
 
@@ -73,5 +75,9 @@ def _pieces(run: Run) -> tuple[Piece, ...]:
     if not run.entry.is_own:
         return listing(run.method.code)
     printed = Piece("Printed\n", "place"), Piece(f"{run.printed.rstrip()}\n\n", "plain")
-    source = highlighted(getattr(run.solver, "source", ""))
-    return (*printed * bool(run.printed), Piece(f"{run.entry.name}\n", "place"), *source)
+    name = Piece(f"{PurePath(run.entry.name).name}\n", "place")
+    return (*printed * bool(run.printed), name, *highlighted(_source(run)))
+
+
+def _source(run: Run) -> str:
+    return getattr(run.solver, "source", "")

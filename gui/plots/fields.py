@@ -47,11 +47,11 @@ class Fields:
     def _draw(self, painter: QPainter) -> None:
         frame, theme, marks = self._plot.frame, self._plot.theme, self.marks
         for pieces, colour, width in (
-            (marks.hatching, faded(theme.ink, 0.22), 0.06),
-            (marks.rim, faded(theme.ink, 0.35), 0.06),
-            (marks.arrows, faded(theme.ink, 0.45), 0.08),
-            (marks.upward, faded(theme.ink, 0.33), 0.08),
-            (marks.downward, faded(theme.alarm, 0.75), 0.1),
+            (marks.hatching, faded(theme.ink, 0.32), 0.07),
+            (marks.rim, faded(theme.ink, 0.5), 0.08),
+            (marks.arrows, faded(theme.ink, 0.5), 0.08),
+            (marks.upward, faded(theme.ink, 0.5), 0.09),
+            (marks.downward, faded(theme.alarm, 0.85), 0.11),
         ):
             painter.setPen(QPen(colour, max(width * theme.em, 1.05), c=Qt.PenCapStyle.FlatCap))
             pixels = frame.pixels(pieces.reshape(-1, 2)).reshape(-1, 4)

@@ -15,6 +15,7 @@ from gui.widgets.paper import takes_stamps
 SIDES = np.array([(1, -1), (0, 1), (-1, -1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1)])
 GAPS = SIDES * np.where(SIDES.all(axis=1), 0.6, 1)[:, None]
 MOST_BUSY = 400
+MOST_NAMED = 4
 COLLISION = 1e4
 """What a label pays for covering another, in points of a path covered."""
 
@@ -63,6 +64,11 @@ class Labels:
             left, top = np.rint(middles[costs.argmin()] - half).tolist()
             self.taken.append(QRectF(left, top, width, height))
             _draw(self._painter, theme, text, size, bold, colour, QPointF(left, top))
+
+    def name_each(self, text: str, marks: Sequence[QPointF]) -> None:
+        """Of many marks, only one is named."""
+        for near in [[mark] for mark in marks] if len(marks) <= MOST_NAMED else [marks]:
+            self.write(text, near, self._theme.ink, bold=False, gap=0.9)
 
     def _costs(self, middles: Floats, half: Floats) -> Floats:
         reach = half + 0.2 * self._theme.em

@@ -154,5 +154,4 @@ class Landscape(PlanePlot):
     def _draw_names(self, painter: QPainter) -> None:
         if (results := self.workspace.results) and self.plane:
             ways = self._pixels(framing.first_ways(results.focus)) - self._start_pixels(results)
-            lowest = self._pixels(framing.optima(results)[0])
-            self.overlay.taken = self._write_names(painter, lowest, ways)
+            self.overlay.taken = self._write_names(painter, self._pixels, ways)

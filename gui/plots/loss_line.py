@@ -16,6 +16,7 @@ from engine.pictures.graph import (
     lifted,
     lowest_of_model,
     scenery,
+    tangent,
 )
 from engine.pictures.telling import Told
 from engine.pipeline import Results
@@ -34,6 +35,9 @@ from gui.pursuit import Pursuit
 from gui.theme import Badge
 from gui.worker import Task
 from gui.workspace import Workspace
+
+ROOMY_STEP = 5
+"""In ems."""
 
 
 class LossLine(PlanePlot):
@@ -174,10 +178,11 @@ class LossLine(PlanePlot):
         pixels = frame.pixels(self.graph.points)
         curve = draw_curve(painter, pixels, frame.rect, theme.ink, 0.14 * theme.em)
         self.paths.draw_whole(painter)
-        marks = frame.pixels(self.graph.lift(framing.optima(results)[0]))
         self.overlay.busy = [curve[::4]]
-        level = np.array([[1.0, 0.0]])
-        self.overlay.taken = self._write_names(painter, marks, level, [curve])
+        level, lift = np.array([[1.0, 0.0]]), self.graph.lift
+        self.overlay.taken = self._write_names(
+            painter, lambda x: frame.pixels(lift(x)), level, [curve]
+        )
 
     def _draw_cursor(self, painter: QPainter) -> None:
         results, frame = self.workspace.results, self.frame
@@ -219,7 +224,16 @@ class LineOverlay(Overlay):
         shapes, stair = scenery(told, phase, bounds), 0.7 * self._line.theme.em / height
         if is_small:
             return shapes[:1]
+        if np.ptp(self._pixels(told.course)[:, 0]) < ROOMY_STEP * self._line.theme.em:
+            shapes = shapes[:1]  # the vertex's name would cover the step
         return [*shapes, *lifted(told, phase, graph, stair * (bounds.top - bounds.bottom))]
+
+    def _standing_shapes(self, told: Told) -> Sequence[Shape | Curve]:
+        """The parabola would give away a step that is to be predicted."""
+        bounds = self._line.frame.bounds
+        if self._explainer.is_hidden:
+            return [tangent(told, bounds)]
+        return scenery(told, told.anatomy.phases[-1], bounds)[:1]
 
     def _pixels(self, x: Floats) -> Floats:
         """A place that has no height, as a guess hasn't, is level with the iterate."""

@@ -78,12 +78,18 @@ class Overlay:
                     remark = "Arrows and ellipses are projections onto this plane."
             if is_small and not (remark or is_on_paper(plot)):
                 remark = "The step is too small to see: Z zooms to it."
+        elif told and explainer.is_current and not explainer.is_past_the_end:
+            self._draw_shapes(painter, self._standing_shapes(told))
         self._draw_guess(painter)
         draw_remark(painter, plot.theme, remark, plot.frame.rect)
         painter.restore()
 
     def _shapes(self, told: Told, phase: Phase, is_small: bool) -> Sequence[Shape | Curve]:
         return () if is_small else phase.shapes
+
+    def _standing_shapes(self, told: Told) -> Sequence[Shape | Curve]:
+        """What is drawn at the iterate even while its step isn't explained."""
+        return ()
 
     def _pixels(self, x: Floats) -> Floats:
         """Of one or more of a shape's places."""
@@ -99,7 +105,8 @@ class Overlay:
 
     def _draw_shapes(self, painter: QPainter, shapes: Sequence[Shape | Curve]) -> None:
         plot, results = self._plot, self._plot.workspace.results
-        assert results
+        if not (results and shapes):
+            return
         shapes = sorted(shapes, key=lambda shape: ORDER.index(type(shape)))
         stations = [self._draw_shape(painter, shape) for shape in shapes]
         labels = Labels(painter, plot.theme, plot.frame.rect, [*stations, *self.busy], self.taken)

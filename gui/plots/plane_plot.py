@@ -1,10 +1,10 @@
 """What contours and a curve share: zooming, panning, hovering, guessing and dragging the start."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QWheelEvent
 
 from engine.analysis.plane import Plane
@@ -13,7 +13,7 @@ from engine.pictures import fields, framing, titles
 from engine.pipeline import Results
 from engine.scene import Bounds, OverlayName
 from gui.plots.card import Card
-from gui.plots.labels import Labels
+from gui.plots.labels import MOST_NAMED, Labels
 from gui.plots.landscape_menu import fill_menu
 from gui.plots.marks import draw_tag
 from gui.plots.paths import Paths
@@ -144,12 +144,17 @@ class PlanePlot(Plot):
     # The layers
 
     def _write_names(
-        self, painter: QPainter, lowest: Floats, ways: Floats, busy: Sequence[Floats] = ()
+        self,
+        painter: QPainter,
+        locate: Callable[[Floats], Floats],
+        ways: Floats,
+        busy: Sequence[Floats] = (),
     ) -> list[QRectF]:
-        """All in pixels. `ways` are the lines through the start along which arrows may lie."""
+        """`locate` turns places into pixels. Arrows may lie along the `ways` through the start."""
         results, theme = self.workspace.results, self.theme
         assert results
         start, views = self._start_pixels(results), results.scene.views
+        lowest, local = locate(framing.optima(results)[0]), locate(framing.local_minima(results))
         with np.errstate(all="ignore"):
             ways = ways / np.hypot(*ways.T)[:, None]
         rays = start + theme.em * np.linspace(-START_ROOM, START_ROOM, 100)[:, None, None] * ways
@@ -160,12 +165,18 @@ class PlanePlot(Plot):
             *busy,
             *(path.stroke.along for path in self.paths),
         ]
-        labels = Labels(painter, theme, self.frame.rect, busy)
+        view = self.frame.rect
+        remarks = QRectF(view.bottomRight(), QSizeF(-20 * theme.em, -1.4 * theme.em)).normalized()
+        labels = Labels(painter, theme, view, busy, [remarks])
         marks = [QPointF(*pixels) for pixels in lowest.tolist()]
         for mark in marks:
             draw_optimum(painter, mark, theme)
-        labels.write(framing.optima(results)[1], marks, theme.ink, bold=False, gap=0.9)
+        labels.name_each(framing.optima(results)[1], marks)
         labels.write("start", [QPointF(*start[0].tolist())], theme.ink, bold=False, gap=1.1)
+        for mark in (QPointF(*pixels) for pixels in local.tolist()):
+            draw_optimum(painter, mark, theme, 0.55)
+            if len(local) + len(marks) <= MOST_NAMED:
+                labels.write("local minimum", [mark], theme.quiet, False, 0.6, 0.9, if_room=True)
         if len(results.runs) > 1 and not (views.hides_ahead or views.follow):
             for path in reversed([*self.paths]):
                 labels.write(path.label, path.stroke.stations, path.badge.colour, if_room=True)

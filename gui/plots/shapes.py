@@ -95,8 +95,9 @@ def draw_start(painter: QPainter, pixels: Floats, theme: Theme) -> None:
     draw_markers(painter, pixels, Badge(theme.card, "circle"), 0.68 * theme.em, theme.ink)
 
 
-def draw_optimum(painter: QPainter, middle: QPointF, theme: Theme) -> None:
+def draw_optimum(painter: QPainter, middle: QPointF, theme: Theme, size: float = 1.0) -> None:
     if max(abs(middle.x()), abs(middle.y())) < 1e5:
-        painter.setPen(QPen(QColor(theme.ink), 0.13 * theme.em))
-        for arm in (QPointF(0.65 * theme.em, 0), QPointF(0, 0.65 * theme.em)):
+        painter.setPen(QPen(QColor(theme.ink), 0.13 * theme.em * size**0.5))
+        reach = 0.65 * theme.em * size
+        for arm in (QPointF(reach, 0), QPointF(0, reach)):
             painter.drawLine(QLineF(middle - arm, middle + arm))

@@ -5,10 +5,9 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout
 
-from engine.lessons.sliders import exposed
-from engine.pictures.steering import track
+from engine.lessons.sliders import Handle, exposed
+from engine.pictures.steering import Track
 from engine.pipeline import Results
-from engine.solvers.settings import Number, setting_title
 from engine.wording import typeset
 from gui.lessons.course import Course
 from gui.panels.form import Form, Rebuilt
@@ -49,34 +48,39 @@ class Sliders(Form):
     def __init__(self, workspace: Workspace, results: Results) -> None:
         super().__init__(workspace)
         line = row()
-        for place, setting in exposed(results):
-            self._add(line, place, setting)
+        for handle in exposed(results):
+            self._add(line, handle)
         line.addStretch(1)
         self.box.addLayout(line)
         workspace.restyled.connect(self.refresh)
 
-    def _add(self, line: QBoxLayout, place: int, setting: Number) -> None:
-        title, slider = Caption(), ZonedSlider()
+    def _add(self, line: QBoxLayout, handle: Handle) -> None:
+        title, slider, place = Caption(), ZonedSlider(), handle.place
         line.addWidget(title, 0, Qt.AlignmentFlag.AlignTop)
-        line.addWidget(explained(slider, f"{setting_title(setting)} slider", setting.help), 9)
+        line.addWidget(explained(slider, f"{handle.title} slider", handle.help), 9)
 
         def show(results: Results) -> None:
-            run, theme = results.runs[place], self.workspace.theme
-            value, scale = run.settings[setting.name], track(run, setting)
-            title.show_text(f"{setting_title(setting)} = {typeset(value)}", steady=True)
+            (value, scale), theme = handle.reading(results), self.workspace.theme
+            title.show_text(f"{handle.title} = {typeset(value)}", steady=True)
             if not slider.isSliderDown():
-                title.setFixedWidth(theme.px(4.8 + 0.55 * len(setting_title(setting))))
+                title.setFixedWidth(theme.px(4.8 + 0.55 * len(handle.title)))
                 slider.setMaximumWidth(theme.px(26))
-                slider.dress(theme, theme.badges(results.scene.solvers)[place].colour)
+                badges = theme.badges(results.scene.solvers)
+                slider.dress(theme, theme.ink if place is None else badges[place].colour)
                 slider.show_share(scale.share(value))
-                slider.show_zones(scale.safe, scale.unstable)
+                if isinstance(scale, Track):
+                    slider.show_zones(scale.safe, scale.unstable)
 
         def slide(share: float) -> None:
             results, solvers = self.workspace.results, list(self.workspace.scene.solvers)
-            if results and not self.workspace.is_arriving:
-                slider.show_share(share)
-                value = track(results.runs[place], setting).at(share)
-                solvers[place] = solvers[place].setting(setting.name, value)
+            if not results or self.workspace.is_arriving:
+                return
+            slider.show_share(share)
+            value = handle.reading(results)[1].at(share)
+            if place is None:
+                self.workspace.set_letter(handle.key, value)
+            else:
+                solvers[place] = solvers[place].setting(handle.key, value)
                 self.workspace.change(solvers=tuple(solvers))
 
         self.follow(show)

@@ -8,12 +8,13 @@ from PySide6.QtGui import QColor
 
 from engine.analysis.plane import Plane
 from engine.analysis.relief import Relief, survey
+from engine.compiling_apart import compile_apart
 from engine.problem import Problem
 from engine.scene import Bounds, HeightScale
 from engine.scenery.camera import Camera
 from engine.scenery.land import raise_land
 from engine.scenery.picture import Colour, Picture, palette_of, take_picture
-from engine.warming import warm_scenery
+from engine.scenery.raster import rasterize
 from gui.pursuit import Pursuit
 from gui.theme import Theme
 from gui.worker import Task
@@ -102,7 +103,7 @@ class Studio:
         self._shots.want((order, draft), partial(self._shoot, *order, draft))
 
     def _shoot(self, site: Site, relief: Relief, pose: Pose, draft: bool, task: Task) -> None:
-        warm_scenery(task.progress)
+        compile_apart(rasterize, task.progress)
         land, theme = self._raise(relief, site.problem, pose.scale), pose.theme
         camera = Camera(*pose.angles, land.reach, pose.room)
         palette = palette_of(tuple(map(_channels, theme.heights)), _channels(theme.contour))

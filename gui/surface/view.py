@@ -181,7 +181,7 @@ class SurfaceView(Plot):
         trails, views = self.trails.on(picture), results.scene.views
         busy = [start, lowest, *(trail.pieces[:, :2] for trail in trails)]
         labels = Labels(painter, theme, QRectF(self.rect()), busy, self._taken)
-        labels.write(name, marks, theme.ink, bold=False, gap=0.9)
+        labels.name_each(name, marks)
         labels.write("start", [QPointF(*start[0].tolist())], theme.ink, bold=False, gap=0.9)
         if len(trails) > 1 and not views.hides_ahead and self.height() > ROOMY * theme.em:
             for trail in reversed(trails):

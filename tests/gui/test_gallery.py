@@ -79,7 +79,6 @@ def test_page_down_alone_gives_a_whole_lesson(launch, name):
     assert not app.window.banner.isVisible()
 
 
-@pytest.mark.xfail(reason="The code view doesn't notice a change from one solver file to another.")
 def test_the_code_on_a_slide_is_that_of_the_scenes_solver(launch):
     app = launch("write-your-own-solver", "--scene", "3")
     app.press(Key.Key_F5)

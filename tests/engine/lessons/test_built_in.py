@@ -149,8 +149,7 @@ def test_a_scene_runs_and_all_that_it_names_exists(name, title):
     assert all(0 < after - before < 15.5 for before, after in pairwise(times))
 
     assert shown_views(results) == scene.show and len(scene.show) <= 3
-    letters = dict(scene.function.values) if scene.function else {}
-    assert {*scene.sliders} - {*letters} <= {*exposable(results)}
+    assert {*scene.sliders} <= {*exposable(results)}
     assert views.focus < len(results.runs)
     terms = {*(views.axes or ()), *filter(None, [views.curve_parameter])}
     assert terms <= set(results.problem.names)
@@ -159,7 +158,6 @@ def test_a_scene_runs_and_all_that_it_names_exists(name, title):
         assert {*views.paired, *views.histograms, *(views.map_features or ())} <= columns
 
 
-@pytest.mark.xfail(reason="A slide has no sliders for a function's letters yet.")
 @pytest.mark.parametrize("title", ["The same step size", "When the parabola"])
 def test_a_letter_has_its_slider_on_the_slide(title):
     scene = scene_of(CURVE, title)
