@@ -8,12 +8,12 @@ import os
 import sys
 import threading
 from collections.abc import Callable
-from functools import cache, cached_property
-from pathlib import Path
+from functools import cache, cached_property, partial
 from typing import Any, Generic, ParamSpec, TypeVar
 
 from engine.intrinsics import teach
 from engine.kernel_cache import cache_folder
+from engine.receipts import Receipt
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -37,6 +37,7 @@ class Kernel(Generic[P, R]):
         self.function = function
         self.signature = signature
         self.freedom = freedom
+        self.receipt = Receipt(function)
         self._takes_kernels = "FunctionType" in signature
 
     @cached_property
@@ -46,9 +47,19 @@ class Kernel(Generic[P, R]):
             while _unregistered:
                 function, freedom = _unregistered.pop()
                 numba.extending.register_jitable(**_options(freedom), forceinline=True)(function)
-            jit = numba.njit(self.signature, cache=True, nogil=True, **_options(self.freedom))
-            dispatcher: Callable[..., R] = jit(self.function)
-            self.receipt.touch()
+            jit = partial(numba.njit, self.signature, nogil=True, **_options(self.freedom))
+            dispatcher: Callable[..., R] = self._through_the_cache(jit)
+        return dispatcher
+
+    def _through_the_cache(self, jit: Any) -> Any:
+        if not (is_cached := self.receipt.is_honoured):
+            self.receipt.discard_code()
+        try:
+            dispatcher = jit(cache=True)(self.function)
+        except OSError:  # the disk is full
+            return jit()(self.function)
+        if not is_cached or dispatcher.stats.cache_misses:
+            self.receipt.write()
         return dispatcher
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
@@ -59,12 +70,7 @@ class Kernel(Generic[P, R]):
     @property
     def is_ready(self) -> bool:
         """Whether it can be called with no compiling."""
-        return "compiled" in vars(self) or self.receipt.exists()
-
-    @property
-    def receipt(self) -> Path:
-        """A file that exists once the machine code is in the cache."""
-        return cache_folder() / f"{self.function.__module__}.{self.function.__qualname__}.ready"
+        return "compiled" in vars(self) or self.receipt.is_honoured
 
 
 def kernel(

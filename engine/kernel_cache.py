@@ -7,7 +7,6 @@ a change in a function that a kernel calls.
 import hashlib
 import importlib.util
 import os
-import platform
 import shutil
 import sys
 import tempfile
@@ -18,11 +17,15 @@ from pathlib import Path
 
 import platformdirs
 
+from engine.folders import make_folder
+
 
 @cache
 def cache_folder() -> Path:
     """Where this version's machine code is kept: a temporary folder, if home is read-only."""
-    digest = hashlib.sha256(f"{sys.version}{platform.node()}".encode())
+    # A lab's Linux machines may share a home. A Mac's name changes with the network that it is on.
+    machine = os.uname().nodename if sys.platform == "linux" else ""
+    digest = hashlib.sha256(f"{sys.version}{machine}".encode(errors="replace"))
     numba = importlib.util.find_spec("numba")
     sources = sorted(Path(__file__).parent.rglob("*.py"))
     marked = [
@@ -33,14 +36,14 @@ def cache_folder() -> Path:
     for path in [*marked, Path(numba.origin if numba and numba.origin else __file__)]:
         digest.update(f"{path}{path.stat().st_mtime_ns}".encode(errors="replace"))
     home = os.environ.get("TALWEG_CACHE") or platformdirs.user_cache_dir("talweg", appauthor=False)
-    folder = Path(home) / "kernels" / digest.hexdigest()[:16]
+    folder = Path(home).absolute() / "kernels" / digest.hexdigest()[:16]
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        make_folder(folder, folder.parents[1])
         os.utime(folder)
         tempfile.TemporaryFile(dir=folder).close()
     except OSError:
         os.environ["TALWEG_CACHE"] = tempfile.mkdtemp(prefix="talweg-")  # children inherit it
-        return cache_folder()
+        return cache_folder.__wrapped__()
     _prune(folder.parent)
     return folder
 

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import TypeVar
 
 import msgspec
-import platformdirs
 
 from engine.errors import InputError
 from engine.files import drafting
+from engine.folders import home, make_folder, set_aside
 from engine.lessons.lesson import Lesson
 from engine.scene import Scene, Value
 
@@ -44,16 +44,13 @@ class Draft(Value, frozen=True):
             self.lesson.scene(self.place + 1)
 
 
-def home(part: str) -> Path:
-    folder = os.environ.get("TALWEG_HOME") or platformdirs.user_data_dir("talweg", appauthor=False)
-    return Path(folder).absolute() / part
-
-
 def read_value(path: Path, kind: type[V]) -> V | None:
-    """None if the file is missing or damaged."""
+    """None if the file is missing, or is damaged and has now been set aside."""
     try:
         return msgspec.convert(json.loads(path.read_bytes()), kind)
-    except (OSError, ValueError, RecursionError, msgspec.ValidationError, InputError):
+    except (OSError, ValueError, RecursionError, msgspec.ValidationError, InputError) as error:
+        if not isinstance(error, OSError) or os.path.isdir(path):  # noqa: PTH112, it never raises
+            set_aside(path)
         return None
 
 
@@ -71,7 +68,13 @@ def keep_pasted(cells: str) -> Path:
         return _written(Path(tempfile.mkdtemp(prefix="talweg-")) / name.name, content)
 
 
+def make_room(path: Path) -> None:
+    with suppress(OSError):  # writing says why
+        make_folder(path.parent, home(""))
+
+
 def _written(path: Path, content: bytes) -> Path:
+    make_room(path)
     with drafting(path, make_folder=True) as draft:
         draft.write_bytes(content)
     return path

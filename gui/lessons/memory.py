@@ -7,7 +7,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from engine.data.datasets import DATASETS
-from engine.lessons.home import Preferences, home, is_pasted, read_value, write_value
+from engine.folders import home
+from engine.lessons.home import Preferences, is_pasted, read_value, write_value
 from engine.lessons.store import is_lesson
 from gui.errands import Errands
 from gui.lessons.course import Course

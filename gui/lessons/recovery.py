@@ -13,7 +13,8 @@ from msgspec.structs import replace
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from engine.errors import InputError, counted
-from engine.lessons.home import Draft, forget_old_pastes, home, read_value, write_value
+from engine.folders import home
+from engine.lessons.home import Draft, forget_old_pastes, make_room, read_value, write_value
 from engine.lessons.lesson import Lesson, with_table
 from gui.errands import Errands
 from gui.lessons.filing import Filing
@@ -42,8 +43,7 @@ class Slot:
 
     def keep(self, draft: Draft | None) -> None:
         if draft:
-            with suppress(OSError):  # writing says why
-                self.path.parent.mkdir(parents=True, exist_ok=True)
+            make_room(self.path)
             self.claim()
             write_value(self.path, _from_anywhere(draft))
         else:
@@ -103,7 +103,7 @@ class Recovery(QObject):
         )
 
     def _find_offers(self) -> None:
-        """Lessons come before bare set-ups, and the latest first. Damaged files are left alone."""
+        """Lessons come before bare set-ups, and the latest first."""
         offers = []
         for slot in map(Slot, home("unsaved").glob("*.json")):
             if slot.claim() and (draft := read_value(slot.path, Draft)):

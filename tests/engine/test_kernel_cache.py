@@ -1,4 +1,6 @@
 import os
+import shutil
+import tempfile
 import time
 
 import pytest
@@ -27,3 +29,18 @@ def test_only_the_code_of_long_unused_versions_is_pruned(tmp_path, cache_in):
         os.utime(folder, (last_year, last_year))
     assert cache_in(tmp_path) == current
     assert set(current.parent.iterdir()) == {current, recent, foreign}
+
+
+@pytest.mark.parametrize("depth", [0, 1])
+def test_a_file_where_a_folder_belongs_is_set_aside(tmp_path, cache_in, depth):
+    folder = cache_in(tmp_path)
+    shutil.rmtree(blocked := (folder, folder.parent)[depth])
+    blocked.write_bytes(b"junk")
+    assert cache_in(tmp_path) == folder and folder.is_dir()
+    assert blocked.with_name(f"{blocked.name}.damaged").read_bytes() == b"junk"
+
+
+def test_a_file_of_the_users_is_never_moved_for_the_cache(tmp_path, cache_in, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    (notes := tmp_path / "notes").write_bytes(b"mine")
+    assert cache_in(notes).is_dir() and notes.read_bytes() == b"mine"
