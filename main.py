@@ -3,6 +3,8 @@
 import gc
 import os
 import sys
+from contextlib import redirect_stderr
+from io import StringIO
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -30,9 +32,26 @@ def main() -> int:
     sys.path.insert(0, str(Path(__file__).resolve().parent))  # where `engine` and `gui` are
     if sys.argv[1:2] != ["solve"]:  # BLAS's threads spin as they wait, so leave the window a core
         os.environ.setdefault("OPENBLAS_NUM_THREADS", str(max((os.cpu_count() or 1) - 1, 1)))
-    from engine.cli.commands import run_command
+    try:
+        from engine.cli.commands import run_command
 
-    return run_command(sys.argv[1:], open_window, draw)
+        return run_command(sys.argv[1:], open_window, draw)
+    except Exception as error:
+        from engine.log import logged
+
+        print(f"talweg: Something went wrong ({error!r}). {logged(error)}", file=sys.stderr)
+        return 1
+
+
+def main_without_console() -> int:
+    """For a desktop's launcher. What would have been said of a failure is shown in a box."""
+    with redirect_stderr(StringIO()) as said:
+        status = main()
+    if status:
+        from gui.alert import alert
+
+        alert(said.getvalue().rpartition("talweg: ")[2].strip())
+    return status
 
 
 if __name__ == "__main__":

@@ -31,13 +31,20 @@ def drafting(path: Path, make_folder: bool = False) -> Iterator[Path]:
             os.fsync(file.fileno())
         if final.exists():
             shutil.copymode(final, draft)
-        draft.replace(final)
+        _swap(draft, final)
     except OSError as error:
         raise InputError(f"{path} can't be written: {error.strerror or error}.") from error
     finally:
         if not is_stream:
             with suppress(OSError):
                 draft.unlink()
+
+
+def _swap(draft: Path, final: Path) -> None:
+    try:
+        draft.replace(final)
+    except PermissionError as error:  # Windows replaces no file that is open
+        raise PermissionError(0, "it is protected, or another program has it open") from error
 
 
 @contextmanager

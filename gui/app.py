@@ -11,6 +11,7 @@ from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QIcon, QPixmapCache
 from PySide6.QtWidgets import QApplication
 
+import gui.overrides  # noqa: F401
 from engine.cli.options import Request
 from engine.data.datasets import RESOURCES
 from engine.errors import InputError
@@ -20,10 +21,11 @@ from engine.scene import Scene
 from engine.solvers.catalog import SOLVERS
 from engine.warming import FORMULA, family_of, warm, warm_scenery
 from gui.lessons.memory import preferences
+from gui.mishaps import Mishaps
 from gui.style import load_fonts
 from gui.theme import DARK, LIGHT, THEMES, em_for
 from gui.window import Window
-from gui.worker import Task, in_plain_words
+from gui.worker import Task
 from gui.workspace import Workspace
 
 SCREENS = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
@@ -85,17 +87,29 @@ def _compile_the_rest(workspace: Workspace) -> None:
     workspace.changed.connect(begin)
 
 
+def _introduce() -> None:
+    """By the names in its launcher, so that the dock shows Talweg's icon and not Python's."""
+    QApplication.setApplicationName("Talweg")
+    QApplication.setDesktopFileName("talweg")
+    if sys.platform == "win32":
+        import ctypes
+
+        ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("Talweg")
+
+
 def run(request: Request) -> int:
     if sys.platform == "linux" and not any(map(os.environ.get, SCREENS)):
         raise InputError("There is no screen to open a window on. Try talweg solve.")
     sys.setswitchinterval(SWITCH_SECONDS)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    _introduce()
+    # On a Mac too the menus are in the header, where a key of theirs can't be taken from a field.
+    QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeMenuBar)
     app = QApplication.instance() or QApplication(["talweg"])
-    QApplication.setApplicationName("Talweg")
     QApplication.setStyle("Fusion")
     QApplication.setWindowIcon(QIcon(str(RESOURCES / "icons" / "talweg.svg")))
     window = open_window(request)
-    sys.excepthook = lambda _, error, __: window.workspace.refused.emit(in_plain_words(error), None)
+    Mishaps(window.workspace)
     _collect_garbage(window.workspace)
     _compile_the_rest(window.workspace)
     app.aboutToQuit.connect(window.workspace.close)

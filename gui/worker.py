@@ -1,6 +1,5 @@
 """A thread for one kind of work, where the newest request wins and older work is cancelled."""
 
-import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -12,7 +11,6 @@ from engine.errors import InputError
 from engine.progress import Cancelled
 
 T = TypeVar("T")
-log = logging.getLogger("talweg")
 
 
 def in_plain_words(error: BaseException) -> InputError:
@@ -21,8 +19,9 @@ def in_plain_words(error: BaseException) -> InputError:
         return error
     if isinstance(error, MemoryError):
         return InputError("There isn't enough memory for that. Use fewer rows or features.")
-    log.error("Unforeseen error", exc_info=error)
-    return InputError(f"Something went wrong inside Talweg ({error!r}). You can carry on.")
+    from engine.log import logged
+
+    return InputError(f"Something went wrong inside Talweg, but you can carry on. {logged(error)}")
 
 
 class Task:

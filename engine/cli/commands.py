@@ -1,6 +1,7 @@
 """The commands, and what they print. Whatever needs Qt is handed in."""
 
 import json
+import os
 import signal
 import sys
 from collections.abc import Callable, Iterator
@@ -39,15 +40,14 @@ Watch optimization methods find their way down a loss landscape.
   talweg solve [SOURCE] [options]   run with no window; see talweg solve --help
   talweg export [SOURCE] -o FILE    a figure, film, handout or script; see talweg export --help
   talweg template [FILE.py]         a solver of your own to start from
+  talweg launcher [--remove]        put Talweg among the desktop's applications
   talweg list lessons|solvers|functions|datasets  what is built in"""
 Draw = Callable[[Order, Path, Progress], None]
 
 
 def run_command(arguments: list[str], open_window: Callable[[Request], int], draw: Draw) -> int:
     """Do what the arguments ask, and return the exit status: 2 for bad input."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, TextIOWrapper):
-            stream.reconfigure(errors="replace")  # not every console can show every column name
+    _choose_encodings()
     try:
         if arguments[:1] == ["export"]:
             export(arguments[1:], draw)
@@ -67,6 +67,14 @@ def run_command(arguments: list[str], open_window: Callable[[Request], int], dra
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         sys.stdout = None
         return 0
+
+
+def _choose_encodings() -> None:
+    """Windows would give a file or a pipe its old code page, and not every console has Greek."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            is_chosen = stream.isatty() or "PYTHONIOENCODING" in os.environ
+            stream.reconfigure(encoding=None if is_chosen else "utf-8", errors="replace")
 
 
 def _window_request(arguments: list[str]) -> Request:
@@ -165,7 +173,21 @@ def template(arguments: list[str]) -> None:
         print(TEMPLATE.read_text(encoding="utf-8"), end="")
 
 
-COMMANDS = {"solve": solve, "list": list_names, "template": template}
+def launcher(arguments: list[str]) -> None:
+    from engine.cli.launcher import add_launcher, launcher_path, remove_launcher
+
+    parser = Parser("talweg launcher", description="Put Talweg among the desktop's applications.")
+    parser.add_argument("--remove", action="store_true", help="take it away again")
+    is_removal, path = parser.parse(arguments)["remove"], launcher_path()
+    done = "removed" if is_removal else "added"
+    try:
+        (remove_launcher if is_removal else add_launcher)(path)
+    except OSError as error:
+        raise InputError(f"{path} can't be {done}: {error.strerror}.") from None
+    print(f"{done.capitalize()} {path}")
+
+
+COMMANDS = {"solve": solve, "list": list_names, "template": template, "launcher": launcher}
 
 
 @contextmanager

@@ -1,11 +1,13 @@
 """Carrying out an Order that needs drawing, in a process that has no window."""
 
 import os
+import sys
 from pathlib import Path
 
 from PySide6.QtGui import QPixmapCache
 from PySide6.QtWidgets import QApplication
 
+import gui.overrides  # noqa: F401
 from engine.export.order import FILMS, USUAL_SIZE, Order
 from engine.export.running import worked_out
 from engine.progress import Progress
@@ -35,6 +37,8 @@ def _start_qt() -> None:
         for name in [name for name in os.environ if name.startswith("QT_")]:
             if any(word in name for word in ("SCALE", "DPI", "THEME", "STYLE")):
                 del os.environ[name]
+        if sys.platform == "win32":  # offscreen, Qt would have no font for what Inter lacks
+            os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["WINDIR"], "Fonts")))
         QApplication(["talweg", "-platform", "offscreen", "-style", "Fusion"])
     QPixmapCache.setCacheLimit(256 * 1024)
     load_fonts()

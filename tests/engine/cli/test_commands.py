@@ -146,3 +146,13 @@ def test_a_terminal_sees_a_progress_bar_and_the_output_stays_clean():
     os.close(screen)
     assert "Gradient descent: step" in shown and "%|" in shown
     assert child.returncode == 0 and out.startswith(b"{")
+
+
+@pytest.mark.parametrize(
+    ("chosen", "shown"), [({}, "α".encode()), ({"PYTHONIOENCODING": "cp1252"}, b"?")]
+)
+def test_a_pipe_gets_utf_8_whatever_the_locale_unless_told(tmp_path, chosen, shown):
+    table = write_table(tmp_path, α=[1, 2, 3, 4], y=[0, 1, 0, 1])
+    legacy = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    command = [*MAIN, "solve", table]
+    assert shown in subprocess.check_output(command, env=os.environ | legacy | chosen)
