@@ -66,6 +66,11 @@ class Theme:
     def px(self, ems: float) -> int:
         return max(1, round(ems * self.em))
 
+    @property
+    def hair(self) -> int:
+        """The width of the finest line."""
+        return self.px(0.05)
+
     def font(self, ems: float = 1.0, bold: bool = False) -> QFont:
         font = QFont("Inter")
         font.setPixelSize(self.text_px(ems))

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from engine.arrays import Floats
+from engine.changes import with_function, with_table, without_unsuited
 from engine.data.datasets import preset_model
 from engine.errors import InputError
 from engine.function import FunctionProblem, retyped
@@ -17,8 +18,7 @@ from engine.pictures.telling import Told
 from engine.pipeline import Results
 from engine.running.advice import penalty
 from engine.running.driver import Run, drive
-from engine.scene import Entry, Function, Model, Scene, Source, Views
-from engine.solvers.catalog import SOLVERS
+from engine.scene import Model, Scene, Source
 from engine.solvers.solver import Unsuited
 from engine.wording import status_words
 from gui.explainer import Explainer
@@ -139,25 +139,15 @@ class Workspace(QObject):
             self.restyled.emit()
 
     def open(self, source: Source, model: Model | None = None) -> None:
-        """Read a table afresh. For another table the solvers stay, but not their settings."""
-        scene = Scene(
-            source, model or preset_model(source.name), views=Views(self.scene.views.page)
-        )
-        if source.name == self.scene.source.name:
-            scene = replace(scene, solvers=self.scene.solvers, stop=self.scene.stop)
-        else:
-            scene = replace(scene, solvers=tuple(Entry(each.name) for each in self.scene.solvers))
+        """Read a table afresh."""
+        scene = with_table(self.scene, source, model)
         self.accepted.emit()
         self.foresight.forget()
         self.asked.emit(scene)
         self.load(scene)
 
     def open_function(self, text: str) -> None:
-        """The solvers that can take a function stay, but not their settings."""
-        for_tables = [name for name, solver in SOLVERS.items() if solver.needs_rows]
-        names = [each.name for each in self.scene.solvers if each.name not in for_tables]
-        solvers = tuple(map(Entry, dict.fromkeys(names))) or Scene().solvers
-        self.asked.emit(scene := Scene(function=Function(text), solvers=solvers))
+        self.asked.emit(scene := with_function(self.scene, text))
         self.go_to(scene, 0)
 
     def retype(self, text: str) -> None:
@@ -239,16 +229,8 @@ class Workspace(QObject):
             self.change_model(**penalty(self.fitted.fit).model)
 
     def replace_unsuited(self, scene: Scene, error: Unsuited) -> None:
-        """Go on to a Scene that was refused, with a solver in place of those that can't take it."""
-        is_cornered = bool(scene.model.l1)
-        kept = [
-            entry
-            for entry in scene.solvers
-            if entry.name != error.name
-            and (entry.is_own or SOLVERS[entry.name].takes_corners or not is_cornered)
-        ]
-        kept = [Entry(error.instead)] * all(entry.name != error.instead for entry in kept) + kept
-        self.asked.emit(scene := replace(scene, solvers=tuple(kept)))
+        """Go on to a Scene that was refused."""
+        self.asked.emit(scene := without_unsuited(scene, error))
         self.go_to(scene, None)
 
     def focus_next(self) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import structs
 
 from engine.arrays import Floats, Mask
-from engine.maps.sweep import Scale, Sweep, Unmappable, require_built_in
+from engine.maps.sweep import Scale, Sweep, Unmappable, mapped_place
 from engine.pipeline import Results
 from engine.running.driver import Run
 from engine.scene import Entry, Scene
@@ -25,8 +25,7 @@ def numeric_settings(solver: Solver) -> dict[str, Number]:
 
 
 def settings_sweep(results: Results) -> Sweep:
-    run, views = results.focus, results.scene.views
-    require_built_in(run)
+    run, views = results.runs[mapped_place(results)], results.scene.views
     if not (numbers := numeric_settings(run.solver)):
         raise Unmappable(f"{run.solver.title} has no numeric setting, so there is nothing to map.")
     usual = [name for name, each in numbers.items() if not each.rare] or [*numbers]

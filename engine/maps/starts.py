@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from engine.arrays import Floats
 from engine.function import FunctionProblem
-from engine.maps.sweep import Scale, Sweep, require_built_in
+from engine.maps.sweep import Scale, Sweep, mapped_place
 from engine.pictures.framing import axis_units, plane_axes
 from engine.pipeline import Results
 from engine.problem import Problem
@@ -19,8 +19,7 @@ MARGIN = 0.04
 
 def start_sweep(results: Results) -> Sweep:
     """Over the landscape's axes. Hidden parameters stay as they are in the start."""
-    run, problem, views = results.focus, results.problem, results.scene.views
-    require_built_in(run)
+    run, problem, views = results.runs[mapped_place(results)], results.problem, results.scene.views
     axes, chosen = plane_axes(results), {name: ends for name, *ends in views.map_ranges}
     start, names = run.start.copy(), [problem.names[j] for j in axes]
     start[list(axes)] = 0

@@ -9,10 +9,10 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.errors import InputError
+from engine.pipeline import Results
 from engine.problem import Problem
-from engine.running.driver import Run
 from engine.scene import Entry, Stop
-from engine.solvers.catalog import GROUPS, solver_named
+from engine.solvers.catalog import solver_named
 from engine.solvers.settings import Settings
 from engine.solvers.solver import Method, Solver
 
@@ -95,6 +95,9 @@ class Sweep:
         return self.solver.defaults(objective, chosen, steps, seed) | chosen
 
 
-def require_built_in(run: Run) -> None:
-    if not any(run.solver in group for group in GROUPS.values()):
-        raise Unmappable("Maps are drawn for the built-in solvers only. Put one of them in focus.")
+def mapped_place(results: Results) -> int:
+    """Of the solver in focus, or if that is a student's, of the first built-in one."""
+    for place in (results.focus_place, *range(len(results.runs))):
+        if not results.runs[place].entry.is_own:
+            return place
+    raise Unmappable("Maps are drawn for the built-in solvers. Add one of them to see its map.")

@@ -36,10 +36,10 @@ def read_out(atlas: Atlas, place: Floats, cell: np.void) -> list[str]:
 def _account(atlas: Atlas, cell: np.void) -> str:
     steps, loss = counted(int(cell["steps"]), "step"), typeset(float(cell["loss"]))
     height = f"{'loss' if isinstance(atlas.sweep.problem, Fit) else 'f ='} {loss}"
-    within = "within" if cell["steps"] == atlas.budget else "in"
+    verb, when = ("is close to", "after") if cell["steps"] == atlas.budget else ("reaches", "in")
     return {
         Fate.PENDING: "not run yet",
-        Fate.MINIMUM: f"reaches {_goal(atlas, int(cell['mark']))} {within} {steps}",
+        Fate.MINIMUM: f"{verb} {_goal(atlas, int(cell['mark']))} {when} {steps}",
         Fate.SADDLE: f"at a saddle or a maximum after {steps}",
         Fate.UNFINISHED: f"not there after {steps}: {height}",
         Fate.SHORT: f"stops short after {steps}: {height}",

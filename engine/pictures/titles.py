@@ -52,7 +52,8 @@ def excess_words(excess: float) -> str:
     """The number comes last, so that the words keep still while it changes."""
     if excess == 0 or not math.isfinite(excess):
         return ""
-    return f"At the iterate, height − true loss = {'+' if excess > 0 else ''}{typeset(excess, 3)}"
+    side = "above" if excess > 0 else "below"
+    return f"At the iterate, this ground is {side} the true loss by {typeset(abs(excess), 3)}"
 
 
 def describe(plane: Plane, problem: Problem, through_iterate: bool = False) -> str:

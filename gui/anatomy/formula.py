@@ -62,8 +62,9 @@ def draw_formula(
 
 def _figure(values: list[float], place: int) -> str:
     """The result and the origin get the digits that tell them apart, and the parts their signs."""
-    if place >= 2:
-        return "+" * (values[place] > 0) + typeset(values[place], 3)
-    most = digits_to_part(values[0], values[1], 7)
-    spellings = [typeset(values[place], digits) for digits in range(most, 0, -1)]
+    is_part = place >= 2
+    most, sign = 3 if is_part else digits_to_part(values[0], values[1], 7), "+" * is_part
+    spellings = [
+        sign * (values[place] > 0) + typeset(values[place], digits) for digits in range(most, 0, -1)
+    ]
     return next((text for text in spellings if len(text) <= 8), spellings[-1])

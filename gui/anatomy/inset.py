@@ -57,7 +57,7 @@ def draw_section(
 
 
 def _draw_foot(painter: QPainter, frame: Frame, theme: Theme, title: str) -> None:
-    painter.setPen(QPen(QColor(theme.rule), 1))
+    painter.setPen(QPen(QColor(theme.rule), theme.hair))
     painter.drawLine(QLineF(0, frame.height, frame.width, frame.height))
     painter.setFont(theme.font(SMALL))
     painter.setPen(QColor(theme.quiet))
@@ -99,7 +99,7 @@ def draw_bars(
     for j, (value, was) in enumerate(zip(values.tolist(), before.tolist(), strict=True)):
         painter.fillRect(bar(j, value).normalized(), faded(colour, 0.85))
         if bars.before is not None:
-            painter.setPen(QPen(QColor(theme.ink), 1))
+            painter.setPen(QPen(QColor(theme.ink), theme.hair))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(bar(j, was).normalized())
         if pitch > 1.5 * theme.em:

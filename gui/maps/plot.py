@@ -12,7 +12,7 @@ from engine.arrays import Floats
 from engine.maps import words
 from engine.maps.atlas import Atlas
 from engine.maps.filling import fill
-from engine.maps.sweep import Sweep, Unmappable
+from engine.maps.sweep import Sweep, Unmappable, mapped_place
 from engine.pipeline import Results
 from engine.scene import Bounds
 from gui.maps.ground import Ground, draw_ground, ground_of
@@ -156,7 +156,8 @@ class MapPlot(Plot):
         atlas, results = self.atlas, self.workspace.results
         assert results
         self.choice.tail = f", up to {atlas.budget:,} steps" if atlas else ""
-        self.choice.show_text(results.focus_label + self.choice.tail)
+        place = mapped_place(results) if self.asked else results.focus_place
+        self.choice.show_text(results.labels[place] + self.choice.tail)
         if atlas or self.refusal:
             self.card.note(words.caveat(atlas) if atlas else "")
 

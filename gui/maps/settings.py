@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from engine.arrays import Floats
 from engine.maps.settings import adopted, boundary, numeric_settings, present_place, settings_sweep
-from engine.maps.sweep import Scale, Sweep
+from engine.maps.sweep import Scale, Sweep, mapped_place
 from engine.pipeline import Results
 from engine.solvers.settings import setting_title
 from gui.maps.ground import height_of
@@ -14,7 +14,6 @@ from gui.maps.plot import MapPlot
 from gui.plots.axis import Marker, Marks, decade_marks, round_marks, whole_marks
 from gui.plots.labels import Labels
 from gui.plots.marks import draw_markers
-from gui.plots.tones import focus_badge
 from gui.theme import faded
 from gui.widgets.dropdown import Menu
 from gui.workspace import Workspace
@@ -34,7 +33,7 @@ class SettingsMap(MapPlot):
             axis.mark_with(setting_title(numbers[scale.name]), _marker(scale))
 
     def take(self, results: Results, sweep: Sweep, place: Floats) -> None:
-        self.workspace.adopt(adopted(self.workspace.scene, results.focus_place, sweep, place))
+        self.workspace.adopt(adopted(self.workspace.scene, mapped_place(results), sweep, place))
 
     def fill_menu(self, menu: Menu, sweep: Sweep) -> None:
         titles = {
@@ -55,10 +54,11 @@ class SettingsMap(MapPlot):
 
     def draw_marks(self, painter: QPainter, results: Results, sweep: Sweep) -> None:
         theme, frame, edge = self.theme, self.frame, boundary(sweep)
-        place = present_place(sweep, results.focus)
+        run = results.runs[mapped_place(results)]
+        place = present_place(sweep, run)
         if len(sweep.scales) == 1:
             edge = np.array([(x, y) for x in edge[:, 0] for y in self._heights()]).reshape(-1, 2)
-            place = np.r_[place, height_of(np.array([results.focus.trace.last], dtype=float))]
+            place = np.r_[place, height_of(np.array([run.trace.last], dtype=float))]
         line, here = frame.pixels(edge), frame.pixels(place[None])
         points = [QPointF(*each) for each in line.clip(-1e4, 1e4).tolist()]
         painter.save()
@@ -69,7 +69,9 @@ class SettingsMap(MapPlot):
         painter.drawPolyline(points)
         painter.restore()
         shown = self._draw_present(painter, results, here)
-        labels = Labels(painter, theme, frame.rect, [line, shown])
+        labels = Labels(
+            painter, theme, frame.rect, [np.linspace(line[:-1], line[1:], 6).reshape(-1, 2), shown]
+        )
         labels.write("now", [QPointF(*shown[0].tolist())], theme.ink, bold=False, gap=0.9)
         labels.write("theory’s limit", points[len(points) // 3 :: 4], theme.ink, bold=False)
 
@@ -79,7 +81,7 @@ class SettingsMap(MapPlot):
     def _draw_present(self, painter: QPainter, results: Results, here: Floats) -> Floats:
         """Out of view it is hollow, at the nearest place on the edge."""
         theme, (_, width, height) = self.theme, self.frame
-        badge, radius = focus_badge(theme, results), 0.42 * theme.em
+        badge, radius = theme.badges(results.scene.solvers)[mapped_place(results)], 0.42 * theme.em
         shown = here.clip(1.4 * radius, (width - 1.4 * radius, height - 1.4 * radius))
         if ((here > -1) & (here < (width + 1, height + 1))).all():
             draw_markers(painter, shown, badge, radius, theme.card)

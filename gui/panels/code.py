@@ -3,15 +3,16 @@
 from functools import partial
 from pathlib import PurePath
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QShowEvent, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit
 
 from engine.pictures.listing import Piece, highlighted, listing
 from engine.running.driver import Run
 from gui.own.source import source_formats, source_style
+from gui.plots.card import Card
 from gui.theme import Theme
-from gui.widgets.basics import Panel, column
+from gui.widgets.basics import Panel, column, explained
 from gui.workspace import Workspace
 
 SHARE = 0.26
@@ -25,8 +26,7 @@ class CodePanel(Panel):
         self._shown: object = None
         self._fills = fills
         self.text = QPlainTextEdit(readOnly=True, undoRedoEnabled=False)
-        self.text.setAccessibleName("The solver’s source")
-        self.text.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        explained(self.text, "The solver’s source", "The code that runs for this solver")
         if not fills:  # nobody scrolls a slide
             self.text.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.text.setAcceptDrops(False)  # a file dropped here is for the window
@@ -68,6 +68,10 @@ class CodePanel(Panel):
         cursor.deletePreviousChar()
         cursor.endEditBlock()
         self.text.moveCursor(QTextCursor.MoveOperation.Start)
+
+
+def code_card(workspace: Workspace) -> Card:
+    return Card("Code", CodePanel(workspace, fills=True))
 
 
 def _pieces(run: Run) -> tuple[Piece, ...]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from gui.widgets.basics import Caption, Panel, Part, column, label, row
@@ -32,6 +34,13 @@ class Card(Panel):
         self._others = Dropdown(name, fill, "Show another view here", "link")
         self._others.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self._head.insertWidget(1, self._others)
+        self.title.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self._others and self.title.geometry().contains(event.position().toPoint()):
+            self._others.drop()
+        else:
+            super().mousePressEvent(event)
 
     def underline(self, line: QWidget) -> None:
         """A line between the view and its note."""

@@ -139,7 +139,7 @@ class LossCurve(StepPlot):
     def _draw_whole(self, painter: QPainter) -> None:
         self.draw_grid(painter)
         if self.measure.best is not None:
-            dashes = QPen(QColor(self.theme.quiet), 1, Qt.PenStyle.DashLine)
+            dashes = QPen(QColor(self.theme.quiet), self.theme.hair, Qt.PenStyle.DashLine)
             self.draw_level(painter, self.measure.best, dashes)
         self.paths.draw_whole(painter)
 

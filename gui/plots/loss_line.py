@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QPainter, QPen
 
 from engine.analysis.plane import Plane
 from engine.arrays import Floats
@@ -151,7 +151,7 @@ class LossLine(PlanePlot):
     def _draw_ground(self, painter: QPainter) -> None:
         frame, results = self.frame, self.workspace.results
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        painter.setPen(QColor(self.theme.hover))
+        painter.setPen(QPen(QColor(self.theme.hover), self.theme.hair))
         for place, _ in self.x_marks:
             painter.drawLine(
                 frame.point(place, frame.bounds.top), frame.point(place, frame.bounds.bottom)

@@ -76,7 +76,7 @@ class Overlay:
                 self._draw_shapes(painter, shapes)
                 if len(results.problem.free) > 2:
                     remark = "Arrows and ellipses are projections onto this plane."
-            if is_small and not (remark or is_on_paper(plot)):
+            if is_small and not (remark or is_on_paper(plot) or explainer.is_past_the_end):
                 remark = "The step is too small to see: Z zooms to it."
         elif told and explainer.is_current and not explainer.is_past_the_end:
             self._draw_shapes(painter, self._standing_shapes(told))

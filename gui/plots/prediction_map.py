@@ -188,7 +188,7 @@ class PredictionMap(Plot):
         badge = focus_badge(theme, results)
         cutoff = results.scene.views.cutoff
         if self._is_curve:
-            painter.setPen(QPen(QColor(theme.quiet), 1, Qt.PenStyle.DashLine))
+            painter.setPen(QPen(QColor(theme.quiet), theme.hair, Qt.PenStyle.DashLine))
             for place in chart.crossings(self._z, cutoff):
                 x = frame.point(place, 0).x()
                 painter.drawLine(QLineF(x, 0, x, frame.height))

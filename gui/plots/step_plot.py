@@ -85,11 +85,14 @@ class StepPlot(Plot):
         log_steps, cost = self.workspace.scene.views.log_steps, max(cost or last, 1)
         is_log = last > LONG_RUN if log_steps is None else log_steps
         self.scales = scales = Scales(is_log, floor, against)
+        scale = " (log scale)" * is_log
         if against == "seconds":
-            self.x_axis.mark_with("computing time", log_time_marks if is_log else time_marks)
+            self.x_axis.mark_with(
+                f"computing time{scale}", log_time_marks if is_log else time_marks
+            )
         else:
             name = "step" if against == "steps" else against
-            self.x_axis.mark_with(name, log_step_marks if is_log else whole_marks)
+            self.x_axis.mark_with(name + scale, log_step_marks if is_log else whole_marks)
         self.y_axis.mark_with(title, round_marks if floor is None else decade_marks)
         heights = scales.up(losses[np.isfinite(losses)].clip(-1e300, 1e300))
         low, high, right = float(heights.min()), float(heights.max()), float(scales.across(cost))
@@ -114,7 +117,7 @@ class StepPlot(Plot):
 
     def draw_grid(self, painter: QPainter) -> None:
         for place, _ in self.y_marks:
-            self.draw_level(painter, place, QPen(faded(self.theme.rule, 0.8), 1))
+            self.draw_level(painter, place, QPen(faded(self.theme.rule, 0.8), self.theme.hair))
 
     def draw_level(self, painter: QPainter, height: float, pen: QPen) -> None:
         y = round(self.frame.point(0, height).y()) + 0.5
@@ -124,5 +127,5 @@ class StepPlot(Plot):
     def draw_step(self, painter: QPainter, step: int) -> None:
         frame = self.frame
         x = round(frame.point(float(self.scales.across(step)), frame.bounds.top).x()) + 0.5
-        painter.setPen(QPen(QColor(self.theme.ink), 1))
+        painter.setPen(QPen(QColor(self.theme.ink), self.theme.hair))
         painter.drawLine(QLineF(x, 0, x, frame.height))

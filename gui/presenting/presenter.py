@@ -33,11 +33,12 @@ class Presenter(QObject):
         """The window's commands that work in the projection too."""
         self._course, self._window = course, window
         self._chosen = ""
-        self._awaits_a_screen = False
+        self._awaits_a_screen = self._awaits_results = False
         application = QGuiApplication.instance()
         assert isinstance(application, QGuiApplication)
         application.screenRemoved.connect(self._lose_screen)
         application.screenAdded.connect(self._gain_screen)
+        course.workspace.changed.connect(self._gain_results)
         course.workspace.closing.connect(self._close)
 
     @cached_property
@@ -98,7 +99,8 @@ class Presenter(QObject):
             self.start()
 
     def start(self) -> None:
-        if not self._course.workspace.results:
+        self._awaits_results = not self._course.workspace.results
+        if self._awaits_results:
             return
         if not (self.screen or self._awaits_a_screen) and "console" in vars(self):
             self.console.began = time.monotonic()
@@ -166,6 +168,10 @@ class Presenter(QObject):
     def _gain_screen(self) -> None:
         if self._awaits_a_screen:
             self._course.workspace.accepted.emit()
+            self.start()
+
+    def _gain_results(self) -> None:
+        if self._awaits_results:
             self.start()
 
     def _close(self) -> None:

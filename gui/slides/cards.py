@@ -1,6 +1,7 @@
 """Each view by its name, in a card. It is built, and imported, when it is first wanted."""
 
 from functools import cached_property
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent
@@ -8,22 +9,44 @@ from PySide6.QtWidgets import QApplication, QPushButton, QSizePolicy, QWidget
 
 from engine.pipeline import Results
 from engine.scene import ViewName
-from gui.anatomy.panel import StepPanel
-from gui.panels.readout import Readout
-from gui.panels.verdict import Verdict
 from gui.plots.card import Card
-from gui.plots.landscape import Landscape
-from gui.plots.loss_curve import LossCurve
-from gui.plots.loss_line import LossLine
 from gui.plots.plot import Plot
-from gui.plots.prediction_map import PredictionMap
 from gui.widgets.basics import Panel, column
 from gui.workspace import Workspace
 
 if TYPE_CHECKING:
     from gui.judge.judge import Judge
 
-JUDGED = {"estimates", "curve", "accuracy", "learning", "roc", "likelihood"}
+DRAWERS = {
+    "landscape": "plots.landscape:Landscape",
+    "line": "plots.loss_line:LossLine",
+    "loss": "plots.loss_curve:LossCurve",
+    "map": "plots.prediction_map:PredictionMap",
+    "surface": "surface.view:SurfaceView",
+    "starts": "maps.starts:StartMap",
+    "settings": "maps.settings:SettingsMap",
+    "step": "anatomy.panel:StepPanel",
+    "race": "panels.race:RacePanel",
+    "coefficients": "panels.readout:Readout",
+    "code": "panels.code:code_card",
+    "outcome": "panels.verdict:Verdict",
+    "rows": "explore.rows:Rows",
+    "summary": "explore.summary:Summaries",
+    "pairs": "explore.pairs:PairsView",
+    "histogram": "slides.cards:first_histogram",
+    "second-histogram": "slides.cards:second_histogram",
+    "estimates": "judge.coefficients:Coefficients",
+    "curve": "judge.link:LinkView",
+    "accuracy": "judge.confusion:Calls",
+    "misses": "judge.misses:Misses",
+    "learning": "judge.learning:LearningCurves",
+    "roc": "judge.roc:Roc",
+    "likelihood": "judge.fit:Fit",
+}
+"""Within `gui`. Each is called with the workspace, or in `judge` with the Judge.
+
+It gives a Card, or a view that has a `card`, or the contents of a strip.
+"""
 
 
 class Cards:
@@ -36,7 +59,6 @@ class Cards:
             card.setParent(parent)
             card.hide()
         self.plots: list[Plot] = [*(plots or {}).values()]
-        """Those of the Optimize page."""
         self._workspace, self._parent = workspace, parent
 
     def card(self, name: ViewName, results: Results) -> QWidget:
@@ -63,7 +85,7 @@ class Cards:
     def watch(self, names: tuple[ViewName, ...]) -> None:
         """Predictions are judged only while a view of them is on show."""
         if "judge" in vars(self):
-            self.judge.watch(bool(JUDGED.intersection(names)))
+            self.judge.watch(any(map(_is_judged, names)))
 
     @cached_property
     def judge(self) -> "Judge":
@@ -77,69 +99,36 @@ class Cards:
         QApplication.postEvent(self._parent, QEvent(QEvent.Type.LayoutRequest))
 
     def _build(self, form: str) -> QWidget:
-        plots = {"landscape": Landscape, "line": LossLine, "loss": LossCurve, "map": PredictionMap}
-        if form in plots:
-            self.plots.append(plots[form](self._workspace))
-            card: QWidget = self.plots[-1].card
-            return card
-        if form == "surface":
-            from gui.surface.view import SurfaceView
-
-            self.plots.append(surface := SurfaceView(self._workspace))
-            return surface.card
-        if form in ("starts", "settings"):
-            from gui.maps.settings import SettingsMap
-            from gui.maps.starts import StartMap
-
-            plot = (StartMap if form == "starts" else SettingsMap)(self._workspace)
-            self.plots.append(plot)
-            return plot.card
-        if form in ("step", "race", "coefficients", "outcome", "code"):
-            return self._read_out(form)
-        card = self._judged(form) if form in (*JUDGED, "misses") else self._explored(form)
+        draw = resolve_name(f"gui.{DRAWERS[form]}")
+        view = draw(self.judge if _is_judged(form) else self._workspace)
+        if isinstance(view, Plot):
+            self.plots.append(view)
+        if not isinstance(card := getattr(view, "card", view), Card):
+            return _strip(view)
         card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         for button in card.findChildren(QPushButton):
             if button.text() == "Copy":
                 button.hide()
         return card
 
-    def _read_out(self, form: str) -> QWidget:
-        from gui.panels.code import CodePanel
-        from gui.panels.race import RacePanel
 
-        if form == "code":
-            return Card("Code", CodePanel(self._workspace, fills=True))
-        kinds = {"step": StepPanel, "race": RacePanel, "coefficients": Readout, "outcome": Verdict}
-        strip, contents = Panel(margins=(0.8, 0.35)), kinds[form](self._workspace)
-        contents.setObjectName("plain")
-        strip.setLayout(column(contents))
-        strip.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
-        return strip
+def first_histogram(workspace: Workspace, place: int = 0) -> Plot:
+    from gui.explore.histogram import HistogramView
 
-    def _explored(self, form: str) -> QWidget:
-        from gui.explore.histogram import HistogramView
-        from gui.explore.pairs import PairsView
-        from gui.explore.rows import Rows
-        from gui.explore.summary import Summaries
+    return HistogramView(workspace, place, has_key=True)
 
-        if form.endswith("histogram"):
-            return HistogramView(self._workspace, int(form != "histogram"), has_key=True).card
-        view: Rows | Summaries | PairsView
-        view = (Rows if form == "rows" else Summaries if form == "summary" else PairsView)(
-            self._workspace
-        )
-        return view.card
 
-    def _judged(self, form: str) -> QWidget:
-        from gui.judge.coefficients import Coefficients
-        from gui.judge.confusion import Calls
-        from gui.judge.fit import Fit
-        from gui.judge.learning import LearningCurves
-        from gui.judge.link import LinkView
-        from gui.judge.misses import Misses
-        from gui.judge.roc import Roc
+def second_histogram(workspace: Workspace) -> Plot:
+    return first_histogram(workspace, 1)
 
-        tables = {"estimates": Coefficients, "accuracy": Calls, "misses": Misses, "likelihood": Fit}
-        plots = {"curve": LinkView, "learning": LearningCurves, "roc": Roc}
-        card: QWidget = tables[form](self.judge) if form in tables else plots[form](self.judge).card
-        return card
+
+def _is_judged(form: str) -> bool:
+    return DRAWERS[form].startswith("judge.")
+
+
+def _strip(contents: QWidget) -> QWidget:
+    strip = Panel(margins=(0.8, 0.35))
+    contents.setObjectName("plain")
+    strip.setLayout(column(contents))
+    strip.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
+    return strip

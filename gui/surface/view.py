@@ -1,6 +1,7 @@
 """The landscape as a shaded surface with the paths on it. Dragging turns it."""
 
 import re
+from functools import partial
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QHideEvent, QImage, QMouseEvent, QPainter
@@ -29,6 +30,13 @@ LEFT, TOP, RIGHT, BOTTOM = 4.2, 0.3, 2.2, 1.6
 """The ems around the box, for its labels."""
 ROOMY = 18
 """The height in ems from which the paths are named."""
+TURNS = {
+    "Turn left": (-0.1, 0.0),
+    "Turn right": (0.1, 0.0),
+    "Look from higher": (0.0, 0.06),
+    "Look from lower": (0.0, -0.06),
+}
+"""As drags, in shares of the view."""
 SCALES: dict[HeightScale | None, str] = {
     None: "Heights to suit the landscape",
     "linear": "Linear heights",
@@ -141,6 +149,10 @@ class SurfaceView(Plot):
         change = self.workspace.change_views
         menu.one_of(SCALES, self.workspace.scene.views.heights, lambda name: change(heights=name))
         menu.addSeparator()
+        views = self.workspace.scene.views
+        for title, way in TURNS.items():
+            azimuth, elevation = turned((views.azimuth, views.elevation), *way)
+            menu.command(title, partial(change, azimuth=azimuth, elevation=elevation))
         menu.command("Look from above", lambda: change(azimuth=0.0, elevation=90.0))
         menu.command("Reset the angle (double-click)", self._reset)
 
