@@ -19,6 +19,8 @@ BENCHMARKS = (
     "launch",
     "reading",
     "fitting",
+    "stalls",
+    "commands",
 )
 
 

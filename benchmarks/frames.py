@@ -50,6 +50,17 @@ def played(window, count=150):
     return sorted({pace.step_at(share) for share in np.linspace(0, 1, count)})
 
 
+def playing(window, steps):
+    """The frames of playback, made to come at these steps and not by the clock."""
+    playback = window.workspace.playback
+    playback.go_to(0)
+    playback._timer.setInterval(10**6)
+    playback.toggle()
+    times = frame_times(playback._move, steps)
+    playback.pause()
+    return times
+
+
 def blitting_peer(window):
     """Backgrounds are drawn once, and the lines are thinned to about a point a pixel."""
     from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
@@ -104,19 +115,22 @@ def verdict(work, times, peer=None):
 def long_descent():
     window = settled(open_window(TUTORIAL, SIZE))
     workspace, steps = window.workspace, played(window)
-    forwards = frame_times(workspace.playback.go_to, steps)
-    backwards = frame_times(workspace.playback.go_to, steps[::-1])
+    forwards = playing(window, steps)
+    backwards = frame_times(workspace.playback.scrub_to, steps[::-1])
+    time.sleep(0.2)
+    stepping = frame_times(workspace.playback.go_to, steps)
     canvas, show = blitting_peer(window)
     peer = statistics.median(frame_times(show, steps))
     canvas.close()
     workspace.load(replace(TUTORIAL, stop=Stop("never", max_steps=10**9)))
     wait_until(lambda: workspace.playback.last > 600_000)
-    busy = frame_times(workspace.playback.go_to, steps + steps[::-1])
+    busy = playing(window, steps) + frame_times(workspace.playback.scrub_to, steps[::-1])
     window.close()
     return [
         verdict("A frame of the long descent, playing", forwards, peer),
         verdict("A frame, scrubbing backwards", backwards, peer),
         verdict("A frame while the worker runs", busy, peer),
+        verdict("A single step, with its anatomy", stepping),
     ]
 
 

@@ -17,7 +17,7 @@ from engine.scene import Entry, Scene, Source, Stop
 
 ROOT = Path(__file__).parent.parent
 
-Figure = tuple[str, str, str, bool]
+Figure = tuple[str, str, str | None, bool]
 """The work, what was measured, the target, and whether it is met."""
 
 TUTORIAL = Scene(
@@ -75,4 +75,5 @@ def peak_bytes() -> int:
 
 def show(figures: list[Figure]) -> None:
     for work, measured, target, met in figures:
-        print(f"{work}: {measured} (target {target}, {'met' if met else 'missed'})")
+        verdict = f" (target {target}, {'met' if met else 'missed'})" if target else ""
+        print(f"{work}: {measured}{verdict}", flush=True)
