@@ -1,206 +1,144 @@
-"""Seeded random actions in the real window. `python -m tests.gui.monkey SEED COUNT` runs many."""
+"""`python -m tests.gui.monkey SEED COUNT` abuses the real window, and exits with 0 if all was well.
 
+The first two thirds of the actions go to one window, as in a long lecture. The rest go to a series
+of windows, each closed in the midst of its work. The seed fixes the choices but not the timing of
+threads, so two runs drift apart.
+"""
+
+import argparse
+import faulthandler
 import gc
-import logging
 import os
-import random
 import sys
 import tempfile
 import time
-import traceback
 import warnings
+from pathlib import Path
+from statistics import median
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, QSize, Qt
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu
+import psutil
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QPixmapCache
+from PySide6.QtWidgets import QApplication
 
+import tests.conftest  # noqa: F401  (a scratch home, and the tests' machine code)
 from engine.cli.options import request_from
-from engine.data.datasets import DATASETS
-from engine.lessons.store import BUILT_IN, open_lesson
-from engine.scene import Source
-from gui.app import open_window
-from gui.plots.plot import Plot
-from gui.widgets.dropdown import Dropdown
-from gui.widgets.field import Field
-from gui.widgets.slider import Slider
-from tests.engine.fits import DATA, PUBLIC
+from engine.lessons.lesson import Lesson
+from engine.objectives.catalog import FAMILIES
+from engine.progress import quietly
+from engine.solvers.catalog import SOLVERS
+from engine.warming import FORMULA, warm, warm_scenery
+from gui.app import SWITCH_SECONDS
+from tests.gui import monkey_hands as hands
+from tests.gui.monkey_session import Session
 
-LEFT = Qt.MouseButton.LeftButton
-NUMBERS = ["0", "1", "2", "3", "0.2", "0.5", "-3", "50", "1e-9", "1e9", "1e300", "x", "nan", "1000"]
-FORMULAS = [
-    "x^2",
-    "x+y",
-    "ln x + y^2",
-    "|x|+|y|",
-    "1/x",
-    "tan(xy)",
-    "a x^2 - y^2",
-    "e^(x^2y^2)",
-    "0x",
-]
-KEYS = [
-    "Space",
-    "Right",
-    "Right",
-    "Left",
-    "Home",
-    "End",
-    "PgDown",
-    "PgDown",
-    "PgUp",
-    "F5",
-    "Ctrl+Z",
-]
-KEYS += ["Ctrl+Shift+Z", "Ctrl+K", "Ctrl+U", "Ctrl+D", "Esc", *"ZFPHNRTBS12+-"]
-ASKS_FOR_A_FILE = ("…", "Lessons", "Save", "Edit", "Copy")
+KINDS = ("errors", "hangs", "leaks", "stale results", "growth")
+CENSUSES, THIRD = 12, 4
+SATURATED = 10_000
+"""Views are built and modules imported on first use, so a shorter run is still growing by right."""
+MOST_GROWTH = 0.10
+"""From the middle third of the censuses to the last."""
 
 
-class Monkey:
-    def __init__(self, window, seed):
-        self.window, self.workspace, self.random = window, window.workspace, random.Random(seed)
-        folders = filter(None, (DATA / "awkward", PUBLIC))
-        files = (str(path) for each in folders for path in sorted(each.iterdir()))
-        self.tables = [*DATASETS, *(name for name in files if not name.endswith(".json"))]
-        self.latest = ""
-
-    def act(self):
-        weights = {"open": 1, "menu": 7, "type": 2, "click": 3, "key": 8, "drag": 3, "point": 2}
-        (name,) = self.random.choices([*weights], [*weights.values()])
-        self.latest = name, getattr(self, f"_{name}")()
-        self.wait(self.random.choice([0, 0.01, 0.04]))
-
-    def wait(self, seconds):
-        end = time.perf_counter() + seconds
-        while True:
-            QApplication.processEvents()
-            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-            if time.perf_counter() >= end:
-                return
-            time.sleep(0.002)
-
-    def _one(self, kind, suits=lambda control: True):
-        presenter = self.window.presenter
-        top = presenter.projection if presenter.screen else self.window
-        found = [each for each in top.findChildren(kind) if each.isVisible() and each.isEnabled()]
-        return self.random.choice([*filter(suits, found)] or [None])
-
-    def _open(self):
-        what = self.random.choice([self.tables, FORMULAS, BUILT_IN])
-        name = self.random.choice(what)
-        if what is BUILT_IN:
-            lesson = open_lesson(name)
-            self.window.course.begin(lesson, self.random.randrange(len(lesson.scenes)))
-        elif what is FORMULAS:
-            self.workspace.open_function(name)
-        else:
-            self.workspace.open(Source(name))
-        return name
-
-    def _menu(self):
-        if not (dropdown := self._one(Dropdown)):
-            return None
-        dropdown.drop()
-        menu = top = dropdown.findChildren(
-            QMenu, options=Qt.FindChildOption.FindDirectChildrenOnly
-        )[-1]
-        chosen = [dropdown.accessibleName()]
-        while menu and (actions := [a for a in menu.actions() if a.isEnabled() and _is_quick(a)]):
-            action = self.random.choice(actions)
-            chosen.append(action.text())
-            if not (menu := action.menu()):
-                action.trigger()
-        top.close()
-        return chosen
-
-    def _type(self):
-        if field := self._one(Field):
-            name, text = field.accessibleName(), self.random.choice(NUMBERS)
-            field._commit(text)
-            return name, text
-        return None
-
-    def _click(self):
-        def suits(button):
-            return not isinstance(button, Dropdown) and not any(
-                w in button.text() for w in ASKS_FOR_A_FILE
-            )
-
-        if button := self._one(QAbstractButton, suits):
-            name = button.accessibleName()
-            button.click()
-            return name
-        return None
-
-    def _key(self):
-        key = self.random.choice(KEYS)
-        for action in self.window.actions():
-            if action.isEnabled() and key in (each.toString() for each in action.shortcuts()):
-                action.trigger()
-                break
-        return key
-
-    def _drag(self):
-        control = self._one(self.random.choice([Plot, Slider]))
-        if control:
-            name = control.accessibleName()
-            widget = control.viewport() if isinstance(control, Plot) else control
-            QTest.mousePress(widget, LEFT, pos=self._spot(widget))
-            QTest.mouseMove(widget, self._spot(widget))
-            QTest.mouseRelease(widget, LEFT)
-            return name
-        return None
-
-    def _point(self):
-        if plot := self._one(Plot):
-            spot, turn = self._spot(plot.viewport()), self.random.choice([-6000, -120, 120, 6000])
-            QTest.mouseMove(plot.viewport(), spot)
-            wheel = QWheelEvent(
-                *(QPointF(spot), QPointF(spot), QPoint(), QPoint(0, turn), Qt.MouseButton.NoButton),
-                *(Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase, False),
-            )
-            QApplication.sendEvent(plot.viewport(), wheel)
-            return plot.accessibleName(), turn
-        return None
-
-    def _spot(self, widget):
-        return QPoint(*(self.random.randrange(1, side + 2) for side in widget.size().toTuple()))
+def census(window=None):
+    QPixmapCache.clear()
+    gc.collect()
+    hands.wait()
+    counts = {"resident MB": psutil.Process().memory_info().rss // 2**20}
+    counts |= {"widgets": len(QApplication.allWidgets()), "Python objects": len(gc.get_objects())}
+    return counts | ({"Qt objects": len(window.findChildren(QObject))} if window else {})
 
 
-def _is_quick(action):
-    return action.text() and not any(word in action.text() for word in ASKS_FOR_A_FILE)
+def go_on(session, count):
+    for number in range(1, count + 1):
+        faulthandler.dump_traceback_later(3 * hands.PATIENCE_SECONDS, exit=True)
+        session.act()
+        if number % 20 == 0:
+            session.await_answer()
+        if number % 100 == 0:
+            session.rest(1)
+            gc.collect()
+
+
+def come_home(session):
+    """To the same state each time: no lesson, and the penguins at rest."""
+    window = session.monkey.window
+    session.monkey.put_dialogs_away()
+    window.presenter.stop()
+    window.resize(1024, 740)
+    hands.wait_until(lambda: not window.desk.keeper.saves)
+    window.desk.keeper.take_up(Lesson(), "", None, request_from({}, "gradient-descent").scene)
+    if not session.rest():
+        session.note("hangs", "A thread never came to rest.")
+
+
+def one_long_lecture(session, count):
+    session.open()
+    for part in range(CENSUSES):
+        go_on(session, (count + part) // CENSUSES)
+        session.monkey.put_dialogs_away()
+        session.act("export")
+        come_home(session)
+        yield census(session.monkey.window)
+    session.close()
+
+
+def many_windows(session, count):
+    for part in range(CENSUSES):
+        share = (count + part) // CENSUSES
+        for third in range(3):
+            session.open()
+            go_on(session, max((share + third) // 3 - 1, 0))
+            session.act(session.monkey.random.choice(["long_run", "switch", "export"]))
+            session.close()
+        yield census()
+
+
+def judge_growth(session, title, censuses, is_saturated):
+    print(title)
+    for name in censuses[0]:
+        figures = [each[name] for each in censuses]
+        middle, last = median(figures[THIRD:-THIRD]), median(figures[-THIRD:])
+        print(f"  {name}:", *figures, f"({(last - middle) / max(middle, 1):+.1%})")
+        if is_saturated and last > (1 + MOST_GROWTH) * middle:
+            session.note("growth", f"{title} {name} grew from {middle:,.0f} to {last:,.0f}.")
+
+
+def set_up():
+    """As the application does."""
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    warnings.simplefilter("error", RuntimeWarning)
+    faulthandler.enable()
+    sys.setswitchinterval(SWITCH_SECONDS)
+    for family in (*FAMILIES, FORMULA):
+        warm(family, [*SOLVERS], quietly)
+    warm_scenery(quietly)
+    application = QApplication([])
+    application.setStyle("Fusion")
+    gc.disable()
+    gc.freeze()
+    return application
 
 
 def main(seed, count):
-    os.environ |= {"QT_QPA_PLATFORM": "offscreen", "TALWEG_HOME": tempfile.mkdtemp()}
-    warnings.simplefilter("error", RuntimeWarning)
-    gc.disable()
-    _, seen = QApplication([]), set()
-    monkey = Monkey(open_window(request_from({}, "gradient-descent"), QSize(1024, 740)), seed)
-
-    def report(*error):
-        text = "".join(traceback.format_exception(*error))
-        if text[-200:] not in seen:
-            seen.add(text[-200:])
-            print("After", monkey.latest, monkey.workspace.scene.subject, text[-1_000:], flush=True)
-
-    sys.excepthook = report
-    handler = logging.Handler()
-    handler.emit = lambda record: report(*record.exc_info)
-    logging.getLogger("talweg").addHandler(handler)
-    for number in range(count):
-        began = time.perf_counter()
-        try:
-            monkey.act()
-        except Exception:
-            report(*sys.exc_info())
-        if (seconds := time.perf_counter() - began) > 1:
-            print(f"{seconds:.1f} s for", monkey.latest, monkey.workspace.scene.subject, flush=True)
-        if number % 50 == 0:
-            gc.collect()
-    monkey.workspace.close()
-    print(f"{count:,} actions, {len(seen)} errors")
+    _, began = set_up(), time.perf_counter()
+    with tempfile.TemporaryDirectory() as scratch, Session(seed, Path(scratch)).listening() as run:
+        lecture = [*one_long_lecture(run, count - count // 3)]
+        windows = [*many_windows(run, count // 3)]
+        written = sorted(path.suffix for path in Path(scratch).glob("saved *.*"))
+    print(f"\nSeed {seed}: {count:,} actions in {time.perf_counter() - began:.0f} s")
+    print(f"Processor time, with children and compiling: {sum(os.times()[:4]):.0f} s")
+    for title, counts in (("Done", run.counts), ("Seconds", run.seconds), ("Looks at", run.seen)):
+        print(f"{title}:", ", ".join(f"{name} {n:,.0f}" for name, n in counts.most_common()))
+    print("Written:", ", ".join(f"{written.count(each)} {each}" for each in dict.fromkeys(written)))
+    judge_growth(run, "In one window, back on the penguins:", lecture, count >= SATURATED)
+    judge_growth(run, "After closing windows:", windows, count >= SATURATED)
+    print("Faults:", ", ".join(f"{len(run.faults.get(kind, ()))} {kind}" for kind in KINDS))
+    return int(bool(run.faults))
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("seed", type=int)
+    parser.add_argument("count", type=int)
+    sys.exit(main(**vars(parser.parse_args())))
