@@ -123,9 +123,6 @@ class Child:
         self._process.join()
         _living.discard(self)
 
-    def __del__(self) -> None:
-        self._pipe.close()
-
 
 def wait_for_any(children: list[Child], seconds: float = POLL_SECONDS) -> None:
     """Until one of them has something to `receive`, or the time is up."""

@@ -21,6 +21,7 @@ Write a file with no window. Its name's ending chooses the format:
   .py              a numpy script that fits the same model, with its data beside it"""
 DRAWN = (*FIGURES, *FILMS)
 APPLIES_TO = {"view": DRAWN, "step": DRAWN, "size": DRAWN, "theme": DRAWN, "seconds": FILMS}
+FOR_A_HANDOUT = {"source", "output", "size", "theme", "run_solver_files"}
 
 
 def export_parser() -> Parser:
@@ -54,7 +55,7 @@ def order_from(request: Request, options: dict[str, Any]) -> Order:
     for name, formats in APPLIES_TO.items():
         if name in options and order.format not in formats:
             raise InputError(f"--{name} means nothing for a {order.format} file.")
-    if order.is_handout and options.keys() - {"source", "output", "size", "theme"}:
+    if order.is_handout and options.keys() - FOR_A_HANDOUT:
         raise InputError(
             "A handout shows each scene as the lesson has it, and takes only --size and --theme. "
             "For one scene, add --scene."

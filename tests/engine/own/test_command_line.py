@@ -5,7 +5,8 @@ import sys
 import pytest
 
 from engine.cli.commands import run_command
-from engine.cli.options import scene_parser
+from engine.cli.exporting import export_parser, order_from
+from engine.cli.options import request_from, scene_parser
 from engine.errors import InputError
 from engine.lessons.lesson import Lesson
 from engine.lessons.store import open_lesson, save_lesson
@@ -68,3 +69,10 @@ def test_a_saved_lesson_carries_its_solver(tmp_path):
     (entry,) = open_lesson(str(moved / "a.toml")).scenes[0].solvers
     assert entry == Entry(str(moved / "a-data" / "mine.py"), (("size", 2.0),))
     assert (moved / "a-data" / "mine.py").read_text() == "# mine"
+
+
+def test_a_handout_takes_the_flag_too(file):
+    file.write_text("# mine")
+    (lesson := file.with_name("a.toml")).write_text(LESSON.format(file.name))
+    options = export_parser().parse([str(lesson), "-o", "a.pdf", "--run-solver-files"])
+    assert order_from(request_from(options, "newton"), options).is_handout
