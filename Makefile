@@ -5,7 +5,7 @@ QT_LIBRARIES = libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libxkbcomm
 	libxkbcommon-x11-0 libx11-xcb1 libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 \
 	libxcb-randr0 libxcb-render-util0 libxcb-shape0 libxcb-xkb1
 
-.PHONY: run test lint bench thumbnails system
+.PHONY: run test lint bench animation thumbnails system
 .PRECIOUS: .venv/with-%
 
 run: .venv/with-run
@@ -22,6 +22,11 @@ lint: .venv/with-test
 
 bench: .venv/with-bench
 	$(BIN)/python -m benchmarks $(ARGS)
+
+animation: .venv/with-run
+	$(BIN)/python main.py export penguins --solver gradient-descent:step_size=2 \
+		--solver momentum:step_size=2,momentum=0.85 --solver newton --start=1.5,1.5,-6 \
+		--max-steps 200 --size 1000x560 --seconds 6 -o docs/images/race.gif
 
 # The gallery's pictures, as lesson:scene:view:step:left:top. Each is cropped to its plot's inside.
 THUMBNAILS = penguins-three-ways:9:map:9:80:64 heart-disease:5:curve:100:66:48 \
