@@ -5,12 +5,17 @@ from itertools import groupby
 from typing import NamedTuple
 
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QDialog, QFormLayout, QHBoxLayout, QMenuBar, QWidget
+from PySide6.QtWidgets import QFormLayout, QMenuBar, QWidget
 
-from gui.widgets.basics import label
+from gui.widgets.basics import Panel, button, column, label, row
 from gui.widgets.dropdown import Menu
+from gui.widgets.keyboard import Dialog
 
 MOST_LINES = 24
+BY_TAB = (
+    "Tab and Shift+Tab go from control to control. The one with the ring takes Space, Enter "
+    "or the arrows, until Esc or a click gives them back to playback."
+)
 FOLDED = {"Play": "View", "Present": "View", "Help": "View"}
 """Menus that lie within another, since the header has room for four."""
 
@@ -63,18 +68,23 @@ class Actions:
             action.setEnabled(command.is_possible())
 
     def show_keys(self) -> None:
-        dialog = QDialog(self._window)
+        dialog = Dialog(self._window)
         dialog.setWindowTitle("Talweg's keys")
-        columns, form = QHBoxLayout(dialog), None
-        columns.setSpacing(36)
+        em = self._window.font().pixelSize()
+        columns, form = row(gap=2 * em), None
         keyed = (command for command, _ in self._actions if command.keys and command.title)
         for menu, group in groupby(keyed, key=lambda command: command.menu):
             commands = list(group)
             if form is None or form.rowCount() + len(commands) > MOST_LINES:
-                columns.addLayout(form := QFormLayout(horizontalSpacing=16, verticalSpacing=6))
+                columns.addLayout(
+                    form := QFormLayout(horizontalSpacing=em, verticalSpacing=em // 4)
+                )
             form.addRow(label(menu.upper(), "section"))
             for command in commands:
                 keys = command.sequences[0].toString(QKeySequence.SequenceFormat.NativeText)
                 form.addRow(label(keys, "strong"), label(command.title.rstrip("…")))
+        close, panel = button("Close", dialog.reject, tip="Esc"), Panel("plain", (1, 1), gap=0.8)
+        panel.setLayout(column(columns, row((label(BY_TAB, "quiet", wrap=True), 1), close)))
+        dialog.setLayout(column(panel))
         dialog.finished.connect(dialog.deleteLater)
         dialog.show()

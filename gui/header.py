@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenuBar, QSizePolicy, QWidget
 
 from engine.data.datasets import DATASETS
 from gui.lessons.desk import Desk
-from gui.widgets.basics import Caption, Panel, button, label, row
+from gui.widgets.basics import Caption, Panel, button, explained, label, row
 
 
 class Header(Panel):
@@ -14,7 +15,8 @@ class Header(Panel):
         super().__init__("bar", margins=(1.0, 0), gap=0.6)
         self._keeper, self._workspace = desk.keeper, desk.keeper.course.workspace
         self.name, self.mark = Caption("Talweg", "name"), label("Unsaved", "quiet")
-        self.bar = QMenuBar()
+        self.bar = explained(QMenuBar(), "Menus", "Every command, with its key (F10)")
+        self.bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.bar.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         lessons = button("Lessons", desk.show_gallery, "flat", "The built-in lessons (Ctrl+L)")
         self.present = button("Present", present, "primary", "Fill the screen, or stop (F5)")
@@ -26,6 +28,9 @@ class Header(Panel):
         self.mark.hide()
         self._keeper.changed.connect(self._show_name)
         self._workspace.changed.connect(self._show_name)
+
+    def open_menus(self) -> None:
+        self.bar.setActiveAction(self.bar.actions()[0])
 
     def _show_name(self) -> None:
         name, is_unsaved = self._keeper.title or self._table_name(), self._keeper.is_unsaved

@@ -9,8 +9,10 @@ from PySide6.QtWidgets import QWidget
 from engine.data.datasets import RESOURCES
 from gui.theme import Theme
 
+RIM = 0.055
+"""The ems of the thinnest line."""
 SIZES = {"hair": 0.12, "tiny": 0.25, "gap": 0.42, "pad": 0.65, "knob": 0.85, "small": 0.9}
-SIZES |= {"em": 1, "title": 1.15, "large": 1.3, "line": 1.45}
+SIZES |= {"em": 1, "title": 1.15, "large": 1.3, "line": 1.45, "rim": RIM}
 
 
 @cache
@@ -26,6 +28,7 @@ def dress(window: QWidget, theme: Theme) -> None:
         (theme.ink, (role.WindowText, role.Text, role.ButtonText, role.Highlight)),
         (theme.card, (role.Base, role.HighlightedText)),
         (theme.quiet, (role.PlaceholderText,)),
+        (theme.positive.colour, (role.Link,)),
     ):
         for each in roles:
             palette.setColor(each, QColor(colour))
@@ -33,5 +36,6 @@ def dress(window: QWidget, theme: Theme) -> None:
     sizes = {name: f"{theme.px(ems)}px" for name, ems in SIZES.items()}
     sizes |= {name: f"{theme.text_px(SIZES[name])}px" for name in ("knob", "small")}
     icons = (RESOURCES / "icons").as_posix()
-    sheet = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
+    text = (RESOURCES / "style.qss").read_text(encoding="utf-8")
+    sheet = Template(text.replace(" 1px", " $rim"))  # or every line would vanish at 4K
     window.setStyleSheet(sheet.substitute(vars(theme) | sizes, icons=icons))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QMainWindow
 
 from gui.actions import Actions, Command
@@ -15,6 +15,7 @@ from gui.header import Header
 from gui.lessons.altered import AlteredNote
 from gui.lessons.course import Course
 from gui.lessons.desk import Desk
+from gui.lessons.folder import usual_folder
 from gui.lessons.pager import Pager
 from gui.pages.book import Book
 from gui.pages.optimize import OptimizePage
@@ -29,6 +30,7 @@ from gui.style import dress
 from gui.theme import THEMES, em_for
 from gui.widgets.basics import Panel, column, holding, row
 from gui.widgets.dropdown import Menu
+from gui.widgets.keyboard import TabOrder
 from gui.workspace import Workspace
 
 RESIZE_PAUSE_MS = 150
@@ -39,11 +41,13 @@ class Window(QMainWindow):
         super().__init__()
         self.setWindowTitle("Talweg")
         self.setAcceptDrops(True)
-        self.workspace = workspace
+        self.workspace, self._tabs = workspace, TabOrder(self)
         dress(self, workspace.theme)
         self.course, self.caption = Course(workspace), CaptionView(workspace)
         self.desk = desk = Desk(self.course, self)
-        self.opener = Opener(workspace, self, desk.filing.open_lesson)
+        self.opener = Opener(
+            workspace, self, desk.filing.open_lesson, partial(usual_folder, self.course)
+        )
         self.banner = Refusals(self.course, self.opener, desk.tables)
         self.own_notice = OwnNotice(workspace, self)
         self.sidebar = Sidebar(workspace, self.opener, desk.build_editor, AlteredNote(self.course))
@@ -109,7 +113,9 @@ class Window(QMainWindow):
         pages = QGridLayout()  # passing messages lie over the page, so that the plots stay put
         pages.addWidget(holding(column(told, (self.book, 1), gap=0)), 0, 0)
         pages.addWidget(self.banner, 0, 0, top)
-        pages.addWidget(desk.toast, 0, 0, Qt.AlignmentFlag.AlignBottom)
+        pages.addWidget(
+            desk.toast, 0, 0, Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignRight
+        )
         body = Panel("plain", margins=(0.7, 0.7), gap=0.7)
         notices = desk.recovery.notice, desk.tables, self.own_notice
         body.setLayout(row(self.sidebar, (column(*notices, (pages, 1)), 1)))
@@ -143,12 +149,19 @@ class Window(QMainWindow):
                 for number, name in enumerate(self.book.tabs, 1)
             ),
             *(
-                Command("View", f"{name} theme", "", partial(self._use_theme, name))
-                for name in THEMES
+                Command(
+                    "View",
+                    f"{name} theme",
+                    "",
+                    partial(self._use_theme, name),
+                    begins_group=not place,
+                )
+                for place, name in enumerate(THEMES)
             ),
             Command("View", "Next theme", "T", self._use_next_theme),
             *export_commands(self.course, self),
             *self.presenter.commands(),
+            Command("Help", "Open the menus", "F10", self.header.open_menus),
             Command("Help", "Show the keys", "?", lambda: self.commands.show_keys()),
         ]
 
@@ -158,6 +171,14 @@ class Window(QMainWindow):
     def _use_next_theme(self) -> None:
         names = [*THEMES]
         self._use_theme(names[(names.index(self.workspace.theme.name) + 1) % len(names)])
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return self._tabs.move(forward)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.setFocus()
+            self.banner.hide()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._resized.start()

@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Sequence
 
 from PySide6.QtGui import QFontMetrics
-from PySide6.QtWidgets import QTableView
 
 from gui.theme import Theme
+from gui.widgets.grid import Grid
 
 WIDEST = 18
 """In ems. A longer text ends in …, until its column is dragged wider."""
 
 
 def fit_columns(
-    grid: QTableView, theme: Theme, headings: Sequence[str], texts: Iterable[Sequence[str]]
+    grid: Grid, theme: Theme, headings: Sequence[str], texts: Iterable[Sequence[str]]
 ) -> None:
     """Make each column as wide as its longest text, and share out any room that is left."""
     em, body, head = theme.em, QFontMetrics(theme.font()), QFontMetrics(theme.font(0.9))
@@ -23,5 +23,4 @@ def fit_columns(
         title = head.horizontalAdvance(heading) + theme.px(0.6) + 2
         widths.append(min(max(cells, title), WIDEST * em))
     spare = max(grid.width() - grid.verticalHeader().width() - em - sum(widths), 0)
-    for place, width in enumerate(widths):
-        grid.setColumnWidth(place, width + min(spare // len(widths), 5 * em))
+    grid.set_widths([width + min(spare // len(widths), 5 * em) for width in widths])

@@ -8,9 +8,10 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, Qt
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QApplication
 
+from engine.data.table import Numbers
 from engine.errors import InputError, counted
 from engine.exploration.rows import Fate, Listing, Order, cell, list_rows
 from engine.wording import ABSENT
@@ -19,13 +20,14 @@ from gui.explore.feed import Feed
 from gui.plots.card import Card
 from gui.widgets.basics import Caption
 from gui.widgets.grid import ACROSS, LEFT, RIGHT, ROOT, Grid, Index, Role, for_spreadsheet
+from gui.widgets.keyboard import ENTER
 from gui.workspace import Workspace
 
 LEADING = {"Row": None, "Use": Fate}
 """The columns before the table's own, and what each sorts by."""
 MOST_COPIED = 1_000_000
 CELLS_MEASURED = 3_000
-TIP = "Click a heading to sort. Ctrl+C copies the selected cells, or all of them."
+TIP = "Click a heading, or press Enter, to sort. Ctrl+C copies the selected cells, or all of them."
 
 
 def text_at(listing: Listing, place: int, column: int) -> str:
@@ -76,7 +78,7 @@ class RowModel(QAbstractTableModel):
             return QColor(
                 theme.quiet if fate.is_dropped or index.column() < len(LEADING) else theme.ink
             )
-        return _side(index.column()) if role == Role.TextAlignmentRole else None
+        return _side(listing, index.column()) if role == Role.TextAlignmentRole else None
 
     def headerData(self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if not (side == ACROSS and (listing := self.listing)):
@@ -84,11 +86,12 @@ class RowModel(QAbstractTableModel):
         if role == Role.DisplayRole:
             is_key = listing.order != Order() and self.sorts_by(section) == listing.order.by
             return self.names[section] + is_key * (" ↓" if listing.order.descending else " ↑")
-        return _side(section) if role == Role.TextAlignmentRole else None
+        return _side(listing, section) if role == Role.TextAlignmentRole else None
 
 
-def _side(column: int) -> Qt.AlignmentFlag:
-    return LEFT if column < len(LEADING) else RIGHT
+def _side(listing: Listing, column: int) -> Qt.AlignmentFlag:
+    columns, place = listing.sample.table.columns, column - len(LEADING)
+    return RIGHT if place >= 0 and isinstance(columns[place], Numbers) else LEFT
 
 
 class Rows(Grid):
@@ -112,6 +115,12 @@ class Rows(Grid):
             self._receive,
         )
         workspace.restyled.connect(self._fit)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in ENTER and self.currentIndex().isValid():
+            self._sort(self.currentIndex().column())
+        else:
+            super().keyPressEvent(event)
 
     def _sort(self, column: int) -> None:
         """Up, then down, then back to the file's order."""

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QHeaderView
 from engine.data.reading import Preview
 from gui.widgets.dropdown import Menu
 from gui.widgets.grid import Cell, Grid, Strings
+from gui.widgets.keyboard import PRESSING
 from gui.workspace import Workspace
 
 TYPES = {"guess": "Guess", "number": "Number", "category": "Category"}
@@ -59,7 +60,7 @@ class Types(Grid):
         )
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Space and self.currentIndex().isValid():
+        if event.key() in PRESSING and self.currentIndex().isValid():
             self._drop(self.currentIndex())
         else:
             super().keyPressEvent(event)

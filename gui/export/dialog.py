@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QDialog, QFileDialog, QFormLayout, QLineEdit, QProgressBar, QWidget
+from PySide6.QtWidgets import QFileDialog, QFormLayout, QLineEdit, QProgressBar, QWidget
 
 from engine.errors import InputError
 from engine.export.order import FIGURES, FILMS, Order, parse_size
@@ -16,8 +16,10 @@ from engine.pictures.views import VIEWS
 from engine.scene import ViewName
 from engine.wording import parse_number
 from gui.export.exporter import Exporter
+from gui.lessons.folder import usual_folder
 from gui.widgets.basics import button, column, explained, holding, label, row
 from gui.widgets.dropdown import Dropdown, Menu
+from gui.widgets.keyboard import Dialog
 
 HANDOUT = "handout.pdf"
 KINDS = {
@@ -35,7 +37,7 @@ WHOLE = "All of the slide"
 POLL_MS = 80
 
 
-class ExportDialog(QDialog):
+class ExportDialog(Dialog):
     """It isn't modal, and an export goes on if it is closed."""
 
     def __init__(self, exporter: Exporter, window: QWidget) -> None:
@@ -44,17 +46,19 @@ class ExportDialog(QDialog):
         self.exporter = exporter
         self.kind = ".png"
         self.view: ViewName | None = None
-        self._folder = Path()
-        self.kinds = Dropdown("Format", self._fill_kinds)
-        self.views = Dropdown("View", self._fill_views)
+        self._folder: Path | None = None
+        self.kinds = Dropdown("Format", self._fill_kinds, "The kind of file to write")
+        self.views = Dropdown("View", self._fill_views, "The whole slide, or one view alone")
         self.size_field = explained(QLineEdit("1920x1080"), "Size", "Width x height, in pixels")
         self.sizes = Dropdown("Usual sizes", self._fill_sizes, style="link")
         self.sizes.show_text("usual sizes")
-        self.seconds = explained(QLineEdit(placeholderText="as it plays"), "Seconds")
+        self.seconds = explained(
+            QLineEdit(placeholderText="as it plays"), "Seconds", "The film’s length"
+        )
         self.status, self.bar = label(style="quiet", wrap=True), QProgressBar(textVisible=False)
         self.copy_button = button("Copy", self.copy, tip="Put the picture on the clipboard")
         self.cancel_button = button("Cancel", exporter.cancel, tip="Stop the export")
-        self.save_button = button("Save…", self._browse, "primary")
+        self.save_button = button("Save…", self._browse, "primary", "Choose where to write it")
         self.save_button.setDefault(True)
         self._form = QFormLayout()
         self._size_row = holding(row((self.size_field, 1), self.sizes))
@@ -62,7 +66,8 @@ class ExportDialog(QDialog):
         self._form.addRow("View", self.views)
         self._form.addRow("Size", self._size_row)
         self._form.addRow("Seconds", self.seconds)
-        buttons = row(None, self.cancel_button, self.copy_button, self.save_button)
+        close = button("Close", self.reject, tip="An export under way goes on (Esc)")
+        buttons = row(close, None, self.cancel_button, self.copy_button, self.save_button)
         self.setLayout(box := column(self._form, None, self.status, self.bar, buttons))
         self._box = box
         self._timer = QTimer(self, interval=POLL_MS)
@@ -74,6 +79,8 @@ class ExportDialog(QDialog):
         self.show()
         self.raise_()
         self.activateWindow()
+        if kind not in (*FIGURES, *FILMS):  # there is nothing to choose but the file's name
+            self.save_button.click()
 
     def copy(self) -> None:
         self._attempt(lambda: self.exporter.copy(self._order(Path("clipboard.png"))))
@@ -125,10 +132,8 @@ class ExportDialog(QDialog):
         title = lesson.title if self.kind == HANDOUT else scene.title
         words = re.findall(r"\w+", title or scene.subject)[:8]
         ending = {".csv": "steps.csv", ".py": "fit.py", HANDOUT: HANDOUT}.get(self.kind)
-        path = (
-            self._folder
-            / ("-".join([*words, ending or f"{self.view or 'slide'}{self.kind}"]).lower()[-80:])
-        )
+        name = "-".join([*words, ending or f"{self.view or 'slide'}{self.kind}"]).lower()[-80:]
+        path = (self._folder or usual_folder(self.exporter.course)) / name
         if self._attempt(lambda: self._order(path)):  # a mistake is said before a name is asked for
             dialog = QFileDialog(self, "Export", filter=f"{KINDS[self.kind]} (*{path.suffix})")
             dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)

@@ -11,9 +11,12 @@ from gui.plots.frame import Frame
 from gui.plots.labels import Labels
 from gui.plots.marks import draw_markers
 from gui.plots.stroke import draw_pieces
+from gui.style import RIM
 from gui.theme import Badge, Theme, faded
 
 FEW_ROWS = 300
+TICK = 0.4
+"""In ems."""
 
 
 def radius_for(pixels: Floats, theme: Theme) -> float:
@@ -41,12 +44,12 @@ def draw_ticks(
     painter: QPainter, theme: Theme, frame: Frame, pixels: Floats, positive: Mask
 ) -> None:
     """Every row again at its true class, where the other class can't hide it."""
-    length = 0.4 * theme.em
+    length = TICK * theme.em
     classes = (theme.positive, positive, 0.0), (theme.negative, ~positive, frame.height - length)
     for badge, own, top in classes:
         x = np.unique(pixels[own, 0].round()) + 0.5
         tops = np.full(len(x), top)
-        painter.setPen(QPen(faded(badge.colour, 0.7), 1))
+        painter.setPen(QPen(faded(badge.colour, 0.7), theme.px(RIM)))
         draw_pieces(painter, np.c_[x, tops, x, tops + length])
 
 
@@ -56,12 +59,13 @@ def draw_cutoff(
     """Returns the labels so far, for others to keep clear of."""
     knob = QPointF(frame.width - 0.5 * theme.em, crossing.y())
     line = np.linspace((0, knob.y()), (knob.x(), knob.y()), 100)
-    painter.setPen(QPen(faded(theme.quiet, 0.6), 1, Qt.PenStyle.DashLine))
+    painter.setPen(QPen(faded(theme.quiet, 0.6), theme.px(RIM), Qt.PenStyle.DashLine))
     painter.drawLine(QLineF(crossing.x(), 0, crossing.x(), frame.height))
-    painter.setPen(QPen(QColor(theme.ink), 1, Qt.PenStyle.DashLine))
+    painter.setPen(QPen(QColor(theme.ink), theme.px(RIM), Qt.PenStyle.DashLine))
     painter.drawLine(QPointF(0, knob.y()), knob)
     draw_markers(painter, line[-1:], Badge(theme.card, "circle"), 0.42 * theme.em, theme.ink)
-    labels = Labels(painter, theme, frame.rect, [curve, line])
+    between_ticks = frame.rect.adjusted(0, TICK * theme.em, 0, -TICK * theme.em)
+    labels = Labels(painter, theme, between_ticks, [curve, line])
     labels.write(f"cutoff {cutoff:.2f}", [knob - QPointF(3.4 * theme.em, 0)], theme.ink, False)
     return labels
 
@@ -74,5 +78,5 @@ def name_classes(labels: Labels, theme: Theme, frame: Frame, sample: Sample) -> 
     ):
         words = class_title(sample, name or "")
         words = metrics.elidedText(words, Qt.TextElideMode.ElideRight, int(0.3 * frame.width))
-        place = frame.point(0.55 * side * frame.bounds.right, 0.5 + 0.47 * side)
+        place = frame.point(0.55 * side * frame.bounds.right, 0.5 + 0.4 * side)
         labels.write(words, [place], badge.colour)

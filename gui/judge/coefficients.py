@@ -20,6 +20,8 @@ from gui.theme import Theme
 from gui.widgets.basics import Caption, column, holding, label
 from gui.widgets.grid import DOWN, LEFT, Cell, Role, Strings
 
+UNITS = "in the table’s units"
+AT_THE_START = "At the start: End goes to the fit"
 LONGEST_NUMBER = "−0.000888888"
 
 
@@ -62,8 +64,8 @@ class Coefficients(Card):
             label(style="quiet", wrap=True),
         )
         body = holding(column((self.grid, 1), self.caveat, gap=4))
-        units = Caption("in the table's units", "quiet")
-        super().__init__("Coefficients", body, units, self.grid.copy_button)
+        self.units = Caption(UNITS, "quiet")
+        super().__init__("Coefficients", body, self.units, self.grid.copy_button)
         self.grid.verticalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.grid.verticalHeader().setDefaultAlignment(LEFT)
         self.grid.verticalHeader().show()
@@ -86,6 +88,9 @@ class Coefficients(Card):
             self._laid_out = None
             return
         problem = judgement.results.fit
+        is_unfitted = judgement.results.last and not any(judgement.steps)
+        invites = is_unfitted and self.grid.copy_button.isVisibleTo(self)  # a slide has no buttons
+        self.units.show_text(f"{AT_THE_START} · {UNITS}" if invites else UNITS)
         self.terms.show_columns([*_columns(judgement, theme)], len(problem.design.names))
         if self._laid_out != (layout := (theme, judgement.results.labels, self.width())):
             self._laid_out = layout
@@ -105,8 +110,7 @@ class Coefficients(Card):
         grid.setStyleSheet(f"QTableView, QHeaderView::section:vertical {{ {look} }}")
         grid.verticalHeader().setFixedWidth(first)
         grid.hideColumn(0)
-        for place, width in enumerate(widths, 1):
-            grid.setColumnWidth(place, int(stretch * width))
+        grid.set_widths([0, *(int(stretch * width) for width in widths)])
 
     def _width_of(self, column: Column, theme: Theme, size: float) -> int:
         terms, metrics = range(len(self.terms.rows)), QFontMetrics(theme.figures(size))

@@ -1,5 +1,7 @@
 """The accuracy and the confusion matrix at the cutoff, with a slider for it."""
 
+from PySide6.QtGui import QResizeEvent
+
 from engine.data.target import Response
 from engine.judging.ranking import Confusion
 from gui.judge.judge import Judge
@@ -31,6 +33,10 @@ class Calls(TableCard):
         note = f"{confusion.correct:,} of {rows_words(rows)} at step {judgement.step:,}"
         self.title.show_text(f"{percent(confusion.accuracy)} correct")
         self.fill(self._headings(response), _lines(confusion, response, theme), note)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._show()  # the classes' names may fit now
 
     def _headings(self, response: Response) -> list[str]:
         names = [response.positive or "", response.negative or ""]

@@ -16,6 +16,7 @@ from gui.plots.marks import draw_markers, draw_tag
 from gui.plots.plot import Plot
 from gui.plots.scatter import nearest
 from gui.plots.stroke import draw_line
+from gui.style import RIM
 from gui.theme import faded
 from gui.widgets.dropdown import Dropdown, Menu
 
@@ -35,8 +36,10 @@ class LinkView(Plot):
         self._link: Link | None = None
         self._rows = self.layer(self._draw_rows, cached=True)
         self._tag = self.layer(self._draw_tag)
-        self.solver = Dropdown("Solver to judge", self._fill_solvers, style="link")
-        self.judged = Dropdown("Rows to judge", self._fill_rows, style="link")
+        self.solver = Dropdown(
+            "Solver to judge", self._fill_solvers, "Whose fit is shown (N)", "link"
+        )
+        self.judged = Dropdown("Rows to judge", self._fill_rows, "Training or test rows", "link")
         self.card = SteadyCard("Predictions", self, self.solver, self.judged)
         judge.changed.connect(self._show)
 
@@ -107,7 +110,7 @@ class LinkView(Plot):
         judgement, frame, theme = self._judge.judgement, self.frame, self.theme
         if not judgement:
             return
-        painter.setPen(QPen(faded(theme.rule, 0.8), 1))
+        painter.setPen(QPen(faded(theme.rule, 0.8), theme.px(RIM)))
         for place, _ in self.y_marks:
             y = round(frame.point(0, place).y()) + 0.5
             painter.drawLine(QLineF(0, y, frame.width, y))

@@ -9,7 +9,7 @@ from gui.lessons.scene_list import SceneList
 from gui.widgets.basics import Panel, button, column, holding, label, row
 
 EMPTY = (
-    "A lesson is a list of scenes. Arrange what you want to show in the other tab, "
+    "A lesson is a list of scenes. Arrange what you want to show in the Set-up tab, "
     "then capture it as the first."
 )
 
@@ -19,7 +19,10 @@ class Editor(Panel):
         super().__init__("plain", margins=(0.55, 0.55), gap=0.42)
         self._course = course
         self.title = LineBox(
-            "Lesson title", lambda text: course.rename(title=text), "", "The lesson’s title"
+            "Lesson title",
+            lambda text: course.rename(title=text),
+            "Names the lesson, its file and its handout",
+            "The lesson’s title",
         )
         self.scenes, self.form = SceneList(course), SceneForm(course)
         self.capture = button("Capture", capture, tip="Add what is on show as a scene (Ctrl+K)")
@@ -32,7 +35,10 @@ class Editor(Panel):
             "Duplicate", course.on_open_scene(course.duplicate), "link", "Copy the scene (Ctrl+D)"
         )
         delete = button(
-            "Delete", course.on_open_scene(course.delete), "link", "Ctrl+Z brings it back"
+            "Delete",
+            course.on_open_scene(course.delete),
+            "link",
+            "Delete the scene. Ctrl+Z brings it back",
         )
         tools = row(self.up, self.down, None, duplicate, delete, gap=6)
         self._listed = holding(column(self.scenes, tools, gap=2))

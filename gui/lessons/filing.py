@@ -5,11 +5,11 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QStandardPaths
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from engine.lessons.lesson import Lesson
 from engine.lessons.store import SUFFIX
+from gui.lessons.folder import usual_folder
 from gui.lessons.keeper import Keeper
 from gui.widgets.field import Field
 from gui.widgets.question import Question
@@ -111,11 +111,7 @@ class Filing:
 
     def _suggestion(self) -> Path:
         words = re.findall(r"\w+", self._course.lesson.title[:60].lower())
-        documents = QStandardPaths.writableLocation(
-            QStandardPaths.StandardLocation.DocumentsLocation
-        )
-        folder = Path(documents) if documents and Path(documents).is_dir() else Path.home()
-        return folder / f"{'-'.join(words) or 'lesson'}{SUFFIX}"
+        return usual_folder(self._course) / f"{'-'.join(words) or 'lesson'}{SUFFIX}"
 
     def _write_as(self, then: Act, chosen: Path) -> None:
         """The dialog leaves a name such as “week 1.2” without the suffix that makes it a lesson."""

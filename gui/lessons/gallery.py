@@ -5,11 +5,13 @@ from functools import partial
 
 from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QPen, QPixmap
-from PySide6.QtWidgets import QAbstractButton, QDialog, QGridLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QAbstractButton, QGridLayout, QSizePolicy, QWidget
 
 from engine.errors import counted
 from engine.lessons.store import BUILT_IN, open_lesson, path_of_lesson
 from gui.theme import Theme
+from gui.widgets.basics import explained
+from gui.widgets.keyboard import Dialog
 from gui.workspace import Workspace
 
 COLUMNS = 3
@@ -24,7 +26,7 @@ MOVES: dict[int, int] = {
 }
 
 
-class Gallery(QDialog):
+class Gallery(Dialog):
     def __init__(
         self, workspace: Workspace, open_lesson: Callable[[str], object], parent: QWidget
     ) -> None:
@@ -65,7 +67,7 @@ class LessonCard(QAbstractButton):
         self.length = counted(len(lesson.scenes), "scene")
         look = "-dark" * (QColor(theme.card).lightness() < 128)
         self.thumbnail = QPixmap(path_of_lesson(name).parent / "thumbnails" / f"{name}{look}.png")
-        self.setAccessibleName(self.title)
+        explained(self, self.title, f"Open “{self.title}”. {self.summary}")
         self.setAccessibleDescription(f"{self.summary} {self.length}.")
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setCursor(Qt.CursorShape.PointingHandCursor)

@@ -10,6 +10,12 @@ from engine.scene import PageName
 from gui.widgets.basics import button, label
 from gui.workspace import Workspace
 
+TIPS = {
+    "Data": "The table’s rows, figures and plots",
+    "Optimize": "The solvers on their way down",
+    "Results": "Coefficients and predictions at the step on show",
+}
+
 
 class Book(QStackedWidget):
     """Until there is something to show, it says what Talweg is doing instead."""
@@ -17,7 +23,10 @@ class Book(QStackedWidget):
     def __init__(self, workspace: Workspace, builders: Mapping[str, Callable[[], QWidget]]) -> None:
         super().__init__()
         self.pages: dict[str, QWidget] = {}
-        self.tabs = {name: button(name, partial(self.turn_to, name), "tab") for name in builders}
+        self.tabs = {
+            name: button(name, partial(self.turn_to, name), "tab", f"{TIPS[name]} (Ctrl+{number})")
+            for number, name in enumerate(builders, 1)
+        }
         self.waiting = label("Starting", "title")
         self.waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.addWidget(self.waiting)

@@ -1,8 +1,7 @@
 """The Results page: coefficients, likelihood and predictions, all at the cursor."""
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QSplitter
 
 from gui.judge.coefficients import Coefficients
 from gui.judge.confusion import Calls
@@ -13,6 +12,7 @@ from gui.judge.link import LinkView
 from gui.judge.misses import Misses
 from gui.judge.roc import Roc
 from gui.widgets.basics import Panel, column, explained, row
+from gui.widgets.splitter import Splitter
 from gui.workspace import Workspace
 
 
@@ -27,10 +27,14 @@ class ResultsPage(Panel):
         upper = row((self.link.card, 1), self.calls, self.misses)
         lower = row((self.learning.card, 6), (self.roc.card, 5), self.fit)
         views.setLayout(column((upper, 1), (lower, 1)))
-        self.splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self.splitter = Splitter()
         self.splitter.addWidget(self.coefficients)
         self.splitter.addWidget(views)
-        explained(self.splitter.handle(1), "Room for the coefficients", "Drag to see more terms")
+        explained(
+            self.splitter.handle(1),
+            "Room for the coefficients",
+            "Drag it, or press Down, to see more terms",
+        )
         self.setLayout(column(self.splitter))
         self._workspace = workspace
         self._arranged: object = None

@@ -55,6 +55,8 @@ class Toast(Panel):
     def tell(self, sentence: str) -> None:
         """One that ends in … is of work under way, and stays until the next."""
         self.text.setText(sentence)
+        metrics = self.text.fontMetrics()
+        self.text.setFixedWidth(min(metrics.horizontalAdvance(sentence) + 4, 32 * metrics.height()))
         self.setVisible(bool(sentence))
         self.raise_()
         self._timer.stop()

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QLabel, QWidget
 
 from engine.pipeline import Results
 from engine.wording import parse_number
+from gui.panels.typed import TypedField
 from gui.widgets.basics import Caption, Panel, column, explained, label, row
 from gui.widgets.dropdown import Dropdown, Menu
 from gui.widgets.field import Field
@@ -105,8 +106,9 @@ class Form(Panel):
         style: str = "",
     ) -> Field:
         """A number to type, for the caller to place."""
-        attempt = self.workspace.attempt
-        field = Field(name, lambda text: attempt(lambda: commit(parse_number(text))), tip, style)
+        field = TypedField(
+            self.workspace, name, lambda text: commit(parse_number(text)), tip, style
+        )
         field.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.follow(lambda results: field.show_text(as_typed(value(results))))
         return field

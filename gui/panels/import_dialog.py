@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.data.datasets import path_of, preset_model
 from engine.data.reading import SEPARATORS, Preview
@@ -20,6 +20,7 @@ from gui.explore.types import Types
 from gui.plots.card import Card
 from gui.widgets.basics import Caption, Panel, button, column, holding, label, row
 from gui.widgets.dropdown import Dropdown, Menu
+from gui.widgets.keyboard import Dialog
 from gui.worker import Worker
 from gui.workspace import Workspace
 
@@ -52,7 +53,7 @@ SIZE = (68, 42)
 """In ems."""
 
 
-class ImportDialog(QDialog):
+class ImportDialog(Dialog):
     def __init__(self, workspace: Workspace, source: Source, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(f"How {path_of(source).name} is read".replace("[*]", "[*][*]"))

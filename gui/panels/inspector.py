@@ -14,7 +14,7 @@ from gui.workspace import Workspace
 TABS: dict[PanelName, tuple[str, str]] = {
     "step": ("Step", "Why the step at the cursor was taken"),
     "race": ("Race", "Each solver's steps, evaluations, gap and rate of convergence"),
-    "coefficients": ("Coefficients", "Each solver's coefficients at the cursor"),
+    "coefficients": ("Coefficients", "Where each solver is at the cursor, beside the optimum"),
     "code": ("Code", "The source that runs for this solver"),
 }
 
@@ -49,8 +49,6 @@ class Inspector(Panel):
         for control in (*self.tabs.values(), *self.modes.values()):
             control.setCheckable(True)
             control.clicked.connect(self._turn)
-        for tab in self.tabs.values():
-            tab.setAccessibleName(f"{tab.text()} tab")
         header = row(*self.tabs.values(), None, self.reveal, *self.modes.values())
         self._body = column()
         self.setLayout(column(self._body, header, self.verdict))
@@ -73,5 +71,9 @@ class Inspector(Panel):
             control.setChecked(mode.is_on(self._workspace.scene.views))
         for name, tab in self.tabs.items():
             tab.setChecked(name == chosen)
+        is_function = self._workspace.scene.function is not None
+        self.tabs["coefficients"].setText("Position" if is_function else "Coefficients")
+        for tab in self.tabs.values():
+            tab.setAccessibleName(f"{tab.text()} tab")
         for name, panel in sorted(self.panels.items(), key=lambda each: each[0] == chosen):
             panel.setVisible(name == chosen)

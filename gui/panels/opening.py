@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 from engine.data.datasets import DATASETS
 from engine.errors import InputError
 from engine.functions.gallery import GALLERY
-from engine.lessons.home import is_pasted, keep_pasted
+from engine.lessons.home import keep_pasted
 from engine.lessons.store import SUFFIX, is_lesson
 from engine.scene import Entry, Source
 from gui.errands import Errands
@@ -28,10 +28,14 @@ class Opener(QObject):
     formula_wanted = Signal()
 
     def __init__(
-        self, workspace: Workspace, window: QWidget, open_lesson: Callable[[str], object]
+        self,
+        workspace: Workspace,
+        window: QWidget,
+        open_lesson: Callable[[str], object],
+        folder: Callable[[], Path],
     ) -> None:
         super().__init__(window)
-        self._workspace, self._window = workspace, window
+        self._workspace, self._window, self._folder = workspace, window, folder
         self._open_lesson, self._errands = open_lesson, Errands("pasting", workspace)
 
     def open_path(self, path: str) -> None:
@@ -44,8 +48,7 @@ class Opener(QObject):
             self._workspace.open(Source(path))
 
     def browse(self) -> None:
-        source = self._workspace.scene.source.name
-        folder = "" if source in DATASETS or is_pasted(Path(source)) else str(Path(source).parent)
+        folder = str(self._folder())
         dialog = QFileDialog(self._window, "Open a table or a lesson", folder, EITHER)
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
         dialog.fileSelected.connect(self.open_path)
@@ -81,9 +84,9 @@ class Opener(QObject):
     def fill_menu(self, menu: Menu) -> None:
         menu.command("Open a file…", self.browse)
         menu.command("How it was read…", self.adjust, enabled=not self._workspace.scene.function)
-        menu.heading("Tables")
+        menu.section("Tables")
         self.fill_datasets(menu)
-        menu.heading("Functions")
+        menu.section("Functions")
         self.fill_functions(menu)
 
     def fill_functions(self, menu: Menu) -> None:

@@ -26,10 +26,15 @@ class ModelForm(Form):
             families,
             partial(_of_model, "family"),
             self._choose_family,
-            "The model",
+            "The kind of regression",
             beside=True,
         )
-        self._option("Loss", "loss", {"mean": "Mean", "sum": "Sum"}, "Over the training rows")
+        self._option(
+            "Loss",
+            "loss",
+            {"mean": "Mean", "sum": "Sum"},
+            "The mean or the sum over the training rows",
+        )
         self._number("L2 penalty", "l2", "Adds half this times the squared norm of the slopes")
         self._number("L1 penalty", "l1", "Adds this times the sum of the slopes' sizes: the lasso")
         self._number(

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QScrollArea
 from engine.fit import Fit
 from engine.pictures.titles import column_title
 from engine.running.loops import LOSS, X
-from gui.widgets.basics import Panel, column
+from gui.widgets.basics import Panel, column, explained
 from gui.widgets.sheet import Line, Sheet
 from gui.workspace import Workspace
 
@@ -23,6 +23,7 @@ class Readout(Panel):
         self.sheet = Sheet()
         self.sheet.setAccessibleName("Coefficients in the table's units")
         self._area = QScrollArea(widgetResizable=True)
+        explained(self._area, "Each solver at the cursor", "Scroll sideways for any further terms")
         self._area.setWidget(self.sheet)
         self._area.viewport().setObjectName("plain")
         self._area.horizontalScrollBar().valueChanged.connect(lambda: self.sheet.update())

@@ -69,7 +69,8 @@ class Sidebar(Panel):
             self._areas[name] = scrolling(self.editor)
             self._stack.addWidget(self._areas[name])
         if self._stack.currentWidget() is not self._areas[name]:
-            self.window().setFocus()  # or the first box of the other tab would take the keys
+            if not self.tabs[name].hasFocus():
+                self.window().setFocus()  # or the first box of the other tab would take the keys
             self._stack.setCurrentWidget(self._areas[name])
         for each, tab in self.tabs.items():
             tab.setChecked(each == name)

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 
 from msgspec.structs import replace
-from PySide6.QtCore import QRectF, QSize, Qt, QTimer
+from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QLabel, QScrollArea
+from PySide6.QtWidgets import QLabel
 
 from engine.errors import counted
 from engine.own.consent import is_allowed
@@ -18,7 +18,7 @@ from gui.own.files import SolverFiles
 from gui.panels.form import Form, Rebuilt
 from gui.panels.settings import SettingsForm, sentence
 from gui.plots.marks import badge_icon
-from gui.widgets.basics import Caption, Panel, button, column, explained, label, row
+from gui.widgets.basics import Caption, Panel, button, column, explained, label, reveal_soon, row
 from gui.widgets.dropdown import Dropdown, Menu
 from gui.workspace import Workspace
 
@@ -69,7 +69,7 @@ class SolversPanel(Panel):
         for card in cards:
             form.box.addWidget(card)
         if self._has_cards:
-            cards[results.focus_place].reveal()
+            reveal_soon(cards[results.focus_place])
         self._has_cards = True
         return form
 
@@ -119,24 +119,13 @@ class SolverCard(Form):
         """The rim is painted, as a new style sheet would restyle every control in the card."""
         super().paintEvent(event)
         if self._rim:
-            radius = self.workspace.theme.px(0.42) - 0.75
+            width = max(1.5, 0.08 * self.workspace.theme.em)
+            radius, half = self.workspace.theme.px(0.42) - width / 2, width / 2
             with QPainter(self) as painter:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                painter.setPen(QPen(QColor(self._rim), 1.5))
-                rim = QRectF(self.rect()).adjusted(0.75, 0.75, -0.75, -0.75)
+                painter.setPen(QPen(QColor(self._rim), width))
+                rim = QRectF(self.rect()).adjusted(half, half, -half, -half)
                 painter.drawRoundedRect(rim, radius, radius)
-
-    def reveal(self) -> None:
-        """Scroll the column to this card, once it has been laid out."""
-
-        def scroll() -> None:
-            area = self.parentWidget()
-            while area and not isinstance(area, QScrollArea):
-                area = area.parentWidget()
-            if isinstance(area, QScrollArea):
-                area.ensureWidgetVisible(self, 0, self.workspace.theme.em)
-
-        QTimer.singleShot(50, self, scroll)
 
     def _fill_menu(self, menu: Menu) -> None:
         self.workspace.change_views(focus=self._place)
@@ -187,7 +176,7 @@ class SolverCard(Form):
             self.settings = SettingsForm(self.workspace, self._place, self._solver, self._set)
             self.box.insertWidget(1, self.settings)
         if is_open and self.status.isHidden() and self.isVisible():
-            self.reveal()
+            reveal_soon(self)
         if self.settings:
             self.settings.setVisible(is_open and bool(self._solver.settings))
         self.status.setVisible(is_open)

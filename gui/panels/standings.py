@@ -7,13 +7,23 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QEvent, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFontMetrics, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import (
+    QColor,
+    QFontMetrics,
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+)
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from gui.plots.marks import draw_markers
 from gui.theme import LIGHT, Badge, Theme
+from gui.widgets.keyboard import UP_AND_DOWN
 from gui.widgets.sheet import LEFT, RIGHT
 
+TIP = "Click a row, or press Up or Down, to follow that solver"
 TYPE = 0.9
 INDENT = 1.6
 """The ems before a row's title, where its badge is."""
@@ -43,6 +53,8 @@ class Standings(QWidget):
         self.rows: Sequence[Row] = ()
         self._theme = LIGHT
         self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setToolTip(TIP)
 
     def make_room(self, theme: Theme, count: int) -> None:
         self._theme = theme
@@ -81,11 +93,18 @@ class Standings(QWidget):
             if self.row_box(place).contains(event.position().toPoint()):
                 self.chosen.emit(place)
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in UP_AND_DOWN and self.rows:
+            place = next(place for place, row in enumerate(self.rows) if row.is_chosen)
+            self.chosen.emit((place + UP_AND_DOWN[event.key()]) % len(self.rows))
+        else:
+            super().keyPressEvent(event)
+
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent):
             spans = zip(self.columns, self.spans(), strict=True)
             tips = [each.tip for each, (left, _) in spans if left <= event.x()]
-            tip = tips[-1] if tips else "Click a row to follow that solver"
+            tip = tips[-1] if tips else TIP
             QToolTip.showText(event.globalPos(), f"<qt>{html.escape(tip)}</qt>", self)
             return True
         return super().event(event)

@@ -30,7 +30,7 @@ class StartForm(Form):
             RULES,
             lambda results: results.scene.stop.rule,
             lambda rule: workspace.change_stop(rule=rule),
-            "The stop rule",
+            "When a run counts as finished",
         )
         tolerance = self.number(
             "Smaller than",
@@ -45,7 +45,7 @@ class StartForm(Form):
             "Most steps",
             lambda results: results.scene.stop.max_steps,
             lambda value: workspace.change_stop(max_steps=whole_number(value)),
-            "The most updates",
+            "A run that takes this many steps is stopped",
         )
         zeros = button(
             "↺ reset", lambda: workspace.change(start=None), "link", "Go back to the usual start"
@@ -75,7 +75,7 @@ class StartForm(Form):
             hold.setAccessibleName(f"Hold {name}")
             form.box.addLayout(row((title, 5), (value, 4), hold))
         if len(problem.all_names) > MOST_LISTED:
-            form.remark(lambda results: "Set the others with --start and --hold.")
+            form.remark(lambda results: f"Only the first {MOST_LISTED} are listed.")
         return form
 
     def _set(self, j: int, value: float) -> None:

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from engine.data.datasets import DATASETS
+from engine.functions.gallery import GALLERY
 from engine.pipeline import Results
 from gui.panels.form import Form
 from gui.panels.opening import Opener
@@ -17,7 +19,9 @@ if TYPE_CHECKING:
 class SubjectForm(Form):
     def __init__(self, workspace: Workspace, opener: Opener) -> None:
         super().__init__(workspace)
-        self.picker = Dropdown("Table or function", opener.fill_menu, "What is minimized")
+        self.picker = Dropdown(
+            "Table or function", opener.fill_menu, "Choose a table, a function or a file"
+        )
         self.table = TableForm(workspace)
         self.function: FunctionForm | None = None
         self._wants_keys = False
@@ -29,7 +33,7 @@ class SubjectForm(Form):
 
     def _show(self, results: Results) -> None:
         is_function = results.scene.function is not None
-        self.picker.show_text(results.problem.title)
+        self.picker.show_text(_subject(results))
         self.table.setVisible(not is_function)
         if is_function and not self.function:
             from gui.panels.function import FunctionForm
@@ -49,3 +53,12 @@ class SubjectForm(Form):
             self._wants_keys = False
             self.function.formula.setFocus()
             self.function.formula.selectAll()
+
+
+def _subject(results: Results) -> str:
+    """As the menu names it. A typed formula is spelt out just beneath."""
+    scene = results.scene
+    if scene.function:
+        return results.problem.title if scene.function.text in GALLERY else "Your formula"
+    dataset = DATASETS.get(scene.source.name)
+    return dataset.title if dataset else results.problem.title

@@ -37,7 +37,9 @@ class TableForm(Form):
         self.reading = self.remark(_reading)
         self.follow(self._show_table)
         self.target = self.menu("Predict", _target, self._fill_target, "The target and its classes")
-        self.remark(lambda results: "A guess: check it." * results.fit.sample.guessed)
+        self.remark(
+            lambda results: "This target is a guess: check it." * results.fit.sample.guessed
+        )
         self.features = self.menu("From", _features, self._fill_features, "The features")
         self.scale = self.choice(
             "Scaling",
@@ -68,12 +70,12 @@ class TableForm(Form):
         columns = {column.name: column.name for column in sample.table.columns}
         classes = {name: name for name in class_names(sample)}
         if classes and sample.response.positive is not None:
-            menu.heading("Positive class")
+            menu.section("Positive class")
             menu.one_of(classes, sample.response.positive, self._choose_positive)
         if len(classes) > 2 and sample.response.positive is not None:
-            menu.heading("Classes to keep")
+            menu.section("Classes to keep")
             menu.some_of(classes, partial(self._kept, tuple(classes)), self._keep, least=2)
-        menu.heading("Column")
+        menu.section("Column to predict")
         menu.one_of(
             columns,
             sample.target,
@@ -105,17 +107,28 @@ class TableForm(Form):
         names = {
             each.name: each.name for each in sample.table.columns if each.name != sample.target
         }
+
+        def choose(*features: str) -> None:
+            workspace.change_model(features=features)
+
+        def fill_only() -> None:
+            only.clear()
+            for name in names:
+                only.command(name, partial(choose, name))
+
+        menu.command("Every usable column", lambda: workspace.change_model(features=None))
+        if len(sample.features) > 2:
+            first_two = (feature.name for feature in sample.features[:2])
+            menu.command("Only the first two", partial(choose, *first_two))
+            only = menu.submenu("Start again from")
+            only.aboutToShow.connect(fill_only)
+        menu.addSeparator()
         menu.some_of(
             names,
             lambda: workspace.scene.model.features or (),
-            lambda features: workspace.change_model(features=features),
+            lambda features: choose(*features),
             least=1,
         )
-        menu.addSeparator()
-        menu.command("Every usable column", lambda: workspace.change_model(features=None))
-        first_two = tuple(feature.name for feature in sample.features[:2])
-        if len(sample.features) > 2:
-            menu.command("Only the first two", lambda: workspace.change_model(features=first_two))
 
 
 def _rows(results: Results) -> str:

@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QAbstractButton
 
 from engine.pictures.pace import Pace
 from engine.wording import parse_number, whole_number
+from gui.panels.typed import TypedField
 from gui.playback import SPEEDS
 from gui.widgets.basics import Caption, Panel, explained, label, row
 from gui.widgets.dropdown import Dropdown, Menu
-from gui.widgets.field import Field
+from gui.widgets.keyboard import LEAVES_KEYS
 from gui.widgets.slider import Slider
 from gui.workspace import Workspace
 
@@ -73,15 +74,11 @@ class Timeline(Panel):
         self.forward = Key(
             workspace, "One step forward (Right)", FORWARD, lambda: workspace.explainer.move(1)
         )
-        self.step = Field(
-            "Step",
-            lambda text: workspace.attempt(lambda: self._go(text)),
-            "Type a step to go to it",
-            "strong",
-        )
+        self.step = TypedField(workspace, "Step", self._go, "Type a step to go to it (G)", "strong")
         self.step.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.total = Caption(style="strong")
-        self.slider = explained(Slider(size=1.3, marked=True), "Timeline")
+        self.slider = explained(Slider(size=1.3, marked=True), "Timeline", "Drag to any step")
+        self.slider.setProperty(LEAVES_KEYS, True)
         self.slider.slid.connect(lambda share: playback.go_to(self._pace.step_at(share)))
         self.speed = Dropdown("Speed", self._fill_speeds, "The speed of playback (] and [)")
         counter = label("Step", "strong"), self.step, self.total

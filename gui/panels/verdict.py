@@ -53,7 +53,8 @@ class Verdict(Panel):
         else:
             status = self._workspace.status_of(run).capitalize()
             text = f"{status} at step {run.trace.last:,}. {results.problem.diagnosis or ''}"
-        self.text, theme = f"{results.focus_label}: {text}".strip(), self._workspace.theme
+        name, theme = results.focus_label, self._workspace.theme
+        self.text = (text if text.startswith(f"{name},") else f"{name}: {text}").strip()
         lines = 2 if theme.em > 15 else 3
         explained(self._room, self.text).setFixedHeight(theme.px(0.3 + lines))
         self.update()

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable
 from typing import TypeVar
 
-from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtCore import QEvent, QPoint, QSize, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -82,6 +82,22 @@ def scrolling(widget: QWidget) -> QScrollArea:
     area.setWidget(widget)
     area.viewport().setObjectName("plain")
     return area
+
+
+def reveal(widget: QWidget) -> None:
+    """Scroll to it. Of one that is taller than the room, the top is shown."""
+    area = widget.parentWidget()
+    while area and not isinstance(area, QScrollArea):
+        area = area.parentWidget()
+    if isinstance(area, QScrollArea) and (contents := area.widget()):
+        top, margin = widget.mapTo(contents, QPoint()).y(), widget.fontMetrics().height()
+        for y in (top + widget.height(), top):
+            area.ensureVisible(0, y, 0, margin)
+
+
+def reveal_soon(widget: QWidget) -> None:
+    """Once it has been laid out."""
+    QTimer.singleShot(50, widget, lambda: reveal(widget))
 
 
 class Panel(QFrame):

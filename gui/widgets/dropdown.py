@@ -6,10 +6,19 @@ from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import QPoint, QPointF, QSize, Qt
-from PySide6.QtGui import QAction, QActionGroup, QMouseEvent, QPainter, QPaintEvent, QPalette
+from PySide6.QtGui import (
+    QAction,
+    QActionGroup,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPalette,
+)
 from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QWidget, QWidgetAction
 
 from gui.widgets.basics import explained, label
+from gui.widgets.keyboard import wears_ring
 from gui.widgets.paper import is_on_paper
 
 T = TypeVar("T")
@@ -108,11 +117,20 @@ class Menu(QMenu):
         return menu
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        action = self.actionAt(event.position().toPoint())
-        if action and action.isCheckable() and not action.actionGroup():
-            action.trigger()
-        else:
+        if not _tick(self.actionAt(event.position().toPoint())):
             super().mouseReleaseEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not (event.key() == Qt.Key.Key_Space and _tick(self.activeAction())):
+            super().keyPressEvent(event)
+
+
+def _tick(action: QAction | None) -> bool:
+    """Whether it is a box, which has now been ticked or cleared."""
+    if action and action.isCheckable() and not action.actionGroup():
+        action.trigger()
+        return True
+    return False
 
 
 def _plain(text: str) -> str:
@@ -150,13 +168,24 @@ class Dropdown(QPushButton):
         menu.setMinimumWidth(self.width())
         self._fill(menu)
         menu.popup(self.mapToGlobal(QPoint(0, self.height())))
+        if wears_ring(self):
+            choices = [each for each in menu.actions() if each.isEnabled() and each.text()]
+            choices = [each for each in choices if not each.menu()]  # or it would open
+            if choices:
+                menu.setActiveAction(max(choices, key=QAction.isChecked))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Down:
+            self.drop()
+        else:
+            super().keyPressEvent(event)
 
     def sizeHint(self) -> QSize:
         width = self.fontMetrics().horizontalAdvance(self._widest) + 2 * self._inset + self._em + 4
         return QSize(width, super().sizeHint().height())
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(3 * self._em, super().sizeHint().height())
+        return self.sizeHint().boundedTo(QSize(3 * self._em, self.maximumHeight()))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         em, room = self._em, self.rect().adjusted(self._inset, 0, -self._inset, 0)

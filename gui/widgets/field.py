@@ -7,6 +7,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit
 
 from gui.widgets.basics import explained
+from gui.widgets.keyboard import ENTER, PASSING
 
 
 class Field(QLineEdit):
@@ -19,6 +20,7 @@ class Field(QLineEdit):
         self.setObjectName(style)
         explained(self, name, tip)
         self._commit, self._shown = commit, ""
+        self._was_entered = False
 
     def show_text(self, text: str) -> None:
         """Show the true value, unless the user is typing another."""
@@ -27,13 +29,27 @@ class Field(QLineEdit):
             self.setText(text)
             self.setCursorPosition(0)
 
+    def ask_again(self) -> None:
+        """After a refusal it takes the keys back, unless the user has gone on to something else."""
+
+        def take_keys() -> None:
+            if self._was_entered and self.isVisible() and self.window().hasFocus():
+                self.setText(self._shown)
+                self.setFocus()
+                self.selectAll()
+
+        QTimer.singleShot(0, self, take_keys)
+
     def sizeHint(self) -> QSize:
         return QSize(5 * self.font().pixelSize(), super().sizeHint().height())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        self._was_entered = event.key() in ENTER
         if event.key() == Qt.Key.Key_Escape:
             self.setModified(False)
-        if event.key() in (Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.window().setFocus()
+            event.ignore()  # the window closes its message
+        elif self._was_entered:
             self.window().setFocus()
         else:
             super().keyPressEvent(event)
@@ -49,10 +65,7 @@ class Field(QLineEdit):
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
-        if event.reason() in (
-            Qt.FocusReason.PopupFocusReason,
-            Qt.FocusReason.ActiveWindowFocusReason,
-        ):
+        if event.reason() in PASSING:
             return
         if self.isModified():
             self.setModified(False)

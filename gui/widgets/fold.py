@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from gui.widgets.basics import button, column
+from gui.widgets.basics import button, column, reveal_soon
 
 
 class Fold(QWidget):
@@ -28,6 +28,9 @@ class Fold(QWidget):
             self._box.addWidget(self.contents)
         self.contents.setVisible(is_open)
         self._label(is_open)
+        if is_open:
+            reveal_soon(self)
 
     def _label(self, is_open: bool) -> None:
         self.heading.setText(f"{self._title}  {'−' if is_open else '+'}")
+        self.heading.setAccessibleDescription("Open" if is_open else "Folded")

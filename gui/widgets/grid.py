@@ -5,10 +5,11 @@ import io
 import math
 import re
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
+from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
 from engine.wording import ABSENT, as_text_cell
@@ -94,10 +95,29 @@ class Grid(QTableView):
         self.verticalHeader().setMinimumSectionSize(1)
         self.verticalHeader().setHighlightSections(False)
         self.verticalHeader().hide()
+        self._widths: Sequence[int] = ()
 
     @property
     def row_height(self) -> int:
         return round(1.25 * self.fontMetrics().height())
+
+    def set_widths(self, widths: Sequence[int]) -> None:
+        """The least for each column. Where not all fit, those that do are widened to fill the view.
+
+        A number that the edge cut off would look complete.
+        """
+        self._widths, room = widths, self.viewport().width()
+        edges = [edge for edge in accumulate(widths) if edge <= room]
+        if 0 < len(edges) < len(widths) and edges[-1]:
+            filled = pairwise([0, *(edge * room // edges[-1] for edge in edges)])
+            widths = [*(right - left for left, right in filled), *widths[len(edges) :]]
+        for place, width in enumerate(widths):
+            self.setColumnWidth(place, width)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self.set_widths(self._widths)
 
     def copy(self) -> None:
         """Put the selection on the clipboard, or with none the whole table and its headings."""
@@ -125,7 +145,7 @@ class Grid(QTableView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
             self.copy()
-        elif event.key() == Qt.Key.Key_Escape:
+        elif event.key() == Qt.Key.Key_Escape and self.selectionModel().hasSelection():
             self.clearSelection()
         else:
             super().keyPressEvent(event)

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from gui.widgets.basics import Panel, button, column, label, row
+from gui.widgets.keyboard import Dialog
 
 
-class Question(QDialog):
+class Question(Dialog):
     """Enter gives the first answer, and Esc cancels."""
 
     def __init__(

@@ -112,7 +112,8 @@ def test_markup_in_a_column_name_stays_text(launch, tmp_path):
     app = launch(tmp_path / "odd.csv")
     assert app.page.map.x_axis.title == "<b>x</b> & y"
     app.click("From")
-    assert QApplication.activePopupWidget().actions()[0].text() == "<b>x</b> && y"
+    boxes = [each for each in QApplication.activePopupWidget().actions() if each.isCheckable()]
+    assert boxes[0].text() == "<b>x</b> && y"
     QApplication.activePopupWidget().close()
 
 

@@ -1,0 +1,21 @@
+"""Where a file dialog begins."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QStandardPaths
+
+from engine.data.datasets import DATASETS
+from engine.lessons.home import is_pasted
+from gui.lessons.course import Course
+from gui.lessons.keeper import Keeper
+
+
+def usual_folder(course: Course) -> Path:
+    """Beside the lesson's file, or else the user's table, or else among their documents."""
+    keeper, table = course.findChild(Keeper), course.workspace.scene.source.name
+    if keeper and keeper.path:
+        return keeper.path.parent
+    if table and table not in DATASETS and not is_pasted(Path(table)):
+        return Path(table).absolute().parent
+    documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+    return Path(documents) if documents and Path(documents).is_dir() else Path.home()

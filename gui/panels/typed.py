@@ -1,0 +1,30 @@
+"""A field whose value may be refused, at once or when it has been worked on."""
+
+from collections.abc import Callable
+
+from engine.errors import InputError
+from engine.scene import Scene
+from gui.widgets.field import Field
+from gui.workspace import Workspace
+
+
+class TypedField(Field):
+    def __init__(
+        self, workspace: Workspace, name: str, act: Callable[[str], object], tip: str, style: str
+    ) -> None:
+        super().__init__(name, lambda text: workspace.attempt(lambda: self._try(text)), tip, style)
+        self._workspace, self._act = workspace, act
+        self._asked: Scene | None = None
+        workspace.refused.connect(self._follow_refusal)
+
+    def _try(self, text: str) -> None:
+        try:
+            self._act(text)
+        except InputError:
+            self.ask_again()
+            raise
+        self._asked = self._workspace.scene
+
+    def _follow_refusal(self, error: InputError, scene: Scene | None) -> None:
+        if scene is not None and scene is self._asked:
+            self.ask_again()
