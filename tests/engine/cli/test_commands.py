@@ -1,4 +1,5 @@
 import csv
+import io
 import os
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from engine import __version__
+from engine.cli.commands import run_command
 from engine.data.datasets import DATASETS
 from engine.running.loops import EVALUATIONS
 from engine.solvers.catalog import SOLVERS
@@ -148,11 +150,13 @@ def test_a_terminal_sees_a_progress_bar_and_the_output_stays_clean():
     assert child.returncode == 0 and out.startswith(b"{")
 
 
-@pytest.mark.parametrize(
-    ("chosen", "shown"), [({}, "α".encode()), ({"PYTHONIOENCODING": "cp1252"}, b"?")]
-)
-def test_a_pipe_gets_utf_8_whatever_the_locale_unless_told(tmp_path, chosen, shown):
+@pytest.mark.parametrize(("chosen", "shown"), [(None, "α".encode()), ("cp1252", b"?")])
+def test_a_pipe_gets_utf_8_unless_told_otherwise(tmp_path, monkeypatch, chosen, shown):
     table = write_table(tmp_path, α=[1, 2, 3, 4], y=[0, 1, 0, 1])
-    legacy = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    command = [*MAIN, "solve", table]
-    assert shown in subprocess.check_output(command, env=os.environ | legacy | chosen)
+    monkeypatch.setattr(sys, "stdout", pipe := io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    monkeypatch.delenv("PYTHONIOENCODING", raising=False)
+    if chosen:
+        monkeypatch.setenv("PYTHONIOENCODING", chosen)
+    assert run_command(["solve", str(table)], None, None) == 0
+    pipe.flush()
+    assert shown in pipe.buffer.getvalue()
