@@ -114,6 +114,11 @@ def _scene(plain: Plain) -> Scene:
         source = _converted(fields["source"], Source, "source")
         model = msgspec.to_builtins(preset_model(source.name)) | model
     scene: Scene = _converted(fields | {"model": model}, Scene, "")
+    if "tolerance" in plain.get("stop", {}) and "rule" not in plain["stop"]:
+        raise InputError(
+            'stop.tolerance does nothing without a rule. Add rule = "gradient", "step" or "loss", '
+            "or leave the tolerance out."
+        )
     if scene.function:
         formula_of(scene.function.text)
     for entry in scene.solvers:
@@ -190,6 +195,8 @@ def _plain_scene(scene: Scene) -> Plain:
         plain["model"][name] = dict(plain["model"][name])
     if scene.model.target is None and scene.source.name in DATASETS:
         plain["model"] = {"target": "", **plain.get("model", {})}
+    if "tolerance" in plain.get("stop", {}):
+        plain["stop"] = {"rule": scene.stop.rule, **plain["stop"]}
     plain.pop("solvers", None)
     plain["solver"] = [{"name": entry.name, **dict(entry.settings)} for entry in scene.solvers]
     for name in plain.keys() & {"caption", "notes"}:

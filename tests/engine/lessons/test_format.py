@@ -150,6 +150,7 @@ def test_a_file_of_format_1_keeps_its_meaning():
         ('"end"]', '"edn"]', "“edn”. Did you mean “end”?"),
         ('name = "momentum"', 'name = "momentm"', "Did you mean “momentum”?"),
         ("step_size = 0.1", "step_size = -1", "step_size must be a number above 0"),
+        ('rule = "gradient"', "", "stop.tolerance does nothing without a rule"),
         ("cutoff = 0.25", "cutoff = nan", "The cutoff must be between 0 and 1."),
         ("[0, 10,", "[0, 10_000_000_000,", "A stop must be a step"),
     ],
