@@ -109,6 +109,8 @@ def _check_size(path: Path) -> None:
 
 @contextmanager
 def _in_plain_words(path: Path) -> Iterator[None]:
+    if "\0" in str(path):
+        raise InputError("A file's name can't hold a null character.")
     try:
         yield
     except FileNotFoundError:
