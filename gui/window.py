@@ -148,17 +148,11 @@ class Window(QMainWindow):
                 Command("View", name, f"Ctrl+{number}", partial(self.book.turn_to, name))
                 for number, name in enumerate(self.book.tabs, 1)
             ),
+            Command("View", "Next theme", "T", self._use_next_theme, begins_group=True),
             *(
-                Command(
-                    "View",
-                    f"{name} theme",
-                    "",
-                    partial(self._use_theme, name),
-                    begins_group=not place,
-                )
-                for place, name in enumerate(THEMES)
+                Command("View", f"{name} theme", "", partial(self._use_theme, name))
+                for name in THEMES
             ),
-            Command("View", "Next theme", "T", self._use_next_theme),
             *export_commands(self.course, self),
             *self.presenter.commands(),
             Command("Help", "Open the menus", "F10", self.header.open_menus),

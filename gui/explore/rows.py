@@ -20,11 +20,12 @@ from gui.explore.feed import Feed
 from gui.plots.card import Card
 from gui.widgets.basics import Caption
 from gui.widgets.grid import ACROSS, LEFT, RIGHT, ROOT, Grid, Index, Role, for_spreadsheet
-from gui.widgets.keyboard import ENTER
+from gui.widgets.ring import ENTER
 from gui.workspace import Workspace
 
 LEADING = {"Row": None, "Use": Fate}
 """The columns before the table's own, and what each sorts by."""
+INDENT = "  "
 MOST_COPIED = 1_000_000
 CELLS_MEASURED = 3_000
 TIP = "Click a heading, or press Enter, to sort. Ctrl+C copies the selected cells, or all of them."
@@ -70,7 +71,7 @@ class RowModel(QAbstractTableModel):
         if not (listing := self.listing):
             return None
         if role == Role.DisplayRole:
-            return text_at(listing, index.row(), index.column())
+            return _indent(listing, index.column()) + text_at(listing, index.row(), index.column())
         if role == Role.ToolTipRole and len(text := index.data()) > WIDEST:
             return f"<qt>{html.escape(text[:2000])}</qt>"
         if role == Role.ForegroundRole:
@@ -85,13 +86,21 @@ class RowModel(QAbstractTableModel):
             return None
         if role == Role.DisplayRole:
             is_key = listing.order != Order() and self.sorts_by(section) == listing.order.by
-            return self.names[section] + is_key * (" ↓" if listing.order.descending else " ↑")
+            arrow = is_key * (" ↓" if listing.order.descending else " ↑")
+            return _indent(listing, section) + self.names[section] + arrow
         return _side(listing, section) if role == Role.TextAlignmentRole else None
 
 
 def _side(listing: Listing, column: int) -> Qt.AlignmentFlag:
     columns, place = listing.sample.table.columns, column - len(LEADING)
     return RIGHT if place >= 0 and isinstance(columns[place], Numbers) else LEFT
+
+
+def _indent(listing: Listing, column: int) -> str:
+    """Or text would run into the numbers on its left."""
+    return INDENT * (
+        column > 0 and (_side(listing, column - 1), _side(listing, column)) == (RIGHT, LEFT)
+    )
 
 
 class Rows(Grid):
@@ -150,9 +159,17 @@ class Rows(Grid):
         if listing := self.rows.listing:
             count, names = len(listing.rows), self.rows.names
             places = [*range(0, count, 1 + count * len(names) // CELLS_MEASURED), count - 1]
-            texts = [[text_at(listing, i, j) for i in places] for j in range(len(names))]
+            texts = [
+                [_indent(listing, j) + text_at(listing, i, j) for i in places]
+                for j in range(len(names))
+            ]
             texts[1] = [f"× {Fate.INCOMPLETE.words}"]
-            fit_columns(self, self._workspace.theme, [f"{name} ↑" for name in names], texts)
+            fit_columns(
+                self,
+                self._workspace.theme,
+                [f"{_indent(listing, j)}{name} ↑" for j, name in enumerate(names)],
+                texts,
+            )
 
     def copy(self) -> None:
         if not (listing := self.rows.listing):

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QHeaderView
 from engine.data.reading import Preview
 from gui.widgets.dropdown import Menu
 from gui.widgets.grid import Cell, Grid, Strings
-from gui.widgets.keyboard import PRESSING
+from gui.widgets.ring import PRESSING
 from gui.workspace import Workspace
 
 TYPES = {"guess": "Guess", "number": "Number", "category": "Category"}

@@ -15,6 +15,8 @@ from gui.style import RIM
 from gui.theme import Badge, Theme, faded
 
 FEW_ROWS = 300
+NAME_PLACES = (0.75, 0.42), (-0.5, 0.45)
+"""For the positive class: beneath the curve's high end, or else in the empty corner opposite."""
 TICK = 0.4
 """In ems."""
 
@@ -78,5 +80,8 @@ def name_classes(labels: Labels, theme: Theme, frame: Frame, sample: Sample) -> 
     ):
         words = class_title(sample, name or "")
         words = metrics.elidedText(words, Qt.TextElideMode.ElideRight, int(0.3 * frame.width))
-        place = frame.point(0.55 * side * frame.bounds.right, 0.5 + 0.4 * side)
-        labels.write(words, [place], badge.colour)
+        places = (
+            frame.point(across * side * frame.bounds.right, 0.5 + up * side)
+            for across, up in NAME_PLACES
+        )
+        labels.write(words, [*places], badge.colour)

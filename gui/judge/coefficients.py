@@ -21,7 +21,7 @@ from gui.widgets.basics import Caption, column, holding, label
 from gui.widgets.grid import DOWN, LEFT, Cell, Role, Strings
 
 UNITS = "in the table’s units"
-AT_THE_START = "At the start: End goes to the fit"
+AT_THE_START = "This is the start: press End for the fit"
 LONGEST_NUMBER = "−0.000888888"
 
 

@@ -15,6 +15,7 @@ from gui.plots.labels import Labels
 from gui.plots.marks import draw_markers
 from gui.plots.plot import Plot
 from gui.plots.stroke import draw_line
+from gui.style import RIM
 from gui.theme import Badge, faded
 from gui.widgets.basics import Caption, explained
 
@@ -67,9 +68,9 @@ class Roc(Plot):
             self.frame,
             self.theme,
         )
-        painter.setPen(QPen(QColor(theme.rule), 1))
+        painter.setPen(QPen(QColor(theme.rule), theme.px(RIM)))
         painter.drawRect(frame.box(Bounds(0, 1, 0, 1)).toRect())
-        painter.setPen(QPen(QColor(theme.quiet), 1, Qt.PenStyle.DashLine))
+        painter.setPen(QPen(QColor(theme.quiet), theme.px(RIM), Qt.PenStyle.DashLine))
         painter.drawLine(frame.point(0, 0), frame.point(1, 1))
         if not (judgement and ranking):
             return
@@ -78,7 +79,8 @@ class Roc(Plot):
         draw_line(painter, pixels, frame.rect, QColor(colour), 0.17 * theme.em)
         knob = frame.pixels(ranking.rates([self._judge.cutoff]))
         draw_markers(painter, knob, Badge(theme.card, "circle"), 0.42 * theme.em, theme.ink)
-        Labels(painter, theme, frame.rect, [pixels, knob]).write(
+        chance = frame.pixels(np.linspace((0, 0), (1, 1), 100))
+        Labels(painter, theme, frame.rect, [pixels, knob, chance]).write(
             f"{self._judge.cutoff:.2f}", [QPointF(*knob[0].tolist())], theme.ink, False, gap=0.9
         )
 

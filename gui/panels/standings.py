@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from gui.plots.marks import draw_markers
 from gui.theme import LIGHT, Badge, Theme
-from gui.widgets.keyboard import UP_AND_DOWN
+from gui.widgets.ring import UP_AND_DOWN
 from gui.widgets.sheet import LEFT, RIGHT
 
 TIP = "Click a row, or press Up or Down, to follow that solver"

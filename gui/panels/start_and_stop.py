@@ -32,14 +32,16 @@ class StartForm(Form):
             lambda rule: workspace.change_stop(rule=rule),
             "When a run counts as finished",
         )
-        tolerance = self.number(
+        tolerance = Form(workspace)
+        tolerance.number(
             "Smaller than",
             lambda results: results.scene.stop.tolerance,
             lambda value: workspace.change_stop(tolerance=value),
             "The stop rule's tolerance",
         )
+        self.box.addWidget(tolerance)
         self.follow(
-            lambda results: tolerance.setEnabled(results.scene.stop.rule not in ("auto", "never"))
+            lambda results: tolerance.setVisible(results.scene.stop.rule not in ("auto", "never"))
         )
         self.number(
             "Most steps",

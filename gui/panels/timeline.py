@@ -13,7 +13,7 @@ from gui.panels.typed import TypedField
 from gui.playback import SPEEDS
 from gui.widgets.basics import Caption, Panel, explained, label, row
 from gui.widgets.dropdown import Dropdown, Menu
-from gui.widgets.keyboard import LEAVES_KEYS
+from gui.widgets.ring import LEAVES_KEYS
 from gui.widgets.slider import Slider
 from gui.workspace import Workspace
 

@@ -18,8 +18,8 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QWidget, QWidgetAction
 
 from gui.widgets.basics import explained, label
-from gui.widgets.keyboard import wears_ring
 from gui.widgets.paper import is_on_paper
+from gui.widgets.ring import wears_ring
 
 T = TypeVar("T")
 

@@ -7,7 +7,10 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit
 
 from gui.widgets.basics import explained
-from gui.widgets.keyboard import ENTER, PASSING
+from gui.widgets.ring import ENTER
+
+PASSING = Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason
+"""The focus comes back by itself after these."""
 
 
 class Field(QLineEdit):

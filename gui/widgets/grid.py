@@ -24,6 +24,8 @@ ROOT = QModelIndex()
 EXACT = Role.UserRole
 """The role in which a model may give a cell's number, to be copied in place of its rounded text."""
 ROLES = {Role.DisplayRole, Role.TextAlignmentRole, Role.ForegroundRole, EXACT}
+SHORTEST = 9
+"""In ems."""
 FIGURE = re.compile(r"[-−]?(\d+|\d{1,3}(,\d{3})+)(\.\d+)?(e[-−]?\d+)?%?")
 
 
@@ -109,10 +111,17 @@ class Grid(QTableView):
         self._widths, room = widths, self.viewport().width()
         edges = [edge for edge in accumulate(widths) if edge <= room]
         if 0 < len(edges) < len(widths) and edges[-1]:
+            if self._may_shorten(room - edges[-1]):
+                edges.append(room)
             filled = pairwise([0, *(edge * room // edges[-1] for edge in edges)])
             widths = [*(right - left for left, right in filled), *widths[len(edges) :]]
         for place, width in enumerate(widths):
             self.setColumnWidth(place, width)
+
+    def _may_shorten(self, width: int) -> bool:
+        """A long text is better seen ending in … than not at all."""
+        elides = self.horizontalHeader().textElideMode() != Qt.TextElideMode.ElideNone
+        return elides and width >= SHORTEST * self.font().pixelSize()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

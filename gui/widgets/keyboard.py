@@ -1,108 +1,12 @@
-"""Working the controls without a mouse.
-
-Space, the arrows, Home and End belong to playback. A control takes them only while it wears the
-ring that Tab gives it, and any click takes the ring away.
-"""
+"""Going from control to control with Tab, in a window or a dialog."""
 
 from collections.abc import Iterator
 
-from PySide6.QtCore import QEvent, QObject, QRectF, Qt, QTimer
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import (
-    QAbstractButton,
-    QAbstractScrollArea,
-    QDialog,
-    QLayout,
-    QListView,
-    QMenuBar,
-    QSlider,
-    QTableView,
-    QWidget,
-)
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QDialog, QLayout, QWidget
 
 from gui.widgets.basics import reveal
-
-Key = Qt.Key
-ENTER = {Key.Key_Return, Key.Key_Enter}
-PRESSING = {Key.Key_Space, *ENTER}
-MOVING = {Key.Key_Left, Key.Key_Right, Key.Key_Home, Key.Key_End}
-PAGING = {Key.Key_PageUp, Key.Key_PageDown}
-UP_AND_DOWN: dict[int, int] = {Key.Key_Up: -1, Key.Key_Down: 1}
-LEAVES_KEYS = "leavesKeys"
-"""A property of a control for which the window's keys already do the right thing."""
-PASSING = Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason
-"""The focus comes back by itself after these."""
-
-
-class Ring(QWidget):
-    """It lies inside its control, so it moves and goes with it."""
-
-    def __init__(self, control: QWidget) -> None:
-        super().__init__(control)
-        self._control = control
-        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self.resize(control.size())
-        self.show()
-        for part in (control, *control.findChildren(QWidget)):
-            part.installEventFilter(self)
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if self.isHidden():
-            return False
-        is_left = isinstance(event, QFocusEvent) and event.lostFocus()
-        if event.type() == QEvent.Type.MouseButtonPress or (
-            is_left and event.reason() not in PASSING  # type: ignore[attr-defined]
-        ):
-            self.hide()
-            self.deleteLater()
-        elif event.type() == QEvent.Type.Resize:
-            self.resize(self._control.size())
-        elif isinstance(event, QKeyEvent) and watched is self._control:
-            return self._take(event)
-        return False
-
-    def _take(self, event: QKeyEvent) -> bool:
-        control = self._control
-        is_bar = isinstance(control, QMenuBar)
-        if is_bar and (event.type(), event.key()) == (QEvent.Type.KeyPress, Key.Key_Escape):
-            control.window().setFocus()  # a menu bar never passes Esc on
-        if event.key() not in _keys_of(control):
-            return False
-        if event.type() == QEvent.Type.ShortcutOverride:
-            event.accept()
-            return True
-        if event.type() == QEvent.Type.KeyPress and isinstance(control, QAbstractButton):
-            control.click()
-        elif event.type() == QEvent.Type.KeyPress and isinstance(control, QMenuBar):
-            control.setActiveAction(control.actions()[0])
-        return is_bar or isinstance(control, QAbstractButton)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        """In two colours, so that it shows on a light control and on a dark one."""
-        root: QWidget = self
-        while parent := root.parentWidget():  # a style sheet keeps palettes from being inherited
-            root = parent
-        palette, width = root.palette(), max(2, round(root.font().pixelSize() / 8))
-        box = QRectF(self.rect()).adjusted(width / 2, width / 2, -width / 2, -width / 2)
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for brush, share in ((palette.base(), 2), (palette.link(), 1)):
-                painter.setPen(QPen(brush, share * width))
-                painter.drawRoundedRect(box, 2 * width, 2 * width)
-
-
-def wears_ring(control: QWidget) -> bool:
-    return any(not ring.isHidden() for ring in control.findChildren(Ring))
-
-
-def _keys_of(control: QWidget) -> set[Qt.Key]:
-    if control.property(LEAVES_KEYS) or isinstance(control, QListView):
-        return set()
-    if isinstance(control, QAbstractButton | QMenuBar):
-        return PRESSING
-    if isinstance(control, QTableView):
-        return MOVING | PAGING
-    return MOVING if isinstance(control, QSlider | QAbstractScrollArea) else set()
+from gui.widgets.ring import Ring, wears_ring
 
 
 class TabOrder:

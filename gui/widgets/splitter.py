@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QSplitter, QSplitterHandle
 
-from gui.widgets.keyboard import UP_AND_DOWN
+from gui.widgets.ring import UP_AND_DOWN
 
 
 class Splitter(QSplitter):

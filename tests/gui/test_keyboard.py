@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 )
 
 from gui.panels.standings import Standings
-from gui.widgets.keyboard import Ring, wears_ring
+from gui.widgets.ring import Ring, wears_ring
 from tests.gui.lecturer import LEFT
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
