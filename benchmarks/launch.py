@@ -35,7 +35,7 @@ def watch(window, seen={"stall": 0.0}):
     seen["last"] = now
     # The solvers that aren't on show go on compiling behind the picture.
     needed = [each for each in (workspace.solving, *workspace.workers) if each.name != "compiling"]
-    if workspace.results and not any(each.task for each in needed):
+    if window.optimize.landscape.terrain.ground and not any(each.task for each in needed):
         window.repaint()
         print(json.dumps(seen | {"ready": time.time()}), flush=True)
         os._exit(0)

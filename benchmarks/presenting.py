@@ -12,6 +12,19 @@ from engine.cli.options import request_from
 from engine.lessons.store import BUILT_IN
 from gui.app import SWITCH_SECONDS, open_window
 
+REFINING = ("foresight", "landscape", "mapping", "shading")
+"""These workers go on behind the first picture."""
+
+
+def has_a_picture(plot):
+    problem = plot.workspace.results.problem
+    if hasattr(plot, "terrain"):
+        return plot.terrain.ground and plot.terrain.ground.order.plane is plot.plane
+    if hasattr(plot, "studio"):
+        picture = plot.studio.picture
+        return picture and picture.land.relief.plane.objective is problem.objective
+    return not hasattr(plot, "atlas") or (plot.atlas and plot.atlas.sweep.problem is problem)
+
 
 def projected(request, width, height):
     window = settled(open_window(request, SIZE))
@@ -30,11 +43,9 @@ def scene_changes(name):
     workspace = window.workspace
 
     def is_drawn():
-        plots = (plot for plot in slide.cards.plots if plot.isVisible())
-        grounds = [plot.terrain.ground for plot in plots if hasattr(plot, "terrain")]
-        busy = (each for each in workspace.workers if each.task)
-        waiting = [each for each in busy if each.name not in ("foresight", "landscape")]
-        return not workspace.is_arriving and all(grounds) and not waiting
+        plots = [plot for plot in slide.cards.plots if plot.isVisible()]
+        busy = (each for each in workspace.workers if each.task and each.name not in REFINING)
+        return not workspace.is_arriving and all(map(has_a_picture, plots)) and not any(busy)
 
     for place in range(1, len(course.lesson.scenes)):
         began = time.perf_counter()

@@ -19,7 +19,10 @@ FINE = 321
 """Every grid is interpolated to this many points a side."""
 BANDS = 14
 SHARP = 0.02
-"""A grid is fine enough if the one before foretold it to this share of a band."""
+"""A grid is fine enough if the one before foretold it to this share of a band, on average.
+
+Its own error is then about a sixteenth of that.
+"""
 PATIENCE_SECONDS = 1.0
 """No finer grid follows one that took this long."""
 FRAME_SECONDS = 0.016
@@ -80,7 +83,7 @@ def survey(
         else:
             before, bands = bands, _bands(losses, best, attained)
         now = time.perf_counter()
-        sharp = before is not None and size > 17 and np.abs(bands - before).mean() < SHARP / 4
+        sharp = before is not None and size > 17 and np.abs(bands - before).mean() < SHARP
         final = bool(sharp or size == GRIDS[-1] or now - began > PATIENCE_SECONDS)
         if final or now - shown > FRAME_SECONDS:
             slow = not final and now - began > 2 * FRAME_SECONDS

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from engine.wording import power_of_ten, typeset
 
@@ -13,6 +14,7 @@ Marker = Callable[[float, float, float], Marks]
 """(low, high, about how many) -> the places to mark, with their labels."""
 
 
+@lru_cache(maxsize=64)
 def round_marks(low: float, high: float, count: float, least_spacing: float = 0.0) -> Marks:
     """Multiples of 1, 2 or 5 times a power of ten, with the digits that tell them apart."""
     rough = max((high - low) / max(count, 3.5), least_spacing, 1e-300)

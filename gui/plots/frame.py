@@ -1,12 +1,14 @@
 """The mapping between a plot's numbers and its pixels."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
 from engine.arrays import Floats
 from engine.scene import Bounds
+
+T = TypeVar("T", float, Floats)
 
 FAR = 1e12
 """Pixels beyond which a point is merely "that way"."""
@@ -23,19 +25,25 @@ class Frame(NamedTuple):
 
     def pixels(self, places: Floats) -> Floats:
         """Rows of x and y as rows of pixels from the top left."""
-        bounds = self.bounds
-        scale = (
-            self.width / (bounds.right - bounds.left),
-            self.height / (bounds.bottom - bounds.top),
-        )
         with np.errstate(all="ignore"):
-            pixels = (places - (bounds.left, bounds.top)) * scale
-            return np.asarray(
-                pixels / np.maximum(np.abs(pixels).max(axis=-1, keepdims=True) / FAR, 1)
-            )
+            pixels = np.empty(np.shape(places))
+            pixels[..., 0], pixels[..., 1] = self._unbounded(places[..., 0], places[..., 1])
+            if (sizes := np.abs(pixels)).max(initial=0) <= FAR:
+                return pixels
+            return np.asarray(pixels / np.maximum(sizes.max(axis=-1, keepdims=True) / FAR, 1))
 
     def point(self, x: float, y: float) -> QPointF:
+        across, down = self._unbounded(float(x), float(y))
+        if abs(across) + abs(down) <= FAR:
+            return QPointF(across, down)
         return QPointF(*self.pixels(np.array([x, y])).tolist())
+
+    def _unbounded(self, x: T, y: T) -> tuple[T, T]:
+        bounds = self.bounds
+        return (
+            (x - bounds.left) * (self.width / (bounds.right - bounds.left)),
+            (y - bounds.top) * (self.height / (bounds.bottom - bounds.top)),
+        )
 
     def place(self, point: QPointF) -> tuple[float, float]:
         bounds = self.bounds

@@ -10,6 +10,7 @@ from engine.arrays import Floats, Integers
 from engine.pictures.framing import with_detail
 from engine.running.driver import Run
 from engine.running.outline import Steps
+from engine.scene import MOST_SOLVERS
 from gui.plots.marks import draw_markers
 from gui.plots.plot import Plot
 from gui.plots.stroke import Stroke
@@ -36,12 +37,13 @@ class Paths:
     def __init__(self, plot: Plot, project: Callable[[Run, Steps], Floats]) -> None:
         self._plot, self._project = plot, project
         self._paths: list[Path] | None = None
+        self._heads: dict[tuple[Run, int], Floats] = {}
         self.in_detail = False
         """Whether every step near the cursor is drawn, however late in the run it is."""
 
     def forget(self) -> None:
         """The runs or the view have changed."""
-        self._paths = None
+        self._paths, self._heads = None, {}
 
     def __iter__(self) -> Iterator[Path]:
         """The run in focus comes last, to be drawn on top."""
@@ -57,10 +59,9 @@ class Paths:
         if self.in_detail:
             steps = with_detail(run.trace, self._plot.workspace.step_of(run))
         pixels = frame.pixels(self._project(run, steps))
-        early = pixels[: MOST_BEADS + 1]
-        distances = np.linalg.norm(early[:, None] - early, axis=2)
-        crowded = np.tril(distances < 0.7 * self._plot.theme.em, k=-1).any(axis=1)
-        apart = np.flatnonzero(~crowded)[1:]
+        early = pixels[: MOST_BEADS + 1].view(complex)
+        is_near = np.abs(early - early.T) < 0.7 * self._plot.theme.em
+        apart = np.flatnonzero(is_near.argmax(axis=1) == np.arange(len(early)))[1:]
         stroke = Stroke(steps.numbers, pixels, frame.rect)
         return Path(run, label, badge, stroke, steps.numbers[apart], pixels[apart])
 
@@ -96,5 +97,10 @@ class Paths:
                 draw_markers(painter, edge, hollow, radius, path.badge.colour)
 
     def _head(self, path: Path) -> Floats:
-        step = self._plot.workspace.step_of(path.run)
-        return self._plot.frame.pixels(self._project(path.run, path.run.trace.between(step, step)))
+        key = path.run, (step := self._plot.workspace.step_of(path.run))
+        if key not in self._heads:
+            if len(self._heads) > 4 * MOST_SOLVERS:
+                self._heads.clear()
+            place = self._project(path.run, path.run.trace.between(step, step))
+            self._heads[key] = self._plot.frame.pixels(place)
+        return self._heads[key]

@@ -109,7 +109,8 @@ class PredictionMap(Plot):
         return self.chart is not None and len(self.chart.features) == 1
 
     def _predict(self) -> None:
-        if self.chart and (results := self.workspace.fitted):
+        results = self.workspace.fitted
+        if self.chart and results and self.chart.problem is results.fit:
             parameters = results.fit.parameters(self.workspace.row_of(results.focus)[X:])
             self._z = self.chart.predictors(parameters)
             self._show_score(results, parameters)
@@ -122,7 +123,8 @@ class PredictionMap(Plot):
             self.choice.show_text(name)
             return
         share = accuracy(design, parameters, results.scene.views.cutoff)
-        lead = f"{name} · " * (len(results.runs) > 1)
+        is_roomy = self.card.width() > self.theme.px(12 + 0.56 * len(self.card.title.text + name))
+        lead = f"{name} · " * (len(results.runs) > 1 and is_roomy)
         correct = "correct in training" if design.test.size else "correct"
         score = f"{100 * share:.1f}% {correct}" if share >= 0 else "overflowed"
         self.choice.show_text(lead + score, widest=f"{lead}100.0% {correct}")
@@ -130,6 +132,9 @@ class PredictionMap(Plot):
     def _pixels(self, chart: Chart) -> Floats:
         up = chart.response if self._is_curve else chart.points[1]
         return self.frame.pixels(np.column_stack([chart.points[0], up]))
+
+    def reframed(self) -> None:
+        self._predict()
 
     def pointed(self) -> None:
         self._line.update()

@@ -3,6 +3,7 @@
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
@@ -21,38 +22,38 @@ THICK_INK = 25_000
 
 class Stroke:
     def __init__(self, steps: Integers, pixels: Floats, view: QRectF) -> None:
-        finite = np.isfinite(pixels).all(axis=1)
-        steps, pixels = steps[finite], pixels[finite]
+        if not np.isfinite(pixels).all():
+            finite = np.isfinite(pixels).all(axis=1)
+            steps, pixels = steps[finite], pixels[finite]
         kept = corners(pixels)
-        self._steps, self._pixels = steps[kept], pixels[kept]
+        self._steps, self._pixels = steps[kept], pixels.take(kept, axis=0)
         self._view = view.adjusted(-10, -10, 10, 10)
         pieces, visible = clipped(np.hstack([self._pixels[:-1], self._pixels[1:]]), self._view)
-        returns = np.hypot(*(self._pixels[2:] - self._pixels[:-2]).T)
-        goes = np.hypot(*(self._pixels[1:-1] - self._pixels[:-2]).T)
-        retraces = np.r_[False, returns < np.minimum(RETRACE, goes / 2)]
+        points = _as_complex(self._pixels)
+        returns, goes = np.abs(points[2:] - points[:-2]), np.abs(points[1:-1] - points[:-2])
+        retraces = np.concatenate([[False], returns < np.minimum(RETRACE, goes / 2)])
         if len(pieces) > 1_000:  # an oscillation covers the same pixels again and again
             keys = np.rint(pieces + 16).astype(np.uint16).view(np.uint64).ravel()
             first = np.sort(np.unique(keys, return_index=True)[1])
-            pieces, visible = pieces[first], visible[first]
-        self._pieces, self._ends, self._is_fine = (
-            pieces,
-            self._steps[1:][visible],
-            retraces[visible],
-        )
-        if np.abs(pieces[:, 2:] - pieces[:, :2])[~self._is_fine].sum() > THICK_INK:
+            pieces, visible = pieces.take(first, axis=0), visible[first]
+        self._pieces, self._ends = pieces, self._steps[1:][visible]
+        self._is_fine = retraces[visible]
+        start, end = _as_complex(pieces).reshape(-1, 2).T
+        self._moves = moves = end - start
+        if (np.abs(moves.real) + np.abs(moves.imag)) @ ~self._is_fine > THICK_INK:
             self._is_fine[FIRST_PIECES:] = True
 
     @cached_property
     def along(self) -> Floats:
         """Evenly spaced points on the visible path, for labels to keep clear of."""
-        start, move = self._pieces[:, :2], self._pieces[:, 2:] - self._pieces[:, :2]
-        lengths = np.hypot(*move.T) + 1e-9
+        lengths = np.abs(self._moves) + 1e-9
         reached = np.cumsum(lengths)
         total = float(lengths.sum())
         distances = np.linspace(0, total, min(int(total / 5), 1_000), endpoint=False)
         piece = reached.searchsorted(distances)
         shares = 1 - (reached[piece] - distances) / lengths[piece]
-        return np.asarray(start[piece] + shares[:, None] * move[piece])
+        points = _as_complex(self._pieces)[2 * piece] + shares * self._moves[piece]
+        return np.asarray(points.view(float).reshape(-1, 2))
 
     @property
     def stations(self) -> list[QPointF]:
@@ -106,23 +107,39 @@ def corners(pixels: Floats) -> Integers:
     """Drop the points within a pixel of the one before, then those on a nearly straight course."""
     if len(pixels) < 3:
         return np.arange(len(pixels))
-    cells = np.rint(pixels)
-    apart = np.flatnonzero(np.r_[True, (cells[1:-1] != cells[:-2]).any(axis=1), True])
-    moves = np.diff(pixels[apart], axis=0).view(complex).ravel()
-    turned = np.cumsum(np.abs(np.angle(moves[1:] * moves[:-1].conj()))) // TURN
-    travelled = np.cumsum(np.minimum(np.abs(moves[:-1]), 1e3)) // LONGEST_CHORD
-    kept = np.diff(turned + travelled, prepend=0) > 0
-    return apart[np.r_[True, kept, True]]
+    cells, is_kept = _as_complex(np.rint(pixels)), np.ones(len(pixels), dtype=bool)
+    is_kept[1:-1] = cells[1:-1] != cells[:-2]
+    apart = np.flatnonzero(is_kept)
+    points = _as_complex(pixels)[apart]
+    moves = points[1:] - points[:-1]
+    turned = np.floor(np.abs(np.angle(moves[1:] * moves[:-1].conj())).cumsum() / TURN)
+    travelled = np.floor(np.minimum(np.abs(moves[:-1]), 1e3).cumsum() / LONGEST_CHORD)
+    marks = np.concatenate([[0], turned + travelled])
+    return apart.compress(np.concatenate([[True], marks[1:] > marks[:-1], [True]]))
+
+
+def _as_complex(pixels: Floats) -> NDArray[np.complex128]:
+    """Each x and y as one number, since numpy is slow along rows of two."""
+    return np.ascontiguousarray(pixels, dtype=float).view(np.complex128).ravel()
 
 
 def clipped(pieces: Floats, view: QRectF) -> tuple[Floats, Integers]:
     """The parts of the pieces that are in view, by Liang and Barsky, and which pieces those are."""
+    points = _as_complex(pieces)
+    if len(points) and all(
+        low < each.min() and each.max() < high
+        for each, low, high in (
+            (points.real, view.left(), view.right()),
+            (points.imag, view.top(), view.bottom()),
+        )
+    ):
+        return pieces, np.arange(len(pieces))
     start, move = pieces[:, :2], pieces[:, 2:] - pieces[:, :2]
     divisor = np.where(np.abs(move) < 1e-30, 1e-30, move)
     near = ((view.left(), view.top()) - start) / divisor
     far = ((view.right(), view.bottom()) - start) / divisor
-    enters = np.maximum(np.minimum(near, far).max(axis=1), 0)[:, None]
-    leaves = np.minimum(np.maximum(near, far).min(axis=1), 1)[:, None]
+    enters = np.maximum(np.maximum(*np.minimum(near, far).T), 0)[:, None]
+    leaves = np.minimum(np.minimum(*np.maximum(near, far).T), 1)[:, None]
     visible = np.flatnonzero(enters < leaves)
     start, move, enters, leaves = start[visible], move[visible], enters[visible], leaves[visible]
     return np.hstack([start + enters * move, start + leaves * move]), visible

@@ -51,6 +51,8 @@ class Terrain:
             return
         if self._wanted is None or self._wanted.plane.bearing != plane.bearing:
             self.ground, self._awaited = None, False
+        elif self.ground is None and self._wanted.frame.rect != order.frame.rect:
+            self._awaited = False  # the layout is still settling
         self._wanted = order
         self._layer.update()
         if not (self._awaited and self.surveyor.task):
