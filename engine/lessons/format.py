@@ -91,8 +91,6 @@ def _scene(plain: Plain) -> Scene:
     keys = ["solver" if name == "solvers" else name for name in Scene.__struct_fields__]
     _check_keys(plain, keys, "key")
     fields = dict(plain)
-    if not (fields.get("source") or fields.get("function")):
-        raise InputError('It needs a source, as in source = "penguins", or a function.')
     if isinstance(fields.get("function"), str):
         fields["function"] = {"text": fields["function"]}
     if isinstance(fields.get("source"), str):
@@ -114,6 +112,8 @@ def _scene(plain: Plain) -> Scene:
         source = _converted(fields["source"], Source, "source")
         model = msgspec.to_builtins(preset_model(source.name)) | model
     scene: Scene = _converted(fields | {"model": model}, Scene, "")
+    if not (scene.source.name or scene.function):
+        raise InputError('It needs a source, as in source = "penguins", or a function.')
     if "tolerance" in plain.get("stop", {}) and "rule" not in plain["stop"]:
         raise InputError(
             'stop.tolerance does nothing without a rule. Add rule = "gradient", "step" or "loss", '

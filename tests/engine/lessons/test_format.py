@@ -145,6 +145,7 @@ def test_a_file_of_format_1_keeps_its_meaning():
         ("hours = 10", 'hours = "10"', "model.divide must be a number."),
         (", top = 4", "", "views.bounds needs top"),
         ('name = "./marks.csv"', "", "source needs name"),
+        ('name = "./marks.csv"', 'name = ""', "It needs a source"),
         ('"minmax"', '"minimax"', "model.scale “minimax”. Did you mean “minmax”?"),
         ('"loss"]', '"los"]', "“los”. Did you mean “loss”?"),
         ('"end"]', '"edn"]', "“edn”. Did you mean “end”?"),
