@@ -91,7 +91,7 @@ class Monkey:
         return self.random.choice([*choices] or [None])
 
     def _control(self, *kinds, within=None):
-        top = within or self._front
+        hands.activate(top := within or self._front)  # first, as it lets controls be rebuilt
         found = [each for kind in kinds for each in hands.shown(kind, top) if each.isEnabled()]
         return self._any(each for each in found if each.window() is top)
 
@@ -167,6 +167,7 @@ class Monkey:
 
     def _view(self):
         """The maps and the surface would seldom be reached by chance."""
+        hands.activate(self._front)
         dropdowns = hands.shown(Dropdown, self._front)
         chooser = self._any(each for each in dropdowns if each.accessibleName().endswith(" view"))
         return chooser and self._choose(chooser, VIEWS[self.random.choice(GROUNDS)].title)
