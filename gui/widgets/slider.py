@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QWhe
 from PySide6.QtWidgets import QSizePolicy, QSlider
 
 from engine.pictures.steering import Zone
-from gui.theme import LIGHT, Theme
+from gui.theme import LIGHT, Theme, faded
 
 NOTCHES = 1_000_000
 
@@ -72,7 +72,7 @@ class Slider(QSlider):
         theme, knob = self._theme, self.place_of(self.value() / NOTCHES)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for colour, end in ((theme.rule, self.place_of(1)), (self._colour, knob)):
+            for colour, end in ((faded(theme.quiet, 0.28), self.place_of(1)), (self._colour, knob)):
                 pen = QPen(QColor(colour), 0.6 * self._radius, c=Qt.PenCapStyle.RoundCap)
                 painter.setPen(pen)
                 painter.drawLine(QLineF(self.place_of(0), end))
