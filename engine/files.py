@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -41,10 +42,13 @@ def drafting(path: Path, make_folder: bool = False) -> Iterator[Path]:
 
 
 def _swap(draft: Path, final: Path) -> None:
-    try:
-        draft.replace(final)
-    except PermissionError as error:  # Windows replaces no file that is open
-        raise PermissionError(0, "it is protected, or another program has it open") from error
+    """Windows replaces no file that is open, as it is for a moment when it is scanned or synced."""
+    for pause in (0, 0.01, 0.03, 0.1):
+        time.sleep(pause)
+        with suppress(PermissionError):
+            draft.replace(final)
+            return
+    raise PermissionError(0, "it is protected, or another program has it open")
 
 
 @contextmanager

@@ -48,7 +48,7 @@ def cues(pace: Pace, end: int, seconds: float | None, frames_a_second: int) -> l
 def write_mp4(shots: Shots, path: Path, width: int, height: int) -> None:
     """H.264 in 4:2:0, which every player takes. Its sides must be even."""
     import av
-    from av.video.reformatter import VideoReformatter
+    from av.video.reformatter import Colorspace, VideoReformatter
 
     with (
         av.open(f"file:{path}", "w", format="mp4") as film,
@@ -63,7 +63,7 @@ def write_mp4(shots: Shots, path: Path, width: int, height: int) -> None:
 
         def encode(pixels: Pixels, numbers: range) -> None:
             frame = av.VideoFrame.from_numpy_buffer(pixels, format="bgra")
-            frame = converter.reformat(frame, format="yuv420p", dst_colorspace="ITU709")
+            frame = converter.reformat(frame, format="yuv420p", dst_colorspace=Colorspace.ITU709)
             for number in numbers:
                 frame.pts = number
                 film.mux(stream.encode(frame))

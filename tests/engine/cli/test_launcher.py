@@ -53,8 +53,12 @@ def test_the_bundle_names_its_own_script_and_icon(tmp_path, program):
 
 @pytest.mark.skipif(sys.platform != "win32", reason="it asks the Windows shell")
 def test_the_shortcut_leads_to_the_program(tmp_path):
-    from win32com.client import Dispatch
+    import pythoncom
+    from win32com.shell import shell
 
     launcher.add_launcher(link := tmp_path / "Talweg.lnk")
-    target = Dispatch("WScript.Shell").CreateShortcut(str(link)).TargetPath
-    assert target.endswith("talweg-window.exe")
+    read = pythoncom.CoCreateInstance(
+        shell.CLSID_ShellLink, None, pythoncom.CLSCTX_INPROC_SERVER, shell.IID_IShellLink
+    )
+    read.QueryInterface(pythoncom.IID_IPersistFile).Load(str(link))
+    assert read.GetPath(0)[0].endswith("talweg-window.exe")
