@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.errors import InputError
 from engine.files import replacing
@@ -12,10 +12,11 @@ from engine.own.consent import allow, is_allowed
 from engine.own.solver import own_solver
 from gui.own.source import SourceBox
 from gui.widgets.basics import Caption, Panel, button, column, label, row
+from gui.widgets.keyboard import Dialog
 from gui.workspace import Workspace
 
 
-class Editor(QDialog):
+class Editor(Dialog):
     """Until the user agrees to run the file, it is only for reading. Closing it saves."""
 
     def __init__(self, workspace: Workspace, path: str, window: QWidget) -> None:
@@ -40,7 +41,7 @@ class Editor(QDialog):
         for signal in (workspace.changed, workspace.grew):
             signal.connect(self._follow)
         workspace.restyled.connect(self._dress)
-        workspace.closing.connect(self.reject)
+        workspace.closing.connect(self._leave)
         self.finished.connect(self.deleteLater)
         self._follow()
         if at_fault := re.search(r", line (\d+): ", self.news.text()):
@@ -74,6 +75,10 @@ class Editor(QDialog):
             if self._trouble:
                 return
         super().reject()
+
+    def _leave(self) -> None:
+        """A signal's tie to an override, such as `reject`, would outlast the dialog."""
+        self.reject()
 
     def _agree(self) -> None:
         allow(self.path)
