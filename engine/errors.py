@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+NO_MEMORY = "There isn't enough memory for that. Use fewer rows or features, or a smaller size."
+
 
 class InputError(Exception):
     """Bad input. The message is a plain sentence for the user, with the cause and the remedy."""

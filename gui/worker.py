@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from engine.errors import InputError
+from engine.errors import NO_MEMORY, InputError
 from engine.progress import Cancelled
 
 T = TypeVar("T")
@@ -18,7 +18,7 @@ def in_plain_words(error: BaseException) -> InputError:
     if isinstance(error, InputError):
         return error
     if isinstance(error, MemoryError):
-        return InputError("There isn't enough memory for that. Use fewer rows or features.")
+        return InputError(NO_MEMORY)
     from engine.log import logged
 
     return InputError(f"Something went wrong inside Talweg, but you can carry on. {logged(error)}")

@@ -17,7 +17,7 @@ from engine.cli.options import Parser, Request, request_from, scene_parser
 from engine.cli.own import require_consent, tell_of_files
 from engine.cli.reports import as_json, as_text
 from engine.data.datasets import DATASETS, path_of
-from engine.errors import InputError, unknown
+from engine.errors import NO_MEMORY, InputError, unknown
 from engine.export.iterates import write_iterates, write_trace
 from engine.export.order import Order
 from engine.export.running import worked_out
@@ -61,6 +61,9 @@ def run_command(arguments: list[str], open_window: Callable[[Request], int], dra
         return 2
     except InputError as error:
         print(f"talweg: {error}", file=sys.stderr)
+        return 2
+    except MemoryError:
+        print(f"talweg: {NO_MEMORY}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

@@ -66,7 +66,11 @@ def write_mp4(shots: Shots, path: Path, width: int, height: int) -> None:
             frame = converter.reformat(frame, format="yuv420p", dst_colorspace=Colorspace.ITU709)
             for number in numbers:
                 frame.pts = number
-                film.mux(stream.encode(frame))
+                try:
+                    packets = stream.encode(frame)
+                except av.error.ExternalError:  # it is all that x264 says when memory runs out
+                    raise MemoryError from None
+                film.mux(packets)
 
         waiting: deque[Future[None]] = deque()
         count = 0

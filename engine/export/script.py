@@ -55,7 +55,7 @@ def script_for(run: Run, problem: Fit, table_name: str) -> str:
     model = problem.sample.model
     descends = bool(model.l1) or run.solver.name in ("gradient-descent", "proximal-gradient")
     method = "proximal gradient descent" if model.l1 else "gradient descent"
-    uses_math = problem.design.test.size or model.family in ("probit", "poisson")
+    uses_math = problem.design.test.size or "math." in problem.sample.family.in_numpy
     opening = _filled(
         parts.OPENING,
         title=f"{problem.sample.family.title.capitalize()} regression",
@@ -141,7 +141,7 @@ def _objective(problem: Fit, with_hessian: bool) -> Iterator[str]:
         if strength:
             yield f"\n{name.lower()} = np.full(len(names), {float(strength)!r})\n"
             yield f"{name.lower()}[0] = 0  # the intercept isn't penalized\n" * model.intercept
-    yield _filled(parts.FAMILY, body=parts.FAMILIES[problem.sample.family.name])
+    yield _filled(parts.FAMILY, body=problem.sample.family.in_numpy)
     yield _filled(
         parts.OBJECTIVE + parts.HESSIAN * with_hessian,
         mean=" / len(y)" * (model.loss == "mean"),

@@ -57,23 +57,6 @@ def by_row(z, y):
 $body
 '''
 
-FAMILIES = {
-    "logistic": """\
-    p = np.exp(-np.logaddexp(0, -z))  # 1 / (1 + exp(-z)), which can't overflow
-    return np.logaddexp(0, z) - y * z, p - y, p * (1 - p)""",
-    "probit": """\
-    sign = 2 * y - 1
-    margin = np.maximum(sign * z, -37)  # beyond this, the probability underflows
-    p = np.vectorize(math.erfc)(-margin / math.sqrt(2)) / 2  # of the row's own class
-    hazard = np.exp(-(margin**2) / 2) / math.sqrt(2 * math.pi) / p
-    return -np.log(p), -sign * hazard, hazard * (hazard + margin)""",
-    "poisson": """\
-    mean = np.exp(z)
-    return mean - y * z + np.vectorize(math.lgamma)(y + 1), mean - y, mean""",
-    "linear": """\
-    return (z - y) ** 2 / 2, z - y, np.ones(len(y))""",
-}
-
 OBJECTIVE = """
 
 def loss(beta):

@@ -38,6 +38,12 @@ class Family:
     """For each y, the sign of the infinity at which its loss is least, or 0 if it is at none."""
     most_weight: Callable[[Floats], float]
     """The largest second derivative that a row has, or that it has near a fit of these y."""
+    in_numpy: str
+    """For a student's script: a function's body that returns each row's loss and derivatives."""
+    curve_title: str = "The model’s curve"
+    predictor_title: str = "linear predictor"
+    ratio_title: str = ""
+    """What e to the power of a coefficient is called, where it means something."""
     constant: Callable[[Floats], float] = lambda y: 0.0
     """The part of the summed loss that `row_losses` leaves out, since it doesn't depend on z."""
     least_loss: Callable[[Floats], float] = lambda y: 0.0

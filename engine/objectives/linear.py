@@ -20,6 +20,9 @@ def squared_losses(z: Floats, y: Floats, slopes: Floats, weights: Floats) -> flo
     return total
 
 
+IN_NUMPY = """\
+    return (z - y) ** 2 / 2, z - y, np.ones(len(y))"""
+
 LINEAR = Family(
     title="linear",
     predicts="numbers",
@@ -28,4 +31,7 @@ LINEAR = Family(
     link=lambda mean: mean,
     escape=np.zeros_like,
     most_weight=lambda y: 1.0,
+    in_numpy=IN_NUMPY,
+    curve_title="Observed and predicted",
+    predictor_title="predicted",
 )

@@ -43,6 +43,10 @@ def _excess(terms: Floats) -> float:
     return excess
 
 
+IN_NUMPY = """\
+    p = np.exp(-np.logaddexp(0, -z))  # 1 / (1 + exp(-z)), which can't overflow
+    return np.logaddexp(0, z) - y * z, p - y, p * (1 - p)"""
+
 LOGISTIC = Family(
     title="logistic",
     predicts="classes",
@@ -51,4 +55,8 @@ LOGISTIC = Family(
     link=lambda p: math.log(p) - math.log1p(-p),
     escape=lambda y: 2 * y - 1,
     most_weight=lambda y: 0.25,
+    in_numpy=IN_NUMPY,
+    curve_title="Logistic curve",
+    predictor_title="log-odds",
+    ratio_title="odds ratio",
 )

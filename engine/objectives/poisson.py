@@ -35,6 +35,10 @@ def _least_loss(y: Floats) -> float:
     return float(np.sum(counts - counts * np.log(counts))) + _log_factorials(y)
 
 
+IN_NUMPY = """\
+    mean = np.exp(z)
+    return mean - y * z + np.vectorize(math.lgamma)(y + 1), mean - y, mean"""
+
 POISSON = Family(
     title="Poisson",
     predicts="counts",
@@ -46,4 +50,8 @@ POISSON = Family(
     is_bounded=False,
     constant=_log_factorials,
     least_loss=_least_loss,
+    in_numpy=IN_NUMPY,
+    curve_title="Exponential curve",
+    predictor_title="linear predictor (log of the mean count)",
+    ratio_title="rate ratio",
 )

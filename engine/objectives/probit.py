@@ -62,6 +62,13 @@ def _expected_weights(z: Floats) -> Floats:
     return np.exp(-z * z - 2 * LOG_ROOT_TWO_PI - log_ndtr(z) - log_ndtr(-z))
 
 
+IN_NUMPY = """\
+    sign = 2 * y - 1
+    margin = np.maximum(sign * z, -37)  # beyond this, the probability underflows
+    p = np.vectorize(math.erfc)(-margin / math.sqrt(2)) / 2  # of the row's own class
+    hazard = np.exp(-(margin**2) / 2) / math.sqrt(2 * math.pi) / p
+    return -np.log(p), -sign * hazard, hazard * (hazard + margin)"""
+
 PROBIT = Family(
     title="probit",
     predicts="classes",
@@ -71,4 +78,7 @@ PROBIT = Family(
     escape=lambda y: 2 * y - 1,
     most_weight=lambda y: 1.0,
     expected_weights=_expected_weights,
+    in_numpy=IN_NUMPY,
+    curve_title="Probit curve",
+    predictor_title="linear predictor (z-score)",
 )

@@ -66,7 +66,7 @@ class Presenter(QObject):
             return Command("Present", title, keys, act, lambda: self.screen is not None)
 
         return [
-            Command("Present", "Present, or stop", "F5|Shift+F5", self.toggle),
+            Command("Present", "Present, or stop", "F5|Shift+F5|Ctrl+Return", self.toggle),
             Command("Present", "Next stop", "PgDown", partial(self._click, self.clicker.forward)),
             Command("Present", "Previous stop", "PgUp", partial(self._click, self.clicker.back)),
             Command("Present", "Reset the scene", "R", self.reset),
@@ -106,7 +106,7 @@ class Presenter(QObject):
             self.console.began = time.monotonic()
         self.screen, self._awaits_a_screen = self._best_screen(), False
         projection = self.projection
-        projection.hide()
+        projection.withdraw()
         projection.setScreen(self.screen)
         projection.setGeometry(self.screen.geometry())
         projection.showFullScreen()
@@ -119,7 +119,7 @@ class Presenter(QObject):
             self.screen = None
             self._blank(False)
             self.projection.veil.spotlight(False)
-            self.projection.hide()
+            self.projection.withdraw()
             self._window.activateWindow()
             self._window.setFocus()
             self.switched.emit()

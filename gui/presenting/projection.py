@@ -42,6 +42,11 @@ class Projection(QMainWindow):
         self._workspace.restyled.connect(self._dress)
         course.changed.connect(self._follow_scene)
 
+    def withdraw(self) -> None:
+        """Hidden while it fills the screen, it would leave a black Space on a Mac."""
+        self.setWindowState(Qt.WindowState.WindowNoState)
+        self.hide()
+
     def zoom(self, by: int) -> None:
         self._zoom = min(max(self._zoom + by, 0), len(ZOOMS) - 1)
         self._dress()

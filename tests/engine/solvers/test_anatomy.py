@@ -51,7 +51,7 @@ def problem_named(name):
 
 def check(run, k):
     """The step's parts add up to the move in the trace, and every sentence has its numbers."""
-    formula, phases, _ = run.explain(k)
+    formula, phases, *_ = run.explain(k)
     for phase in phases:
         assert phase.sentence.endswith(".") and not NO_NUMBER.search(phase.sentence)
     assert all(map(math.isfinite, formula.numbers.values()))
