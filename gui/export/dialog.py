@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFileDialog, QFormLayout, QLineEdit, QProgressBar, QWidget
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QProgressBar, QWidget
 
 from engine.errors import InputError
 from engine.export.order import FIGURES, FILMS, Order, parse_size
@@ -19,6 +19,7 @@ from gui.export.exporter import Exporter
 from gui.lessons.folder import usual_folder
 from gui.widgets.basics import button, column, explained, holding, label, row
 from gui.widgets.dropdown import Dropdown, Menu
+from gui.widgets.files import ask_to_save
 from gui.widgets.keyboard import Dialog
 
 HANDOUT = "handout.pdf"
@@ -135,13 +136,7 @@ class ExportDialog(Dialog):
         name = "-".join([*words, ending or f"{self.view or 'slide'}{self.kind}"]).lower()[-80:]
         path = (self._folder or usual_folder(self.exporter.course)) / name
         if self._attempt(lambda: self._order(path)):  # a mistake is said before a name is asked for
-            dialog = QFileDialog(self, "Export", filter=f"{KINDS[self.kind]} (*{path.suffix})")
-            dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-            dialog.setDefaultSuffix(path.suffix)
-            dialog.selectFile(str(path.absolute()))
-            dialog.fileSelected.connect(self._save)
-            dialog.finished.connect(dialog.deleteLater)
-            dialog.open()
+            ask_to_save(self, "Export", path, f"{KINDS[self.kind]} (*{path.suffix})", self._save)
 
     def _save(self, name: str) -> None:
         self._folder = Path(name).parent

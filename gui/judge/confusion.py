@@ -16,7 +16,7 @@ class Calls(TableCard):
     def __init__(self, judge: Judge) -> None:
         self.cutoff, self.slider = label(style="small"), Slider(0.85)
         explained(self.slider, "Cutoff", "Rows with a probability above this are called positive")
-        super().__init__("Accuracy", "Confusion matrix", row(self.cutoff, (self.slider, 1)))
+        super().__init__("Accuracy", "Confusion matrix", row(self.cutoff, (self.slider, 999), None))
         self._judge = judge
         self.slider.slid.connect(judge.cut_at)
         judge.changed.connect(self._show)

@@ -5,13 +5,14 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.lessons.lesson import Lesson
 from engine.lessons.store import SUFFIX
 from gui.lessons.folder import usual_folder
 from gui.lessons.keeper import Keeper
 from gui.widgets.field import Field
+from gui.widgets.files import ask_to_save
 from gui.widgets.question import Question
 
 Act = Callable[[], object]
@@ -101,13 +102,14 @@ class Filing:
             Question(self._window, question, why, answers).open()
 
     def _browse(self, then: Act) -> None:
-        dialog = QFileDialog(self._window, "Save the lesson", "", f"Lessons (*{SUFFIX})")
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix(SUFFIX[1:])
-        dialog.selectFile(str(self._keeper.path or self._suggestion()))
-        dialog.fileSelected.connect(lambda name: self._write_as(then, Path(name)))
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
+        path, kinds = self._keeper.path or self._suggestion(), f"Lessons (*{SUFFIX})"
+        ask_to_save(
+            self._window,
+            "Save the lesson",
+            path,
+            kinds,
+            lambda name: self._write_as(then, Path(name)),
+        )
 
     def _suggestion(self) -> Path:
         words = re.findall(r"\w+", self._course.lesson.title[:60].lower())

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QGridLayout, QSizePolicy, QWidget
 
 from engine.errors import counted
 from engine.lessons.store import BUILT_IN, open_lesson, path_of_lesson
+from gui.style import RIM
 from gui.theme import Theme
 from gui.widgets.basics import explained
 from gui.widgets.keyboard import Dialog
@@ -89,12 +90,16 @@ class LessonCard(QAbstractButton):
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, pad = self._theme, self._theme.px(PAD)
         inside = self.rect().adjusted(pad, pad // 2, -pad, -pad // 2)
-        edge = theme.ink if self.hasFocus() else theme.quiet if self.underMouse() else theme.rule
+        edge = theme.quiet if self.underMouse() else theme.rule
+        edge, width = (
+            (theme.positive.colour, theme.px(0.15)) if self.hasFocus() else (edge, theme.px(RIM))
+        )
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(QColor(edge), 1 + self.hasFocus()))
+            painter.setPen(QPen(QColor(edge), width))
             painter.setBrush(QColor(theme.card))
-            painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), pad / 2, pad / 2)
+            box = QRectF(self.rect()).adjusted(width, width, -width, -width)
+            painter.drawRoundedRect(box, pad / 2, pad / 2)
             self._draw_thumbnail(painter, inside.adjusted(0, 0, 0, -theme.px(WORDS + 0.2)))
             inside.setTop(inside.bottom() - theme.px(WORDS))
             self._write(painter, inside)

@@ -3,12 +3,11 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog
-
 from engine.lessons.store import Mismatch, mismatches
 from gui.lessons.keeper import Keeper
 from gui.panels.banner import Banner
 from gui.panels.opening import TABLES
+from gui.widgets.files import ask_to_open
 
 
 class TableNotice(Banner):
@@ -53,11 +52,7 @@ class TableNotice(Banner):
 
     def _browse(self) -> None:
         folder, title = (self._keeper.path or Path()).parent, f"Find {Path(self._table).name}"
-        dialog = QFileDialog(self.window(), title, str(folder), TABLES)
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-        dialog.fileSelected.connect(partial(self._relink, self._table))
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
+        ask_to_open(self.window(), title, folder, TABLES, partial(self._relink, self._table))
 
     def _relink(self, old: str, new: str) -> None:
         self._course.find_table(old, str(Path(new)))

@@ -38,6 +38,7 @@ class Form(Panel):
         self.workspace = workspace
         self.box = column()
         self.setLayout(self.box)
+        self.titles: dict[str, Caption] = {}
         self._shows: list[Fact[object]] = []
         workspace.changed.connect(self.refresh)
 
@@ -60,7 +61,7 @@ class Form(Panel):
         return self.workspace.fitted if self.needs_a_table else self.workspace.results
 
     def add(self, title: str, control: QWidget, beside: bool = False) -> None:
-        name = Caption(title, "quiet")
+        self.titles[title] = name = Caption(title, "quiet")
         self.box.addLayout(row((name, 1), (control, 1)) if beside else column(name, control, gap=2))
 
     def menu(

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QObject, Signal
-from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from engine.data.datasets import DATASETS
 from engine.errors import InputError
@@ -16,6 +16,7 @@ from engine.scene import Entry, Source
 from gui.errands import Errands
 from gui.own.files import SolverFiles
 from gui.widgets.dropdown import Menu
+from gui.widgets.files import ask_to_open
 from gui.workspace import Workspace
 
 FIRST_FORMULA = "x^2 + 3y^2"
@@ -48,12 +49,9 @@ class Opener(QObject):
             self._workspace.open(Source(path))
 
     def browse(self) -> None:
-        folder = str(self._folder())
-        dialog = QFileDialog(self._window, "Open a table or a lesson", folder, EITHER)
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-        dialog.fileSelected.connect(self.open_path)
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
+        ask_to_open(
+            self._window, "Open a table or a lesson", self._folder(), EITHER, self.open_path
+        )
 
     def can_take(self, data: QMimeData) -> bool:
         return any(url.isLocalFile() for url in data.urls())

@@ -35,11 +35,7 @@ class TableForm(Form):
         super().__init__(workspace)
         self.rows = self.remark(_rows)
         self.reading = self.remark(_reading)
-        self.follow(self._show_table)
         self.target = self.menu("Predict", _target, self._fill_target, "The target and its classes")
-        self.remark(
-            lambda results: "This target is a guess: check it." * results.fit.sample.guessed
-        )
         self.features = self.menu("From", _features, self._fill_features, "The features")
         self.scale = self.choice(
             "Scaling",
@@ -52,6 +48,7 @@ class TableForm(Form):
         self.remedy = button("Add a penalty", workspace.penalize, "link", "Give the loss a minimum")
         self.box.addLayout(row((self.condition, 1), self.remedy))
         self.remedy.hide()
+        self.follow(self._show_table)
         self.follow(self._show_condition)
 
     def _show_condition(self, results: Results) -> None:
@@ -62,6 +59,8 @@ class TableForm(Form):
         self.remedy.setVisible(not problem.reference.exists)
 
     def _show_table(self, results: Results) -> None:
+        guess = " (a guess: check it)" * results.fit.sample.guessed
+        self.titles["Predict"].show_text(f"Predict{guess}", steady=True)
         explained(self.reading, "How it was read", " ".join(results.fit.sample.table.notes))
         explained(self.rows, "Rows", " ".join(results.fit.notes))
 
