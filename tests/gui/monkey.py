@@ -41,6 +41,7 @@ MOST_GROWTH = 0.10
 
 
 def census(window=None):
+    print(f"A census after {sum(os.times()[:4]):.0f} s of processor time", flush=True)
     QPixmapCache.clear()
     gc.collect()
     hands.wait()
@@ -55,8 +56,8 @@ def go_on(session, count):
         session.act()
         if number % 20 == 0:
             session.await_answer()
-        if number % 100 == 0:
-            session.rest(1)
+        if number % 150 == 0:
+            session.rest(0.5)
             gc.collect()
 
 

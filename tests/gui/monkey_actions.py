@@ -30,15 +30,15 @@ from gui.widgets.slider import Slider
 from tests.engine.fits import DATA, PUBLIC, simulated, write_table
 from tests.gui import monkey_hands as hands
 
-WEIGHTS = {"key": 24, "dropdown": 16, "click": 12, "drag": 12, "type": 7, "wheel": 4, "view": 4}
-WEIGHTS |= {"undo": 4, "command": 3, "open": 3, "switch": 1, "lesson": 1, "present": 2}
-WEIGHTS |= {"resize": 1, "save": 0.7, "export": 0.3}
+WEIGHTS = {"key": 36, "dropdown": 14, "click": 12, "drag": 8, "type": 5, "wheel": 4, "view": 3}
+WEIGHTS |= {"undo": 4, "command": 3, "open": 2, "switch": 1, "lesson": 1, "present": 2}
+WEIGHTS |= {"resize": 0.5, "save": 0.5, "export": 0.15}
 NUMBERS = ["0", "1", "2", "3", "0.2", "0.5", "-3", "50", "1e-9", "1e9", "1e300", "x", "nan", "1000"]
 FORMULAS = ["x^2", "x+y", "ln x + y^2", "|x|+|y|", "1/x", "tan(xy)", "a x^2 - y^2", "0x", "x^("]
 WORDS = ["{steps}", r"$\alpha$", r"$\frac{$", "<b>x</b>", "{best x}", "0 5 end", "{loss 3@2}"]
 KEYS = ["Space", "Right", "Right", "Left", "Home", "End", "PgDown", "PgDown", "PgUp", "Esc", "Tab"]
 KEYS += [*"ZFPHNRTBSG12+-[]", *(f"Ctrl+{key}" for key in (*"KUD1223V", "Up", "PgDown", "PgUp"))]
-SIZES = [(860, 560), (1024, 740), (1280, 800), (900, 1100), (1920, 1040)]
+SIZES = [(860, 560), (1024, 740), (1280, 800), (900, 1100)] * 2 + [(1920, 1040)]
 CELLS = ["a\tb\tpassed\n1\t2\tno\n2\t1\tyes\n3\t5\tno\n4\t3\tyes\n5\t4\tno", "one line", "a\n\n"]
 LONG_RUN = """format = 1
 [[scene]]
@@ -74,7 +74,7 @@ class Monkey:
         return name, what
 
     def pause(self):
-        hands.wait(self.random.choice([0, 0, 0.005, 0.03]))
+        hands.wait(self.random.choice([0, 0, 0, 0.02]))
         self._look()
 
     def put_dialogs_away(self):
@@ -151,7 +151,7 @@ class Monkey:
         return key
 
     def _undo(self):
-        keys = self.random.choices(["Ctrl+Z", "Ctrl+Z", "Ctrl+Y"], k=self.random.randint(1, 3))
+        keys = self.random.choices(["Ctrl+Z", "Ctrl+Z", "Ctrl+Y"], k=self.random.randint(1, 2))
         for key in keys:
             hands.press(self._front, key)
         return keys
@@ -194,7 +194,7 @@ class Monkey:
     def _drag(self):
         if not (control := self._control(self.random.choice([Plot, Plot, Slider]))):
             return None
-        name, points = control.accessibleName(), [self._spot(control) for _ in range(4)]
+        name, points = control.accessibleName(), [self._spot(control) for _ in range(3)]
         if isinstance(control, PlanePlot) and control.plane and self.random.random() < 0.6:
             start = control._start_pixels(self.window.workspace.results)[0].clip(0, 4_000)
             points[0] = (QPointF(*start.tolist()) + control.box.pos()).toPoint()
