@@ -7,12 +7,10 @@ from PySide6.QtGui import QColor, QFontDatabase, QPalette
 from PySide6.QtWidgets import QWidget
 
 from engine.data.datasets import RESOURCES
-from gui.theme import Theme
+from gui.theme import Theme, faded
 
-RIM = 0.055
-"""The ems of the thinnest line."""
 SIZES = {"hair": 0.12, "tiny": 0.25, "gap": 0.42, "pad": 0.65, "knob": 0.85, "small": 0.9}
-SIZES |= {"em": 1, "title": 1.15, "large": 1.3, "line": 1.45, "rim": RIM}
+SIZES |= {"em": 1, "title": 1.15, "large": 1.3, "line": 1.45}
 
 
 @cache
@@ -35,7 +33,8 @@ def dress(window: QWidget, theme: Theme) -> None:
     window.setPalette(palette)
     sizes = {name: f"{theme.px(ems)}px" for name, ems in SIZES.items()}
     sizes |= {name: f"{theme.text_px(SIZES[name])}px" for name in ("knob", "small")}
+    sizes["rim"] = f"{theme.hair}px"
+    faint = faded(theme.quiet, 0.5).name(QColor.NameFormat.HexArgb)
     icons = (RESOURCES / "icons").as_posix()
-    text = (RESOURCES / "style.qss").read_text(encoding="utf-8")
-    sheet = Template(text.replace(" 1px", " $rim"))  # or every line would vanish at 4K
-    window.setStyleSheet(sheet.substitute(vars(theme) | sizes, icons=icons))
+    sheet = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
+    window.setStyleSheet(sheet.substitute(vars(theme) | sizes, icons=icons, faint=faint))

@@ -69,7 +69,7 @@ class Theme:
     @property
     def hair(self) -> int:
         """The width of the finest line."""
-        return self.px(0.05)
+        return self.px(0.055)
 
     def font(self, ems: float = 1.0, bold: bool = False) -> QFont:
         font = QFont("Inter")

@@ -120,7 +120,7 @@ class Window(QMainWindow):
         notices = desk.recovery.notice, desk.tables, self.own_notice
         body.setLayout(row(self.sidebar, (column(*notices, (pages, 1)), 1)))
         self.setCentralWidget(holding(column(self.header, (body, 1), self.timeline, gap=0)))
-        self.setMinimumSize(860, 560)
+        self.setMinimumSize(860, 460)
 
     def _commands(self) -> list[Command]:
         playback, explainer = self.workspace.playback, self.workspace.explainer

@@ -11,8 +11,6 @@ from engine.errors import listing
 from engine.fit import Fit
 
 UPPER_QUANTILE = 0.975
-RATIOS = {"logistic": "odds ratio", "poisson": "rate ratio"}
-"""What e to the power of a coefficient is called, where it means something."""
 
 
 class Inference(NamedTuple):
@@ -44,7 +42,7 @@ def infer(problem: Fit) -> Inference:
         tails = special.ndtr(-np.abs(statistics))
         reach = errors * float(special.ndtri(UPPER_QUANTILE))
     is_slope = np.array([bool(term.factors) for term in problem.design.terms])
-    has_ratio = is_slope & np.isfinite(errors) & (family.name in RATIOS)
+    has_ratio = is_slope & np.isfinite(errors) & bool(family.ratio_title)
     with np.errstate(over="ignore"):
         ratios = np.where(has_ratio, np.exp(estimates), np.nan)
     lows, highs, caveat = estimates - reach, estimates + reach, " ".join(_caveats(problem))

@@ -15,7 +15,6 @@ from gui.plots.axis import whole_marks
 from gui.plots.card import Card
 from gui.plots.marks import draw_tag
 from gui.plots.plot import Plot
-from gui.style import RIM
 from gui.theme import faded
 from gui.widgets.basics import explained
 from gui.widgets.dropdown import Dropdown, Menu
@@ -88,7 +87,7 @@ class HistogramView(Plot):
     def _draw_bars(self, painter: QPainter) -> None:
         if self.histogram:
             frame = self.frame
-            painter.setPen(QPen(QColor(self.theme.rule), self.theme.px(RIM)))
+            painter.setPen(QPen(QColor(self.theme.rule), self.theme.hair))
             for count, _ in self.y_marks:
                 y = round(frame.point(frame.bounds.left, count).y()) - 0.5
                 painter.drawLine(QLineF(0, y, frame.width, y))

@@ -17,7 +17,6 @@ from gui.explore.bars import badges_of, bounds_of, draw_bars, draw_key, marker_o
 from gui.plots.axis import Axis, Marks
 from gui.plots.frame import Frame
 from gui.plots.marks import draw_markers
-from gui.style import RIM
 from gui.theme import Badge, Theme, faded
 from gui.widgets.paper import takes_stamps
 
@@ -52,7 +51,7 @@ class Matrix:
         for across, up in self.panels():
             box = self.box((across, up))
             painter.setPen(
-                QPen(QColor(theme.rule), theme.px(RIM)) if across <= up else Qt.PenStyle.NoPen
+                QPen(QColor(theme.rule), theme.hair) if across <= up else Qt.PenStyle.NoPen
             )
             painter.setBrush(QColor(theme.card) if across <= up else faded(theme.hover, 0.6))
             painter.drawRoundedRect(box.adjusted(0.5, 0.5, -0.5, -0.5), corner, corner)

@@ -11,7 +11,6 @@ from gui.plots.frame import Frame
 from gui.plots.labels import Labels
 from gui.plots.marks import draw_markers
 from gui.plots.stroke import draw_pieces
-from gui.style import RIM
 from gui.theme import Badge, Theme, faded
 
 FEW_ROWS = 300
@@ -51,7 +50,7 @@ def draw_ticks(
     for badge, own, top in classes:
         x = np.unique(pixels[own, 0].round()) + 0.5
         tops = np.full(len(x), top)
-        painter.setPen(QPen(faded(badge.colour, 0.7), theme.px(RIM)))
+        painter.setPen(QPen(faded(badge.colour, 0.7), theme.hair))
         draw_pieces(painter, np.c_[x, tops, x, tops + length])
 
 
@@ -61,9 +60,9 @@ def draw_cutoff(
     """Returns the labels so far, for others to keep clear of."""
     knob = QPointF(frame.width - 0.5 * theme.em, crossing.y())
     line = np.linspace((0, knob.y()), (knob.x(), knob.y()), 100)
-    painter.setPen(QPen(faded(theme.quiet, 0.6), theme.px(RIM), Qt.PenStyle.DashLine))
+    painter.setPen(QPen(faded(theme.quiet, 0.6), theme.hair, Qt.PenStyle.DashLine))
     painter.drawLine(QLineF(crossing.x(), 0, crossing.x(), frame.height))
-    painter.setPen(QPen(QColor(theme.ink), theme.px(RIM), Qt.PenStyle.DashLine))
+    painter.setPen(QPen(QColor(theme.ink), theme.hair, Qt.PenStyle.DashLine))
     painter.drawLine(QPointF(0, knob.y()), knob)
     draw_markers(painter, line[-1:], Badge(theme.card, "circle"), 0.42 * theme.em, theme.ink)
     between_ticks = frame.rect.adjusted(0, TICK * theme.em, 0, -TICK * theme.em)

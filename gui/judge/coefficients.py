@@ -10,7 +10,6 @@ from PySide6.QtGui import QFontMetrics, QResizeEvent
 
 from engine.arrays import Floats
 from engine.fit import Fit
-from engine.judging.inference import RATIOS
 from engine.judging.judgement import Judgement
 from engine.pictures.titles import column_title
 from gui.judge.judge import Judge
@@ -143,7 +142,7 @@ def _columns(judgement: Judgement, theme: Theme) -> Iterator[Column]:
         ("\np", inference.p_values, 2),
         ("95% CI\nfrom", inference.lows, 4),
         ("95% CI\nto", inference.highs, 4),
-        (RATIOS.get(family.name, "").replace(" ", "\n"), inference.ratios, 4),
+        (family.ratio_title.replace(" ", "\n"), inference.ratios, 4),
     ):
         if not np.isnan(values).all():
             cell = partial(_p_value if values is inference.p_values else _figure, values, digits)

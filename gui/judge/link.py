@@ -16,17 +16,8 @@ from gui.plots.marks import draw_markers, draw_tag
 from gui.plots.plot import Plot
 from gui.plots.scatter import nearest
 from gui.plots.stroke import draw_line
-from gui.style import RIM
 from gui.theme import faded
 from gui.widgets.dropdown import Dropdown, Menu
-
-CURVES = {
-    "logistic": ("Logistic curve", "log-odds"),
-    "probit": ("Probit curve", "linear predictor (z-score)"),
-    "poisson": ("Exponential curve", "linear predictor (log of the mean count)"),
-    "linear": ("Observed and predicted", "predicted"),
-}
-"""For each family, the card's title and the name of z."""
 
 
 class LinkView(Plot):
@@ -85,7 +76,7 @@ class LinkView(Plot):
             self.margins.update()
             return
         sample = link.rows.problem.sample
-        title, across = CURVES[sample.family.name]
+        title, across = sample.family.curve_title, sample.family.predictor_title
         self.card.title.show_text(title)
         self.judged.show_text("test rows" if link.rows.test else "training rows")
         self.judged.setVisible(sample.train_count < len(sample.rows))
@@ -110,7 +101,7 @@ class LinkView(Plot):
         judgement, frame, theme = self._judge.judgement, self.frame, self.theme
         if not judgement:
             return
-        painter.setPen(QPen(faded(theme.rule, 0.8), theme.px(RIM)))
+        painter.setPen(QPen(faded(theme.rule, 0.8), theme.hair))
         for place, _ in self.y_marks:
             y = round(frame.point(0, place).y()) + 0.5
             painter.drawLine(QLineF(0, y, frame.width, y))

@@ -15,7 +15,6 @@ from gui.plots.labels import Labels
 from gui.plots.marks import draw_markers
 from gui.plots.plot import Plot
 from gui.plots.stroke import draw_line
-from gui.style import RIM
 from gui.theme import Badge, faded
 from gui.widgets.basics import Caption, explained
 
@@ -68,9 +67,9 @@ class Roc(Plot):
             self.frame,
             self.theme,
         )
-        painter.setPen(QPen(QColor(theme.rule), theme.px(RIM)))
+        painter.setPen(QPen(QColor(theme.rule), theme.hair))
         painter.drawRect(frame.box(Bounds(0, 1, 0, 1)).toRect())
-        painter.setPen(QPen(QColor(theme.quiet), theme.px(RIM), Qt.PenStyle.DashLine))
+        painter.setPen(QPen(QColor(theme.quiet), theme.hair, Qt.PenStyle.DashLine))
         painter.drawLine(frame.point(0, 0), frame.point(1, 1))
         if not (judgement and ranking):
             return

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QAbstractButton, QGridLayout, QSizePolicy, QWidget
 
 from engine.errors import counted
 from engine.lessons.store import BUILT_IN, open_lesson, path_of_lesson
-from gui.style import RIM
 from gui.theme import Theme
 from gui.widgets.basics import explained
 from gui.widgets.keyboard import Dialog
@@ -92,7 +91,7 @@ class LessonCard(QAbstractButton):
         inside = self.rect().adjusted(pad, pad // 2, -pad, -pad // 2)
         edge = theme.quiet if self.underMouse() else theme.rule
         edge, width = (
-            (theme.positive.colour, theme.px(0.15)) if self.hasFocus() else (edge, theme.px(RIM))
+            (theme.positive.colour, theme.px(0.15)) if self.hasFocus() else (edge, theme.hair)
         )
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)

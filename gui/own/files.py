@@ -6,13 +6,14 @@ from pathlib import Path
 
 from msgspec.structs import replace
 from PySide6.QtCore import QStandardPaths
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.errors import InputError
 from engine.lessons.lesson import with_table
 from engine.own.consent import allow, is_shipped
 from engine.own.template import TEMPLATE, write_copy
 from engine.scene import MOST_SOLVERS, Entry
+from gui.widgets.files import ask_to_open, ask_to_save
 from gui.workspace import Workspace
 
 PYTHON = "Python files (*.py)"
@@ -30,11 +31,7 @@ class SolverFiles:
         self._copy("Save your solver", TEMPLATE, "my_solver", begin)
 
     def browse(self) -> None:
-        dialog = QFileDialog(self._window, "Open a solver file", str(self._folder()), PYTHON)
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-        dialog.fileSelected.connect(self.race)
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
+        ask_to_open(self._window, "Open a solver file", self._folder(), PYTHON, self.race)
 
     def race(self, path: str) -> None:
         workspace, path = self._workspace, str(Path(path).absolute())
@@ -76,15 +73,9 @@ class SolverFiles:
             self._workspace.attempt(lambda: then(str(write_copy(Path(name), original))))
 
         names = (f"{stem}{f'_{n}' * (n > 1)}.py" for n in range(1, 100))
-        paths = (self._folder() / name for name in names)
-        dialog = QFileDialog(self._window, title, "", PYTHON)
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)  # it is refused, not offered
-        dialog.setDefaultSuffix("py")
-        dialog.selectFile(str(next((each for each in paths if not each.exists()), "")))
-        dialog.fileSelected.connect(write)
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
+        paths = [*map(self._folder().joinpath, names)]
+        free = next((each for each in paths if not each.exists()), paths[0])
+        ask_to_save(self._window, title, free, PYTHON, write, replaces=False)
 
     def _folder(self) -> Path:
         own = (entry.name for entry in self._workspace.scene.solvers if entry.is_own)

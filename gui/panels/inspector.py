@@ -55,6 +55,7 @@ class Inspector(Panel):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
         workspace.changed.connect(self._turn)
         workspace.explainer.changed.connect(self._offer_to_reveal)
+        self._turn()  # now, or the plots would be laid out twice
 
     def _offer_to_reveal(self) -> None:
         self.reveal.setVisible(self._workspace.explainer.is_hidden)

@@ -79,7 +79,7 @@ class Timeline(Panel):
         self.total = Caption(style="strong")
         self.slider = explained(Slider(size=1.3, marked=True), "Timeline", "Drag to any step")
         self.slider.setProperty(LEAVES_KEYS, True)
-        self.slider.slid.connect(lambda share: playback.go_to(self._pace.step_at(share)))
+        self.slider.slid.connect(lambda share: playback.scrub_to(self._pace.step_at(share)))
         self.speed = Dropdown("Speed", self._fill_speeds, "The speed of playback (] and [)")
         counter = label("Step", "strong"), self.step, self.total
         self.setLayout(

@@ -1,5 +1,6 @@
 """How the run in focus ended and why, with each remedy as a button."""
 
+import re
 from functools import partial
 
 from PySide6.QtCore import QRectF
@@ -53,6 +54,7 @@ class Verdict(Panel):
         else:
             status = self._workspace.status_of(run).capitalize()
             text = f"{status} at step {run.trace.last:,}. {results.problem.diagnosis or ''}"
+        text = re.sub(r"((?<=[ (])|(?<=\de))-(?=\d)", "−", text)
         name, theme = results.focus_label, self._workspace.theme
         self.text = (text if text.startswith(f"{name},") else f"{name}: {text}").strip()
         lines = 2 if theme.em > 15 else 3

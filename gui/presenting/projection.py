@@ -14,6 +14,7 @@ from gui.slides.viewpoint import Viewpoint
 from gui.style import dress
 from gui.theme import THEMES, for_a_hall
 from gui.widgets.basics import Panel, column
+from gui.widgets.keyboard import TabOrder
 
 ZOOMS = (0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.35, 1.5)
 
@@ -26,7 +27,7 @@ class Projection(QMainWindow):
         self.setWindowTitle("Talweg – presenting")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._course, self._workspace, self._place = course, course.workspace, course.place
-        self._zoom = ZOOMS.index(1.0)
+        self._zoom, self._tabs = ZOOMS.index(1.0), TabOrder(self)
         self.viewpoint = Viewpoint(self._workspace, self._workspace.theme)
         self.slide = Slide(self.viewpoint.as_workspace)
         self.foot = Foot(self.viewpoint.as_workspace, course)
@@ -68,6 +69,9 @@ class Projection(QMainWindow):
         if theme != self.viewpoint.theme:
             dress(self, theme)
             self.viewpoint.restyle(theme)
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return self._tabs.move(forward)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.veil.setGeometry(self.rect())

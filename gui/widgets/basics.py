@@ -1,6 +1,7 @@
 """Labels, buttons and boxes, made in one line. Whatever they are given is shown as plain text."""
 
 import html
+import sys
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -24,6 +25,7 @@ Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 
 def explained(widget: W, name: str, tip: str = "") -> W:
     widget.setAccessibleName(name)
+    tip = tip.replace("Ctrl+", "⌘") if sys.platform == "darwin" else tip
     widget.setToolTip(f"<qt>{html.escape(tip or name)}</qt>")
     return widget
 

@@ -15,8 +15,11 @@ def ask_to_open(parent: QWidget, title: str, folder: Path, kinds: str, take: Tak
     _open(dialog, parent, take)
 
 
-def ask_to_save(parent: QWidget, title: str, suggestion: Path, kinds: str, take: Take) -> None:
+def ask_to_save(
+    parent: QWidget, title: str, suggestion: Path, kinds: str, take: Take, replaces: bool = True
+) -> None:
     dialog = QFileDialog(parent, title, filter=kinds)
+    dialog.setOption(QFileDialog.Option.DontConfirmOverwrite, not replaces)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(suggestion.suffix)
     dialog.selectFile(str(suggestion))
