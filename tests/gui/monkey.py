@@ -6,6 +6,7 @@ threads, so two runs drift apart.
 """
 
 import argparse
+import ctypes
 import faulthandler
 import gc
 import os
@@ -40,12 +41,19 @@ MOST_GROWTH = 0.10
 """From the middle third of the censuses to the last."""
 
 
+def resident():
+    return psutil.Process().memory_info().rss // 2**20
+
+
 def census(window=None):
     print(f"A census after {sum(os.times()[:4]):.0f} s of processor time", flush=True)
     QPixmapCache.clear()
     gc.collect()
     hands.wait()
-    counts = {"resident MB": psutil.Process().memory_info().rss // 2**20}
+    counts = {"resident MB": resident()}
+    if sys.platform == "linux":  # glibc keeps freed memory for each thread, which is no leak
+        ctypes.CDLL(None).malloc_trim(0)
+        counts["resident MB once trimmed"] = resident()
     counts |= {"widgets": len(QApplication.allWidgets()), "Python objects": len(gc.get_objects())}
     return counts | ({"Qt objects": len(window.findChildren(QObject))} if window else {})
 

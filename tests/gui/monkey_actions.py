@@ -231,9 +231,11 @@ class Monkey:
     def _long_run(self):
         workspace = self.window.workspace
         self._drop(self.scratch / f"long{SUFFIX}")
-        return hands.wait_until(
-            lambda: self._dialog() or (workspace.results and not workspace.results.finished), 2
-        )
+
+        def has_begun():
+            return workspace.results and workspace.results.scene.stop.rule == "never"
+
+        return hands.wait_until(lambda: self._dialog() or has_begun())
 
     def _dataset(self):
         return self._menu("File", "Built-in tables", self._any(DATASETS.values()).title)

@@ -123,7 +123,8 @@ def _parts(plot, results):
     if isinstance(plot, MapPlot) and plot.atlas:
         sweep = plot.atlas.sweep
         yield "atlas", sweep.problem.objective.lineage == objective.lineage
-        yield "solver", sweep.entry.name == results.focus.entry.name
+        mapped = results.runs if results.focus.entry.is_own else [results.focus]
+        yield "solver", any(sweep.entry.name == run.entry.name for run in mapped)
         if not (plot.mapper.task or plot.is_stopped):
             yield "finished atlas", sweep == plot.sweep and sweep.problem is results.problem
 
