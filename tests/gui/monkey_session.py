@@ -15,6 +15,7 @@ from PySide6.QtCore import QSize, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from engine.cli.options import request_from
+from engine.own import hosts
 from gui.app import open_window
 from gui.errands import Errands
 from gui.plots.plot import Plot
@@ -119,8 +120,10 @@ class Session:
         for thread in threading.enumerate():
             if thread.name.startswith("talweg"):
                 self.note("leaks", f"The thread {thread.name} outlived its window.")
-        if multiprocessing.active_children():
-            self.note("leaks", "A child process outlived its window.")
+        if children := multiprocessing.active_children():
+            idle = [host.path for host in hosts._idle]
+            said = f"{children} outlived their window. Idle hosts of students' files: {idle}"
+            self.note("leaks", "A child process outlived its window.", said)
 
     def look(self):
         window = self.monkey.window
