@@ -58,7 +58,6 @@ class Monkey:
             shutil.copytree(folder, scratch / "tables", dirs_exist_ok=True)
         write_table(scratch / "tables", **simulated("logistic", rows=30_000))
         shutil.copy(TEMPLATE, scratch / "mine.py")
-        (scratch / f"long{SUFFIX}").write_text(LONG_RUN, encoding="utf-8")
 
     def act(self, name=None):
         """Its name, and what was done."""
@@ -230,12 +229,14 @@ class Monkey:
 
     def _long_run(self):
         workspace = self.window.workspace
-        self._drop(self.scratch / f"long{SUFFIX}")
+        path = self.scratch / f"long{SUFFIX}"
+        path.write_text(LONG_RUN, encoding="utf-8")  # afresh, as it may have been saved over
+        self._drop(path)
 
         def has_begun():
             return workspace.results and workspace.results.scene.stop.rule == "never"
 
-        return hands.wait_until(lambda: self._dialog() or has_begun())
+        return hands.wait_until(lambda: self._dialog() or has_begun(), seconds=15)
 
     def _dataset(self):
         return self._menu("File", "Built-in tables", self._any(DATASETS.values()).title)
