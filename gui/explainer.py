@@ -92,6 +92,11 @@ class Explainer(QObject):
             self._pursuit.give_up()
         self.changed.emit()
 
+    def take(self, told: Told) -> None:
+        """A step that was explained along with its run. The cursor may have moved on since."""
+        self._pursuit.give_up()
+        self.told = told
+
     def forget(self) -> None:
         """Another scene has begun."""
         self._place = None

@@ -263,7 +263,8 @@ class Workspace(QObject):
 
     def _receive(self, asked: Scene, told: Told | None, results: Results) -> None:
         self._steering, self._answered = None, asked.set_up
-        self.explainer.told = told or self.explainer.told
+        if told:
+            self.explainer.take(told)
         if asked.set_up == self.scene.set_up:
             self._arrive(self.scene, results)
         else:

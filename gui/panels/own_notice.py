@@ -23,7 +23,7 @@ class OwnNotice(Banner):
         super().__init__("notice")
         self._workspace, self._files = workspace, SolverFiles(workspace, window)
         self._said: object = None
-        self._was_stale = self._has_watched = False
+        self._was_stale = False
         self._timer = QTimer(self, interval=LOOK_MS)
         self._timer.timeout.connect(self._look)
         self._idle = QTimer(self, interval=IDLE_MS, singleShot=True)
@@ -51,7 +51,6 @@ class OwnNotice(Banner):
             self._timer.stop()
             self._idle.start()
         elif runs and not self._timer.isActive():
-            self._has_watched = True
             self._idle.stop()
             self._timer.start()
         if run := _first(runs, "not_run") or _first(runs, "failed"):
@@ -82,10 +81,9 @@ class OwnNotice(Banner):
             )
 
     def _end_children(self) -> None:
-        if self._has_watched:
-            from engine.own.hosts import end_idle_hosts
+        from engine.own.hosts import end_idle_hosts
 
-            end_idle_hosts()
+        end_idle_hosts()
 
 
 def _first(runs: list[Run], status: str) -> Run | None:
