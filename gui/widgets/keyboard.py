@@ -49,7 +49,7 @@ class TabOrder:
 def controls_in(widget: QWidget) -> Iterator[QWidget]:
     children = (each for each in widget.children() if isinstance(each, QWidget))
     from_the_top = sorted(children, key=lambda each: (each.y(), each.x()))
-    for child in dict.fromkeys([*_laid_out(widget.layout()), *from_the_top]):
+    for child in dict.fromkeys([*_laid_out(widget.layout(), from_the_top), *from_the_top]):
         if child.isWindow() or not (child.isVisible() and child.isEnabled()):
             continue
         if child.focusPolicy() & Qt.FocusPolicy.TabFocus and not child.focusProxy():
@@ -58,12 +58,14 @@ def controls_in(widget: QWidget) -> Iterator[QWidget]:
             yield from controls_in(child)
 
 
-def _laid_out(layout: QLayout | None) -> Iterator[QWidget]:
-    for item in map(layout.itemAt, range(layout.count())) if layout else ():
-        if item and (widget := item.widget()):
-            yield widget
-        elif item:
-            yield from _laid_out(item.layout())
+def _laid_out(layout: QLayout | None, widgets: list[QWidget]) -> Iterator[QWidget]:
+    """Not by `itemAt`: PySide keeps such an item's wrapper after Qt has freed it, and crashes."""
+    if layout is not None:
+        inner = (each for each in layout.children() if isinstance(each, QLayout))
+        parts: list[QWidget | QLayout] = [*widgets, *inner]
+        places = {layout.indexOf(part): part for part in parts}
+        for part in (places[place] for place in sorted(places) if place >= 0):
+            yield from _laid_out(part, widgets) if isinstance(part, QLayout) else [part]
 
 
 class Dialog(QDialog):
