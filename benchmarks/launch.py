@@ -33,8 +33,8 @@ def watch(window, seen={"stall": 0.0}):
         seen.setdefault("up", now)
     seen["stall"] = max(seen["stall"], now - seen.get("last", now)) if "up" in seen else 0.0
     seen["last"] = now
-    # The solvers that aren't on show go on compiling behind the picture.
-    needed = [each for each in (workspace.solving, *workspace.workers) if each.name != "compiling"]
+    # What isn't on show goes on being made ready behind the picture.
+    needed = [each for each in (workspace.solving, *workspace.workers) if each.name != "rehearsal"]
     if window.optimize.landscape.terrain.ground and not any(each.task for each in needed):
         window.repaint()
         print(json.dumps(seen | {"ready": time.time()}), flush=True)

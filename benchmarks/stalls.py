@@ -1,6 +1,6 @@
 """The longest stall of the window's thread in each action, on small inputs and on large ones.
 
-Each input has a fresh process, so an action pays for whatever it imports or builds on first use.
+Each input has a fresh process, so an action pays for whatever it builds on first use.
 """
 
 import os
@@ -20,7 +20,9 @@ from benchmarks.inputs import INPUTS, write_tables
 from benchmarks.timing import in_child
 from engine.cli.options import request_from, scene_parser
 from engine.scene import Entry
-from gui.app import SWITCH_SECONDS, _collect_garbage, open_window
+from gui.app import SWITCH_SECONDS, open_window
+from gui.rehearsal import Rehearsal
+from gui.sweeper import Sweeper
 from gui.widgets.slider import Slider
 
 MOST_MS = 50
@@ -144,8 +146,9 @@ def stalls(name, folder, kind=Watch):
     app = QApplication([])
     app.setStyle("Fusion")
     window = open_window(request_from({"source": "heart"}, "newton"), SIZE)
-    _collect_garbage(window.workspace)
+    Sweeper(window.workspace), Rehearsal(window.workspace)
     watch, words = kind(settled(window)), [word.format(folder=folder) for word in INPUTS[name]]
+    watch.do("Rest after the launch", *[lambda: None] * 50)
     scene = request_from(scene_parser("", "").parse(words), "gradient-descent").scene
     watch.do("Open", partial(window.workspace.load, scene))
     for tour in (watch_a_run, look_around, steer, partial(lecture, folder=Path(folder))):

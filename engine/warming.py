@@ -57,7 +57,7 @@ def warm(family_name: str, solver_names: Sequence[str], progress: Progress, core
                     child.finished = True
 
 
-def warm_scenery(progress: Progress) -> None:
+def warm_views(progress: Progress) -> None:
     for each in (rasterize, run_lanes):
         compile_apart(each, progress)
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import lru_cache
 
 from engine.errors import InputError
 
@@ -49,6 +50,7 @@ def power_of_ten(exponent: int) -> str:
     return f"10{str(exponent).translate(SUPERSCRIPTS)}"
 
 
+@lru_cache(maxsize=4096)
 def prose(name: str, unit: bool = True, divisor: float = 1.0) -> str:
     """A column's name as an axis has it: bill_length_mm is "bill length (mm)", or ÷ 10 "(cm)"."""
     if len(parts := re.split(r"(\*|\^\d+)", name)) > 1 and divisor == 1:  # a product or a power

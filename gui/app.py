@@ -1,13 +1,11 @@
 """Starting the application."""
 
-import gc
 import os
 import signal
 import sys
 from dataclasses import replace
-from functools import partial
 
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon, QPixmapCache
 from PySide6.QtWidgets import QApplication
 
@@ -16,16 +14,14 @@ from engine.cli.options import Request
 from engine.data.datasets import RESOURCES
 from engine.errors import InputError
 from engine.lessons.lesson import Lesson
-from engine.objectives.catalog import FAMILIES
 from engine.scene import Scene
-from engine.solvers.catalog import SOLVERS
-from engine.warming import FORMULA, family_of, warm, warm_scenery
 from gui.lessons.memory import preferences
 from gui.mishaps import Mishaps
+from gui.rehearsal import Rehearsal
 from gui.style import load_fonts
+from gui.sweeper import Sweeper
 from gui.theme import DARK, LIGHT, THEMES, em_for
 from gui.window import Window
-from gui.worker import Task
 from gui.workspace import Workspace
 
 SCREENS = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
@@ -51,42 +47,6 @@ def open_window(request: Request | Scene, size: QSize | None = None) -> Window:
     return window
 
 
-def _collect_garbage(workspace: Workspace) -> None:
-    """On the window's thread only, since a Qt object must not be destroyed on another.
-
-    What exists at the first results is nearly all libraries, and is not searched again.
-    """
-    timer = QTimer(workspace, interval=2_000)
-    timer.timeout.connect(gc.collect)
-
-    def begin() -> None:
-        if not timer.isActive():
-            gc.freeze()
-            timer.start()
-
-    gc.disable()
-    workspace.changed.connect(begin)
-
-
-def _compile_the_rest(workspace: Workspace) -> None:
-    """On one core, once the first picture is up, so that any solver or scene is ready in time."""
-    worker = workspace.worker("compiling")
-
-    def compile_for(family: str, task: Task) -> None:
-        warm(family, [*SOLVERS], task.progress, cores=1)
-        for other in (*FAMILIES, FORMULA):
-            warm(other, [], task.progress, cores=1)
-        warm_scenery(task.progress)
-
-    def begin() -> None:
-        if workspace.results:
-            workspace.changed.disconnect(begin)
-            family = family_of(workspace.results.problem)
-            worker.submit(partial(compile_for, family))
-
-    workspace.changed.connect(begin)
-
-
 def _introduce() -> None:
     """By the names in its launcher, so that the dock shows Talweg's icon and not Python's."""
     QApplication.setApplicationName("Talweg")
@@ -110,7 +70,7 @@ def run(request: Request) -> int:
     QApplication.setWindowIcon(QIcon(str(RESOURCES / "icons" / "talweg.svg")))
     window = open_window(request)
     Mishaps(window.workspace)
-    _collect_garbage(window.workspace)
-    _compile_the_rest(window.workspace)
+    Sweeper(window.workspace)
+    Rehearsal(window.workspace)
     app.aboutToQuit.connect(window.workspace.close)
     return app.exec()

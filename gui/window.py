@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QMainWindow
 
@@ -28,7 +28,7 @@ from gui.remedies import Refusals
 from gui.slides.caption import CaptionView
 from gui.style import dress
 from gui.theme import THEMES, em_for
-from gui.widgets.basics import Panel, column, holding, row
+from gui.widgets.basics import Panel, column, holding, row, settle_layouts
 from gui.widgets.dropdown import Menu
 from gui.widgets.keyboard import TabOrder
 from gui.workspace import Workspace
@@ -165,6 +165,10 @@ class Window(QMainWindow):
     def _use_next_theme(self) -> None:
         names = [*THEMES]
         self._use_theme(names[(names.index(self.workspace.theme.name) + 1) % len(names)])
+
+    def event(self, event: QEvent) -> bool:
+        settle_layouts(event)
+        return super().event(event)
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         return self._tabs.move(forward)

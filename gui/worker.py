@@ -1,5 +1,7 @@
 """A thread for one kind of work, where the newest request wins and older work is cancelled."""
 
+import os
+import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -22,6 +24,12 @@ def in_plain_words(error: BaseException) -> InputError:
     from engine.log import logged
 
     return InputError(f"Something went wrong inside Talweg, but you can carry on. {logged(error)}")
+
+
+def _give_way() -> None:
+    """Windows and macOS favour a window's thread by themselves. On Linux, each has its own nice."""
+    if sys.platform == "linux":
+        os.nice(5)
 
 
 class Task:
@@ -51,7 +59,7 @@ class Worker(QObject):
         super().__init__(parent)
         self.name = name
         self.task: Task | None = None
-        self._thread = ThreadPoolExecutor(1, f"talweg-{name}")
+        self._thread = ThreadPoolExecutor(1, f"talweg-{name}", _give_way)
         self._closed = False
         self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 

@@ -217,19 +217,13 @@ def step_bounds(
     return Bounds(*map(float, (low[0], high[0], low[-1], high[-1])))
 
 
-def with_detail(trace: Trace, step: int) -> Steps:
-    """The outline of a run, with every one of its steps near this one."""
-    outline, first, last = (
-        trace.outline.steps,
-        max(step - NEARBY, 0),
-        min(step + NEARBY, trace.last),
-    )
-    before, after = outline.numbers < first, outline.numbers > last
+def with_detail(trace: Trace, step: int) -> list[Steps]:
+    """The outline of a run in three parts, of which the middle has every step near this one."""
+    numbers, rows = trace.outline.steps
+    first, last = max(step - NEARBY, 0), min(step + NEARBY, trace.last)
+    before, after = numbers.searchsorted([first, last + 1])
     near = trace.between(first, last)
-    return Steps(
-        np.concatenate([outline.numbers[before], near.numbers, outline.numbers[after]]),
-        np.concatenate([outline.rows[before], near.rows, outline.rows[after]]),
-    )
+    return [Steps(numbers[:before], rows[:before]), near, Steps(numbers[after:], rows[after:])]
 
 
 def _bounds_around(problem: Problem, plane: Plane, points: list[Floats], share: float) -> Bounds:

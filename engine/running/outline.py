@@ -30,17 +30,21 @@ class Steps(NamedTuple):
 
 
 class Outline:
-    """One thread appends. Any thread may read `steps`, which is a snapshot."""
+    """One thread appends. Any thread may read `steps`, a snapshot that it mustn't change."""
 
     def __init__(self, width: int) -> None:
         self._store = Steps(np.empty(256, dtype=np.int64), np.empty((256, width)))
         self._settled = 0
         self._open = Steps(self._store.numbers[:0], self._store.rows[:0])
         self._parts = self._open, self._open
+        self._latest = self._parts, self._open
 
     @property
     def steps(self) -> Steps:
-        return _joined(*self._parts)
+        parts, latest = self._parts, self._latest
+        if latest[0] is not parts:
+            latest = self._latest = parts, _joined(*parts) if len(parts[1].numbers) else parts[0]
+        return latest[1]
 
     def append(self, first: int, rows: Floats) -> None:
         """The choice doesn't depend on how the run is cut up, as the last stretch stays open."""

@@ -8,16 +8,19 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, Qt
-from PySide6.QtGui import QColor, QKeyEvent
+from PySide6.QtGui import QColor, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QApplication
 
+from engine.data.sample import Sample
 from engine.data.table import Numbers
 from engine.errors import InputError, counted
 from engine.exploration.rows import Fate, Listing, Order, cell, list_rows
+from engine.progress import Progress
 from engine.wording import ABSENT
 from gui.explore.columns import WIDEST, fit_columns
 from gui.explore.feed import Feed
 from gui.plots.card import Card
+from gui.theme import Theme
 from gui.widgets.basics import Caption
 from gui.widgets.grid import ACROSS, LEFT, RIGHT, ROOT, Grid, Index, Role, for_spreadsheet
 from gui.widgets.ring import ENTER
@@ -28,6 +31,8 @@ LEADING = {"Row": None, "Use": Fate}
 INDENT = "  "
 MOST_COPIED = 1_000_000
 CELLS_MEASURED = 3_000
+Specimens = list[list[str]]
+"""Some cells of each column, by which its width is judged."""
 TIP = "Click a heading, or press Enter, to sort. Ctrl+C copies the selected cells, or all of them."
 
 
@@ -103,6 +108,15 @@ def _indent(listing: Listing, column: int) -> str:
     )
 
 
+def _list(sample: Sample, order: Order, _: Progress) -> tuple[Listing, Specimens]:
+    listing, width = list_rows(sample, order), len(LEADING) + len(sample.table.columns)
+    count = len(listing.rows)
+    places = [*range(0, count, 1 + count * width // CELLS_MEASURED), count - 1]
+    texts = [[_indent(listing, j) + text_at(listing, i, j) for i in places] for j in range(width)]
+    texts[1] = [f"× {Fate.INCOMPLETE.words}"]
+    return listing, texts
+
+
 class Rows(Grid):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__("Rows of the table", TIP)
@@ -110,6 +124,8 @@ class Rows(Grid):
         self.tally = Caption(style="quiet", right=True)
         self.card = Card("Rows", self, self.tally)
         self._workspace, self._copier = workspace, workspace.worker("copying")
+        self._specimens: Specimens = []
+        self._fitted_to: Theme | None = None
         self.setModel(self.rows)
         header = self.horizontalHeader()
         # A header that knows the selection asks about each of its million rows, to paint itself.
@@ -120,7 +136,7 @@ class Rows(Grid):
             workspace,
             self,
             lambda sample: self.order,
-            lambda sample, order, progress: list_rows(sample, order),
+            _list,
             self._receive,
         )
         workspace.restyled.connect(self._fit)
@@ -139,8 +155,8 @@ class Rows(Grid):
         self.tally.show_text("Sorting…")
         self._feed.refresh()
 
-    def _receive(self, listing: Listing | None) -> None:
-        before = self.rows.listing
+    def _receive(self, listed: tuple[Listing, Specimens] | None) -> None:
+        before, (listing, self._specimens) = self.rows.listing, listed or (None, [])
         self.rows.show(listing)
         if listing is None:
             self.order = Order()
@@ -155,21 +171,17 @@ class Rows(Grid):
             self.scrollToTop()
         self.viewport().update()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if self._fitted_to != self._workspace.theme:
+            self._fit()
+
     def _fit(self) -> None:
-        if listing := self.rows.listing:
-            count, names = len(listing.rows), self.rows.names
-            places = [*range(0, count, 1 + count * len(names) // CELLS_MEASURED), count - 1]
-            texts = [
-                [_indent(listing, j) + text_at(listing, i, j) for i in places]
-                for j in range(len(names))
-            ]
-            texts[1] = [f"× {Fate.INCOMPLETE.words}"]
-            fit_columns(
-                self,
-                self._workspace.theme,
-                [f"{_indent(listing, j)}{name} ↑" for j, name in enumerate(names)],
-                texts,
-            )
+        listing, theme, self._fitted_to = self.rows.listing, self._workspace.theme, None
+        if listing and self.isVisible():
+            names = [f"{_indent(listing, j)}{name} ↑" for j, name in enumerate(self.rows.names)]
+            fit_columns(self, theme, names, self._specimens)
+            self._fitted_to = theme
 
     def copy(self) -> None:
         if not (listing := self.rows.listing):

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from heapq import nlargest
 from typing import Any, NamedTuple
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QFontMetrics, QResizeEvent
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QFontMetrics, QResizeEvent, QShowEvent
 
 from engine.arrays import Floats
 from engine.fit import Fit
@@ -21,6 +22,8 @@ from gui.widgets.grid import DOWN, LEFT, Cell, Role, Strings
 
 UNITS = "in the table’s units"
 AT_THE_START = "This is the start: press End for the fit"
+MEASURED = 30
+"""Of a column's longest texts."""
 LONGEST_NUMBER = "−0.000888888"
 
 
@@ -50,6 +53,8 @@ class Terms(Strings):
         return self.columns[column].cell(row)
 
     def headerData(self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if side == DOWN and role == Role.SizeHintRole:
+            return QSize(1, 1)  # it is set, so Qt needn't measure hundreds of names
         if side == DOWN and role == Role.DisplayRole and section < len(self.rows):
             return self.columns[0].cell(section).text
         return super().headerData(section, side, role)
@@ -91,7 +96,8 @@ class Coefficients(Card):
         invites = is_unfitted and self.grid.copy_button.isVisibleTo(self)  # a slide has no buttons
         self.units.show_text(f"{AT_THE_START} · {UNITS}" if invites else UNITS)
         self.terms.show_columns([*_columns(judgement, theme)], len(problem.design.names))
-        if self._laid_out != (layout := (theme, judgement.results.labels, self.width())):
+        layout = theme, judgement.results.labels, self.width()
+        if self._laid_out != layout and self.isVisible():
             self._laid_out = layout
             self.caveat.setText(judgement.inference.caveat)
             self.caveat.setVisible(bool(judgement.inference.caveat))
@@ -114,10 +120,13 @@ class Coefficients(Card):
     def _width_of(self, column: Column, theme: Theme, size: float) -> int:
         terms, metrics = range(len(self.terms.rows)), QFontMetrics(theme.figures(size))
         texts = [LONGEST_NUMBER] if column.moves else [column.cell(term).text for term in terms]
-        widest = max(map(metrics.horizontalAdvance, texts))
+        widest = max(map(metrics.horizontalAdvance, nlargest(MEASURED, texts, key=len)))
         cell = min(widest, max(self.width() // 6, theme.px(9)))
         heading = QFontMetrics(theme.font(0.9)).size(0, column.heading).width()
         return max(cell, heading) + theme.px(0.85)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._show()

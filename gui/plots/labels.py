@@ -14,6 +14,8 @@ from gui.widgets.paper import takes_stamps
 
 SIDES = np.array([(1, -1), (0, 1), (-1, -1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1)])
 GAPS = SIDES * np.where(SIDES.all(axis=1), 0.6, 1)[:, None]
+HALO = (0.11 * np.exp(2j * np.pi * np.arange(12) / 12)).view(float).reshape(-1, 2)
+"""In ems, where copies of a label go to make its halo."""
 MOST_BUSY = 400
 MOST_NAMED = 4
 COLLISION = 1e4
@@ -91,7 +93,7 @@ def _measured(
 def _draw(
     painter: QPainter, theme: Theme, text: str, size: float, bold: bool, colour: str, at: QPointF
 ) -> None:
-    """A halo is slow to stroke, so on pixels each label is stroked once and then stamped."""
+    """A halo is slow to stroke, so on pixels each label is made once and then stamped."""
     if takes_stamps(painter) and (ratio := painter.deviceTransform().m11()) <= 2:
         stamp = _stamp(theme, text, size, bold, colour, ratio)
         painter.drawImage(at - QPointF(theme.px(0.2), 0), stamp)
@@ -106,9 +108,15 @@ def _stamp(theme: Theme, text: str, size: float, bold: bool, colour: str, ratio:
     image = QImage(next(extent), next(extent), QImage.Format.Format_ARGB32_Premultiplied)
     image.setDevicePixelRatio(ratio)
     image.fill(Qt.GlobalColor.transparent)
+    font = theme.font(size, bold)
+    origin = QPointF(theme.px(0.2), QFontMetricsF(font).ascent())
     with QPainter(image) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        _stroke(painter, theme, text, size, bold, colour, QPointF(theme.px(0.2), 0))
+        painter.setFont(font)
+        painter.setPen(QColor(theme.card))
+        for x, y in (HALO * theme.em).tolist():
+            painter.drawText(origin + QPointF(x, y), text)
+        painter.setPen(QColor(colour))
+        painter.drawText(origin, text)
     return image
 
 

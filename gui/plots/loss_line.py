@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from engine.analysis.plane import Plane
-from engine.arrays import Floats
+from engine.arrays import Floats, Integers
 from engine.pictures import framing, titles
 from engine.pictures.graph import (
     Graph,
@@ -20,19 +20,17 @@ from engine.pictures.graph import (
 )
 from engine.pictures.telling import Told
 from engine.pipeline import Results
-from engine.running.driver import Run
 from engine.running.loops import LOSS, X
 from engine.scene import Bounds, OverlayName
 from engine.solvers.anatomy import Curve, Phase, Shape
 from gui.plots.fields import Fields
 from gui.plots.marks import draw_remark
 from gui.plots.overlay import Overlay
-from gui.plots.paths import Path, Paths
+from gui.plots.paths import Paths
 from gui.plots.plane_plot import PlanePlot
 from gui.plots.shapes import draw_curve, draw_polygon, draw_start
 from gui.plots.stroke import Stroke
 from gui.pursuit import Pursuit
-from gui.theme import Badge
 from gui.worker import Task
 from gui.workspace import Workspace
 
@@ -202,15 +200,8 @@ class LossLine(PlanePlot):
 
 
 class Hops(Paths):
-    def _trace(self, run: Run, label: str, badge: Badge) -> Path:
-        path, frame = super()._trace(run, label, badge), self._plot.frame
-        steps = run.trace.outline.steps
-        if self.in_detail:
-            steps = framing.with_detail(run.trace, self._plot.workspace.step_of(run))
-        arcs = hops(
-            steps.numbers, frame.pixels(self._project(run, steps)), 1.6 * self._plot.theme.em
-        )
-        return path._replace(stroke=Stroke(*arcs, frame.rect))
+    def _stroke(self, numbers: Integers, pixels: Floats) -> Stroke:
+        return super()._stroke(*hops(numbers, pixels, 1.6 * self._plot.theme.em))
 
 
 class LineOverlay(Overlay):

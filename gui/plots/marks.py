@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +20,10 @@ from PySide6.QtGui import (
 
 from engine.arrays import Floats
 from gui.theme import Badge, Theme, faded
+from gui.widgets.paper import takes_stamps
+
+MANY_MARKERS = 200
+"""More are stamped, to the nearest pixel."""
 
 # Corners, the angle of the first from straight up, and the reach that gives a circle's weight.
 POLYGONS = {
@@ -52,11 +56,31 @@ def _outline(marker: str, radius: float) -> QPainterPath:
 def draw_markers(
     painter: QPainter, pixels: Floats, badge: Badge, radius: float, rim: str | None = None
 ) -> None:
+    if len(pixels) > MANY_MARKERS and takes_stamps(painter):
+        stamp = _stamp(badge, radius, rim, painter.deviceTransform().m11())
+        corners = (
+            pixels[(np.abs(pixels) < 1e5).all(axis=1)] - stamp.deviceIndependentSize().width() / 2
+        )
+        for x, y in corners.tolist():
+            painter.drawImage(QPointF(x, y), stamp)
+        return
     outline = _outline(badge.marker, radius)
     painter.setBrush(QColor(badge.colour))
     painter.setPen(QPen(QColor(rim), max(radius / 4, 0.6)) if rim else QPen(Qt.PenStyle.NoPen))
     for x, y in pixels[(np.abs(pixels) < 1e5).all(axis=1)].tolist():
         painter.drawPath(outline.translated(x, y))
+
+
+@lru_cache(maxsize=128)
+def _stamp(badge: Badge, radius: float, rim: str | None, ratio: float) -> QImage:
+    side = 2 * math.ceil(1.8 * radius * ratio + 1)
+    image = QImage(side, side, QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(ratio)
+    image.fill(Qt.GlobalColor.transparent)
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        draw_markers(painter, np.full((1, 2), side / 2 / ratio), badge, radius, rim)
+    return image
 
 
 @cache

@@ -55,15 +55,22 @@ class Paths:
         return iter(self._paths or ())
 
     def _trace(self, run: Run, label: str, badge: Badge) -> Path:
-        frame, steps = self._plot.frame, run.trace.outline.steps
-        if self.in_detail:
-            steps = with_detail(run.trace, self._plot.workspace.step_of(run))
-        pixels = frame.pixels(self._project(run, steps))
+        numbers, pixels = self._placed(run)
         early = pixels[: MOST_BEADS + 1].view(complex)
         is_near = np.abs(early - early.T) < 0.7 * self._plot.theme.em
         apart = np.flatnonzero(is_near.argmax(axis=1) == np.arange(len(early)))[1:]
-        stroke = Stroke(steps.numbers, pixels, frame.rect)
-        return Path(run, label, badge, stroke, steps.numbers[apart], pixels[apart])
+        stroke = self._stroke(numbers, pixels)
+        return Path(run, label, badge, stroke, numbers[apart], pixels[apart])
+
+    def _placed(self, run: Run) -> tuple[Integers, Floats]:
+        parts = [run.trace.outline.steps]
+        if self.in_detail:
+            parts = with_detail(run.trace, self._plot.workspace.step_of(run))
+        places = np.vstack([self._project(run, part) for part in parts if len(part.numbers)])
+        return np.concatenate([part.numbers for part in parts]), self._plot.frame.pixels(places)
+
+    def _stroke(self, numbers: Integers, pixels: Floats) -> Stroke:
+        return Stroke(numbers, pixels, self._plot.frame.rect)
 
     def draw_whole(self, painter: QPainter) -> None:
         if self._plot.workspace.scene.views.hides_ahead:

@@ -1,6 +1,6 @@
 """The window that the hall sees."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QMainWindow
 
@@ -13,7 +13,7 @@ from gui.slides.slide import Slide
 from gui.slides.viewpoint import Viewpoint
 from gui.style import dress
 from gui.theme import THEMES, for_a_hall
-from gui.widgets.basics import Panel, column
+from gui.widgets.basics import Panel, column, settle_layouts
 from gui.widgets.keyboard import TabOrder
 
 ZOOMS = (0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.35, 1.5)
@@ -69,6 +69,10 @@ class Projection(QMainWindow):
         if theme != self.viewpoint.theme:
             dress(self, theme)
             self.viewpoint.restyle(theme)
+
+    def event(self, event: QEvent) -> bool:
+        settle_layouts(event)
+        return super().event(event)
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         return self._tabs.move(forward)

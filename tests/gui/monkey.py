@@ -28,7 +28,7 @@ from engine.lessons.lesson import Lesson
 from engine.objectives.catalog import FAMILIES
 from engine.progress import quietly
 from engine.solvers.catalog import SOLVERS
-from engine.warming import FORMULA, warm, warm_scenery
+from engine.warming import FORMULA, warm, warm_views
 from gui.app import SWITCH_SECONDS
 from tests.gui import monkey_hands as hands
 from tests.gui.monkey_session import Session
@@ -121,7 +121,7 @@ def set_up():
     sys.setswitchinterval(SWITCH_SECONDS)
     for family in (*FAMILIES, FORMULA):
         warm(family, [*SOLVERS], quietly)
-    warm_scenery(quietly)
+    warm_views(quietly)
     application = QApplication([])
     application.setStyle("Fusion")
     gc.disable()
