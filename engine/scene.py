@@ -12,6 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from engine.errors import InputError
+from engine.views import ViewName
 
 FamilyName = Literal["logistic", "probit", "poisson", "linear"]
 Scale = Literal["standard", "minmax", "center", "none"]
@@ -26,13 +27,6 @@ Quantity = Literal["gap", "loss", "gradient", "parameter"]
 Cost = Literal["steps", "evaluations", "seconds"]
 PageName = Literal["tables", "plots", "optimize", "results"]
 """The first two are the sheets of the Data page."""
-ViewName = Literal[
-    "landscape", "loss", "map", "step", "race", "coefficients", "code", "outcome",
-    "rows", "summary", "pairs", "histogram", "second-histogram",
-    "estimates", "curve", "accuracy", "learning", "roc", "likelihood",
-    "surface",
-    "starts", "settings",
-]  # fmt: skip
 HeightScale = Literal["linear", "logarithmic"]
 Stops = tuple[int | Literal["end"], ...]
 Named = tuple[tuple[str, float], ...]

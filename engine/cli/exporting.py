@@ -9,7 +9,7 @@ from engine.errors import InputError
 from engine.export.order import FIGURES, FILMS, THEME_NAMES, Order, parse_size
 from engine.lessons.stops import stops_of
 from engine.lessons.store import path_of_lesson
-from engine.pictures.views import VIEWS
+from engine.views import VIEWS
 from engine.wording import parse_number
 
 DESCRIPTION = """\

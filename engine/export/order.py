@@ -8,7 +8,8 @@ from typing import NamedTuple
 from engine.data.datasets import path_of
 from engine.errors import InputError, listing
 from engine.lessons.lesson import Lesson
-from engine.scene import Scene, ViewName
+from engine.scene import Scene
+from engine.views import ViewName
 
 FIGURES, FILMS, TEXTS = (".png", ".svg", ".pdf"), (".mp4", ".gif"), (".csv", ".py")
 FORMATS = (*FIGURES, *FILMS, *TEXTS)

@@ -60,7 +60,7 @@ class Trace:
         earlier = self._chunks[-1].seconds if self._chunks else 0.0
         self._chunks.append(Chunk(end, rows if keep else None, earlier + seconds))
         if (index := len(self._chunks) - 1) % self._stride == 0:
-            self._memory_bytes += _size(end.state.memory)
+            self._memory_bytes += _size((end.state.memory, end.state.parts))
         if (index - 1) % self._stride:
             self._let_go(index - 1)
         if self._memory_bytes > MEMORY_BYTES:
@@ -150,5 +150,7 @@ class WholeTrace(Trace):
 
 
 def _size(memory: object) -> int:
-    """The bytes of the arrays in a solver's memory."""
-    return sum(map(_size, memory)) if isinstance(memory, tuple) else getattr(memory, "nbytes", 0)
+    """The bytes of the arrays in a solver's memory, or in the parts of its last step."""
+    if isinstance(memory, tuple | list):
+        return sum(map(_size, memory))
+    return getattr(memory, "nbytes", 0)

@@ -12,8 +12,7 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QProgressBar, QWidget
 
 from engine.errors import InputError
 from engine.export.order import FIGURES, FILMS, Order, parse_size
-from engine.pictures.views import VIEWS
-from engine.scene import ViewName
+from engine.views import VIEWS, ViewName
 from engine.wording import parse_number
 from gui.export.exporter import Exporter
 from gui.lessons.folder import usual_folder

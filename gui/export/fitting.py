@@ -6,7 +6,7 @@ from typing import NamedTuple
 from PySide6.QtGui import QFontMetricsF
 from PySide6.QtWidgets import QAbstractScrollArea, QPlainTextEdit, QTableView, QWidget
 
-from engine.pictures.views import VIEWS
+from engine.views import VIEWS
 from gui.slides.caption import TITLE
 from gui.slides.slide import Slide
 

@@ -11,10 +11,10 @@ from shiboken6 import delete
 
 from engine.errors import InputError
 from engine.export.order import FILMS, Order, Size
-from engine.pictures.views import NEEDS, VIEWS
+from engine.pictures.views import suits
 from engine.pipeline import Results
 from engine.progress import Progress
-from engine.scene import ViewName
+from engine.views import NEEDS, VIEWS, ViewName
 from gui.export.fitting import confession, cuts_caption, least_share_shown, overflows, trim_tables
 from gui.export.glyphs import PlainTheme, use_plain_glyphs
 from gui.export.stage import Stage, staging
@@ -70,7 +70,7 @@ class Sheet(QWidget):
     def compose(self, results: Results, step: float, em: float) -> None:
         """Show finished runs at a step, and return when there is nothing more to come."""
         view = self.order.view
-        if view and not VIEWS[view].suits(results.problem):
+        if view and not suits(view, results.problem):
             raise InputError(f"The view “{view}” needs {NEEDS[VIEWS[view].needs]}.")
         self._lay_out(em)
         self.show()

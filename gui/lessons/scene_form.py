@@ -8,8 +8,9 @@ from engine.errors import InputError
 from engine.lessons.captions import part_at, parts_of
 from engine.lessons.sliders import MOST_SLIDERS, exposable, exposed_names
 from engine.lessons.stops import USUAL, parse_stops, stops_of, typed_stops, with_stop
-from engine.pictures.views import VIEWS, shown_views
-from engine.scene import Stops, ViewName
+from engine.pictures.views import shown_views
+from engine.scene import Stops
+from engine.views import VIEWS, ViewName
 from gui.lessons.boxes import LineBox, TextBox
 from gui.lessons.course import Course
 from gui.widgets.basics import Caption, Panel, button, column, explained, label, row

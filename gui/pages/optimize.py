@@ -4,8 +4,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
-from engine.pictures.views import GROUNDS, VIEWS, grounds
-from engine.scene import ViewName
+from engine.pictures.views import grounds, suits
+from engine.views import GROUNDS, VIEWS, ViewName
 from gui.anatomy.panel import StepPanel
 from gui.panels.inspector import Inspector
 from gui.panels.readout import Readout
@@ -89,6 +89,6 @@ class OptimizePage(Panel):
                 self._workspace.change_views(small=name, large=small if name == large else large)
 
         options: dict[ViewName | None, str] = {
-            name: VIEWS[name].title for name in GROUNDS if VIEWS[name].suits(results.problem)
+            name: VIEWS[name].title for name in GROUNDS if suits(name, results.problem)
         }
         menu.one_of(options, large if place == "large" else small, choose)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication, QPushButton, QSizePolicy, QWidget
 
 from engine.pipeline import Results
-from engine.scene import ViewName
+from engine.views import ViewName
 from gui.plots.card import Card
 from gui.plots.plot import Plot
 from gui.widgets.basics import Panel, column

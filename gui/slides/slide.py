@@ -7,8 +7,8 @@ from PySide6.QtCore import QEvent, QRect
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from engine.pictures.views import VIEWS, shown_views
-from engine.scene import ViewName
+from engine.pictures.views import shown_views, suits
+from engine.views import VIEWS, ViewName
 from gui.slides.caption import CaptionView
 from gui.slides.cards import Cards
 from gui.workspace import Workspace
@@ -58,7 +58,7 @@ class Slide(QWidget):
         results, theme = self.workspace.results, self.workspace.theme
         if not (results and self.isVisible()):
             return
-        self.only = tuple(name for name in self.only if VIEWS[name].suits(results.problem))
+        self.only = tuple(name for name in self.only if suits(name, results.problem))
         count, names = len(self.cards.built), self.only or shown_views(results)
         self.shown = {name: self.cards.card(name, results) for name in names}
         gap, room = theme.px(GAP), self.rect()

@@ -20,7 +20,7 @@ from engine.data.datasets import DATASETS
 from engine.functions.gallery import GALLERY
 from engine.lessons.store import BUILT_IN, SUFFIX
 from engine.own.template import TEMPLATE
-from engine.pictures.views import GROUNDS, VIEWS
+from engine.views import GROUNDS, VIEWS
 from gui.export.dialog import ExportDialog
 from gui.plots.plane_plot import PlanePlot
 from gui.plots.plot import Plot

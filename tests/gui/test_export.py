@@ -17,8 +17,8 @@ from PIL import Image
 from engine.cli.commands import run_command
 from engine.lessons.lesson import Lesson
 from engine.lessons.store import save_lesson
-from engine.pictures.views import VIEWS
 from engine.scene import Entry, Model, Scene, Source, Views
+from engine.views import VIEWS
 from gui.export.writing import draw
 from gui.plots.loss_curve import LossCurve
 from tests.engine.fits import simulated, write_table

@@ -35,7 +35,7 @@ def test_a_formula_is_typeset_and_run_as_it_is_typed(launch):
     app.choose("Table or function", "Type a formula")
     form = retype(app, "(x-1)^2 + (y+2)^2")
     assert form.formula.hasFocus() and not app.playback.playing  # a space is only a space
-    app.qtbot.waitUntil(lambda: "(1, -2)" in app.page.inspector.verdict.text)
+    app.qtbot.waitUntil(lambda: "(1, −2)" in app.page.inspector.verdict.text)
     assert form.typeset.outline.width > 5 and form.formula.hasFocus()
 
 

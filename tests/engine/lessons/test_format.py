@@ -13,7 +13,8 @@ from engine.errors import InputError
 from engine.lessons.format import from_toml, to_toml
 from engine.lessons.lesson import Lesson
 from engine.lessons.stops import parse_stops, with_stop
-from engine.scene import Bounds, Entry, Model, PageName, Scene, Source, Stop, ViewName, Views
+from engine.scene import Bounds, Entry, Model, PageName, Scene, Source, Stop, Views
+from engine.views import ViewName
 
 FORMAT_1 = (Path(__file__).parent / "format-1.toml").read_text(encoding="utf-8")
 AWKWARD = ["'''", '"""', "'", '"', "\\", r"$\epsilon$", "\n", "\r\n", "\r", "\t", "\0", "\x1b"]
