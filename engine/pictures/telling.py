@@ -55,7 +55,7 @@ class Told(NamedTuple):
         """A function's point is x, and not a model's β. On a curve, derivatives are primes."""
         if isinstance(self.run.problem, Fit):
             return latex
-        if self.run.problem.objective.size > 1:
+        if not self._is_on_a_curve:
             return latex.replace(r"\beta", r"\mathbf{x}")
         latex = latex.replace(f"H^{{-1}}{GRADIENT}", rf"{GRADIENT}/\nabla^2 f(\beta_k)")
         latex = "" if latex.startswith("H=") else latex
@@ -84,7 +84,12 @@ class Told(NamedTuple):
     @property
     def numbers(self) -> str:
         numbers = self.anatomy.formula.numbers.items()
-        return ",  ".join(f"{symbol} = {typeset(value, 3)}" for symbol, value in numbers)
+        text = ",  ".join(f"{symbol} = {typeset(value, 3)}" for symbol, value in numbers)
+        return text.replace("‖∇f‖", "|f′|") if self._is_on_a_curve else text
+
+    @property
+    def _is_on_a_curve(self) -> bool:
+        return self.run.problem.objective.size == 1 and not isinstance(self.run.problem, Fit)
 
     @property
     def course(self) -> Floats:

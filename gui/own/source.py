@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QPlainTextEdit
 
 from engine.pictures.listing import Role, highlighted
 from gui.theme import Theme
+from gui.widgets.basics import explained
 
 FACES = ("Menlo", "Consolas", "DejaVu Sans Mono")
 INDENT = "    "
@@ -51,7 +52,7 @@ class SourceBox(QPlainTextEdit):
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
-        self.setAccessibleName("The solver file")
+        explained(self, "The solver file", "Tab indents, and Shift+Tab goes to the buttons")
         self.dress(theme)
         self.textChanged.connect(self._colour)
 

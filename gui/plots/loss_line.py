@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from engine.analysis.plane import Plane
@@ -208,6 +209,13 @@ class LineOverlay(Overlay):
     def __init__(self, line: LossLine) -> None:
         super().__init__(line, lambda: line.plane if line.graph else None)
         self._line = line
+
+    @property
+    def remark_room(self) -> QRectF:
+        """At the top, since the minimum's name is at the foot."""
+        room = super().remark_room
+        room.moveTop(0)
+        return room
 
     def _shapes(self, told: Told, phase: Phase, is_small: bool) -> Sequence[Shape | Curve]:
         (bounds, _, height), graph = self._line.frame, self._line.graph

@@ -41,6 +41,12 @@ class Overlay:
         self.morph.valueChanged.connect(lambda: self._layer.update())
         self._explainer.changed.connect(self._follow)
 
+    @property
+    def remark_room(self) -> QRectF:
+        _, width, height = self._plot.frame
+        em = self._plot.theme.em
+        return QRectF(width - 20 * em, height - 1.4 * em, 20 * em, 1.4 * em)
+
     def _follow(self) -> None:
         explainer = self._explainer
         phase, told = explainer.drawn, explainer.told
@@ -81,7 +87,8 @@ class Overlay:
         elif told and explainer.is_current and not explainer.is_past_the_end:
             self._draw_shapes(painter, self._standing_shapes(told))
         self._draw_guess(painter)
-        draw_remark(painter, plot.theme, remark, plot.frame.rect)
+        room = QRectF(QPointF(), self.remark_room.bottomRight())
+        draw_remark(painter, plot.theme, remark, room)
         painter.restore()
 
     def _shapes(self, told: Told, phase: Phase, is_small: bool) -> Sequence[Shape | Curve]:

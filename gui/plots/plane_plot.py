@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QWheelEvent
 
 from engine.analysis.plane import Plane
@@ -16,6 +16,7 @@ from gui.plots.card import Card
 from gui.plots.labels import MOST_NAMED, Labels
 from gui.plots.landscape_menu import fill_menu
 from gui.plots.marks import draw_tag
+from gui.plots.overlay import Overlay
 from gui.plots.paths import Paths
 from gui.plots.plot import Plot
 from gui.plots.shapes import draw_optimum
@@ -29,6 +30,7 @@ START_ROOM = 6
 class PlanePlot(Plot):
     right_margin = 0.6
     paths: Paths
+    overlay: Overlay
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Loss landscape")
@@ -165,9 +167,7 @@ class PlanePlot(Plot):
             *busy,
             *(path.stroke.along for path in self.paths),
         ]
-        view = self.frame.rect
-        remarks = QRectF(view.bottomRight(), QSizeF(-20 * theme.em, -1.4 * theme.em)).normalized()
-        labels = Labels(painter, theme, view, busy, [remarks])
+        labels = Labels(painter, theme, self.frame.rect, busy, [self.overlay.remark_room])
         marks = [QPointF(*pixels) for pixels in lowest.tolist()]
         for mark in marks:
             draw_optimum(painter, mark, theme)

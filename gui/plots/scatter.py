@@ -57,7 +57,7 @@ def name_classes(
 def _outskirts(own: Floats, other: Floats) -> list[QPointF]:
     """Points of a class that lie well away from the other, where its name can't be mistaken."""
     order = np.argsort(own @ (own.mean(axis=0) - other.mean(axis=0)))
-    picks = (np.linspace(0.55, 0.999, 12) * len(order)).astype(int)
+    picks = (np.linspace(0.8, 0.999, 12) * len(order)).astype(int)
     return [QPointF(*point) for point in own[order[picks]].tolist()]
 
 
