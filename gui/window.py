@@ -4,9 +4,9 @@ import math
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QGridLayout, QMainWindow
+from PySide6.QtWidgets import QGridLayout
 
 from gui.actions import Actions, Command
 from gui.anatomy.modes import MODES
@@ -28,20 +28,20 @@ from gui.remedies import Refusals
 from gui.slides.caption import CaptionView
 from gui.style import dress
 from gui.theme import THEMES, em_for
-from gui.widgets.basics import Panel, column, holding, row, settle_layouts
+from gui.widgets.basics import Panel, column, holding, row
 from gui.widgets.dropdown import Menu
-from gui.widgets.keyboard import TabOrder
+from gui.widgets.top_window import TopWindow
 from gui.workspace import Workspace
 
 RESIZE_PAUSE_MS = 150
 
 
-class Window(QMainWindow):
+class Window(TopWindow):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.setWindowTitle("Talweg")
         self.setAcceptDrops(True)
-        self.workspace, self._tabs = workspace, TabOrder(self)
+        self.workspace = workspace
         dress(self, workspace.theme)
         self.course, self.caption = Course(workspace), CaptionView(workspace)
         self.desk = desk = Desk(self.course, self)
@@ -165,13 +165,6 @@ class Window(QMainWindow):
     def _use_next_theme(self) -> None:
         names = [*THEMES]
         self._use_theme(names[(names.index(self.workspace.theme.name) + 1) % len(names)])
-
-    def event(self, event: QEvent) -> bool:
-        settle_layouts(event)
-        return super().event(event)
-
-    def focusNextPrevChild(self, forward: bool) -> bool:
-        return self._tabs.move(forward)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:

@@ -11,6 +11,7 @@ from engine.formulas.tokens import Mistake
 from engine.function import FunctionProblem, formula_of
 from engine.functions.gallery import Slider as Letter
 from engine.pipeline import Results
+from engine.scene import Function
 from engine.typesetting import Outline, passing_outline
 from gui.panels.form import Form, Rebuilt
 from gui.plots.mathematics import draw_outline
@@ -62,7 +63,8 @@ class FunctionForm(Form):
         self.mistake.hide()
         self._worker = workspace.worker("formula")
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
-        self._pause.timeout.connect(self._ask)
+        self._pause.timeout.connect(self._ask_unless_gone)
+        self._typed_over: Function | None = None
         self.formula.edited.connect(self._read)
         self.formula.entered.connect(self._ask)
         self._shown = ""
@@ -91,11 +93,18 @@ class FunctionForm(Form):
             self.mistake.hide()
             self.formula.point_at(0, 0, "")
             self._worker.compute(partial(_typeset, latex), self.typeset.show_outline)
+            self._typed_over = self.workspace.scene.function
             self._pause.start()
+
+    def _ask_unless_gone(self) -> None:
+        """Another scene may have come during the pause."""
+        if self.workspace.scene.function == self._typed_over:
+            self._ask()
 
     def _ask(self) -> None:
         self._pause.stop()
-        if self.mistake.isHidden() and self.formula.text != self._shown:
+        is_new = self.mistake.isHidden() and self.formula.text != self._shown
+        if is_new and self.workspace.scene.function:
             self.workspace.retype(self.formula.text)
 
     def _sliders(self, results: Results) -> Form:

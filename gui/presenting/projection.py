@@ -1,8 +1,8 @@
 """The window that the hall sees."""
 
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QCloseEvent, QMouseEvent, QResizeEvent
-from PySide6.QtWidgets import QGridLayout, QMainWindow
+from PySide6.QtWidgets import QGridLayout
 
 from engine.pictures.views import shown_views
 from gui.lessons.course import Course
@@ -13,13 +13,13 @@ from gui.slides.slide import Slide
 from gui.slides.viewpoint import Viewpoint
 from gui.style import dress
 from gui.theme import THEMES, for_a_hall
-from gui.widgets.basics import Panel, column, settle_layouts
-from gui.widgets.keyboard import TabOrder
+from gui.widgets.basics import Panel, column
+from gui.widgets.top_window import TopWindow
 
 ZOOMS = (0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.35, 1.5)
 
 
-class Projection(QMainWindow):
+class Projection(TopWindow):
     closed = Signal()
 
     def __init__(self, course: Course) -> None:
@@ -27,7 +27,7 @@ class Projection(QMainWindow):
         self.setWindowTitle("Talweg – presenting")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._course, self._workspace, self._place = course, course.workspace, course.place
-        self._zoom, self._tabs = ZOOMS.index(1.0), TabOrder(self)
+        self._zoom = ZOOMS.index(1.0)
         self.viewpoint = Viewpoint(self._workspace, self._workspace.theme)
         self.slide = Slide(self.viewpoint.as_workspace)
         self.foot = Foot(self.viewpoint.as_workspace, course)
@@ -69,13 +69,6 @@ class Projection(QMainWindow):
         if theme != self.viewpoint.theme:
             dress(self, theme)
             self.viewpoint.restyle(theme)
-
-    def event(self, event: QEvent) -> bool:
-        settle_layouts(event)
-        return super().event(event)
-
-    def focusNextPrevChild(self, forward: bool) -> bool:
-        return self._tabs.move(forward)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.veil.setGeometry(self.rect())

@@ -8,7 +8,6 @@ from typing import TypeVar
 from PySide6.QtCore import QEvent, QPoint, QSize, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
-    QApplication,
     QBoxLayout,
     QFrame,
     QLabel,
@@ -22,7 +21,6 @@ from PySide6.QtWidgets import (
 W = TypeVar("W", bound=QWidget)
 Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 """Something to lay out, perhaps with its share of the spare room. None is empty space."""
-LAYOUT_DEPTH = 8
 
 
 def explained(widget: W, name: str, tip: str = "") -> W:
@@ -121,13 +119,6 @@ class Panel(QFrame):
             box.setContentsMargins(across, down, across, down)
             box.setSpacing(round(em * self._gap))
         return super().event(event)
-
-
-def settle_layouts(event: QEvent) -> None:
-    """Before a window is painted. Qt would paint it while nested layouts are still catching up."""
-    if event.type() in (QEvent.Type.UpdateRequest, QEvent.Type.Show):
-        for _ in range(LAYOUT_DEPTH):
-            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
 
 class Caption(QWidget):

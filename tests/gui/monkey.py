@@ -31,7 +31,7 @@ from engine.solvers.catalog import SOLVERS
 from engine.warming import FORMULA, warm, warm_views
 from gui.app import SWITCH_SECONDS
 from tests.gui import monkey_hands as hands
-from tests.gui.monkey_session import Session
+from tests.gui.monkey_drill import Drill
 
 KINDS = ("errors", "hangs", "leaks", "stale results", "growth")
 CENSUSES, THIRD = 12, 4
@@ -58,59 +58,59 @@ def census(window=None):
     return counts | ({"Qt objects": len(window.findChildren(QObject))} if window else {})
 
 
-def go_on(session, count):
+def go_on(drill, count):
     for number in range(1, count + 1):
         faulthandler.dump_traceback_later(3 * hands.PATIENCE_SECONDS, exit=True)
-        session.act()
+        drill.act()
         if number % 20 == 0:
-            session.await_answer()
+            drill.await_answer()
         if number % 150 == 0:
-            session.rest(0.5)
+            drill.rest(0.5)
             gc.collect()
 
 
-def come_home(session):
+def come_home(drill):
     """To the same state each time: no lesson, and the penguins at rest."""
-    window = session.monkey.window
-    session.monkey.put_dialogs_away()
+    window = drill.monkey.window
+    drill.monkey.put_dialogs_away()
     window.presenter.stop()
     window.resize(1024, 740)
     hands.wait_until(lambda: not window.desk.keeper.saves)
     window.desk.keeper.take_up(Lesson(), "", None, request_from({}, "gradient-descent").scene)
-    if not session.rest():
-        session.note("hangs", "A thread never came to rest.")
+    if not drill.rest():
+        drill.note("hangs", "A thread never came to rest.")
 
 
-def one_long_lecture(session, count):
-    session.open()
+def one_long_lecture(drill, count):
+    drill.open()
     for part in range(CENSUSES):
-        go_on(session, (count + part) // CENSUSES)
-        session.monkey.put_dialogs_away()
-        session.act("export")
-        come_home(session)
-        yield census(session.monkey.window)
-    session.close()
+        go_on(drill, (count + part) // CENSUSES)
+        drill.monkey.put_dialogs_away()
+        drill.act("export")
+        come_home(drill)
+        yield census(drill.monkey.window)
+    drill.close()
 
 
-def many_windows(session, count):
+def many_windows(drill, count):
     for part in range(CENSUSES):
         share = (count + part) // CENSUSES
         for third in range(3):
-            session.open()
-            go_on(session, max((share + third) // 3 - 1, 0))
-            session.act(session.monkey.random.choice(["long_run", "switch", "export"]))
-            session.close()
+            drill.open()
+            go_on(drill, max((share + third) // 3 - 1, 0))
+            drill.act(drill.monkey.random.choice(["long_run", "switch", "export"]))
+            drill.close()
         yield census()
 
 
-def judge_growth(session, title, censuses, is_saturated):
+def judge_growth(drill, title, censuses, is_saturated):
     print(title)
     for name in censuses[0]:
         figures = [each[name] for each in censuses]
         middle, last = median(figures[THIRD:-THIRD]), median(figures[-THIRD:])
         print(f"  {name}:", *figures, f"({(last - middle) / max(middle, 1):+.1%})")
         if is_saturated and last > (1 + MOST_GROWTH) * middle:
-            session.note("growth", f"{title} {name} grew from {middle:,.0f} to {last:,.0f}.")
+            drill.note("growth", f"{title} {name} grew from {middle:,.0f} to {last:,.0f}.")
 
 
 def set_up():
@@ -131,7 +131,7 @@ def set_up():
 
 def main(seed, count):
     _, began = set_up(), time.perf_counter()
-    with tempfile.TemporaryDirectory() as scratch, Session(seed, Path(scratch)).listening() as run:
+    with tempfile.TemporaryDirectory() as scratch, Drill(seed, Path(scratch)).listening() as run:
         lecture = [*one_long_lecture(run, count - count // 3)]
         windows = [*many_windows(run, count // 3)]
         written = sorted(path.suffix for path in Path(scratch).glob("saved *.*"))

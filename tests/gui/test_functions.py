@@ -3,6 +3,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from engine.lessons.format import from_toml, to_toml
+from gui.panels.function import PAUSE_MS
 
 CTRL = Qt.KeyboardModifier.ControlModifier
 
@@ -68,3 +69,12 @@ def test_a_function_is_captured_saved_and_presented(launch):
     app.settle()
     slide = app.window.presenter.projection.slide
     assert "landscape" in slide.shown and "map" not in slide.shown and not slide.grab().isNull()
+
+
+@pytest.mark.parametrize("subject", ["Heart", "Beale"])
+def test_a_formula_still_being_typed_is_not_put_on_the_next_subject(launch, subject):
+    app = launch("--function", "booth")
+    retype(app, "x^2 + y^4")
+    app.choose("Table or function", subject)
+    app.qtbot.wait(PAUSE_MS + 50)
+    assert app.workspace.scene.subject == subject.lower()

@@ -138,3 +138,12 @@ def test_an_export_waits_for_the_finished_map(view, qapp, home, tmp_path):
     with sheet_of(order, results, Size(800, 600), quietly) as sheet:
         assert sheet.slide.cards.plots[-1].atlas.is_finished
         assert sheet.image().pixelColor(300, 380).hsvSaturation() > 20
+
+
+def test_beside_a_students_solver_a_built_in_one_is_mapped(launch, tmp_path):
+    (file := tmp_path / "mine.py").write_text("def solve(f, x):\n    yield x / 2\n")
+    app = launch("--function", "booth", "--solver", file, "--solver", "momentum")
+    app.choose("The large view", "Start map")
+    starts = app.page.cards.plots[-1]
+    assert app.results.focus.entry.is_own and starts.atlas.sweep.entry.name == "momentum"
+    assert starts.choice.shown.startswith("Momentum")

@@ -7,51 +7,51 @@ import pytest
 
 from engine.scene import Source
 from tests.gui.monkey_actions import WEIGHTS
-from tests.gui.monkey_session import Session
+from tests.gui.monkey_drill import Drill
 
 
 @pytest.fixture
-def session(qapp, home, tmp_path):
-    with Session(1, tmp_path).listening() as session:
-        session.open()
-        session.await_answer()
-        yield session
-        if session.monkey.window:
-            session.close()
+def drill(qapp, home, tmp_path):
+    with Drill(1, tmp_path).listening() as drill:
+        drill.open()
+        drill.await_answer()
+        yield drill
+        if drill.monkey.window:
+            drill.close()
 
 
-def test_random_actions_meet_no_fault(session):
+def test_random_actions_meet_no_fault(drill):
     for name in [*WEIGHTS, *[None] * 100]:
-        session.act(name)
-    session.await_answer()
-    session.close()
-    session.open()
-    session.act("long_run")
-    session.close()
-    assert session.faults == {}
-    assert session.counts["closes in mid-run"] and session.counts["deliveries"] > 5
+        drill.act(name)
+    drill.await_answer()
+    drill.close()
+    drill.open()
+    drill.act("long_run")
+    drill.close()
+    assert drill.faults == {}
+    assert drill.counts["closes in mid-run"] and drill.counts["deliveries"] > 5
 
 
-def test_the_monkey_notices_faults(session):
-    window, workspace = session.monkey.window, session.monkey.window.workspace
-    session.rest()
+def test_the_monkey_notices_faults(drill):
+    window, workspace = drill.monkey.window, drill.monkey.window.workspace
+    drill.rest()
     old, chart = workspace.results, window.optimize.map.chart
     ground = window.optimize.landscape.terrain.ground
     workspace.open(Source("heart"))
-    session.rest()
-    assert session.faults == {}
+    drill.rest()
+    assert drill.faults == {}
 
     window.optimize.map.chart, window.optimize.landscape.terrain.ground = chart, ground
-    session.look()
-    assert len(session.faults["stale results"]) == 2
+    drill.look()
+    assert len(drill.faults["stale results"]) == 2
     workspace._arrive(old.scene, old)
-    assert "The results went back to an older request." in session.faults["stale results"]
+    assert "The results went back to an older request." in drill.faults["stale results"]
 
     logging.getLogger("talweg").error("Unforeseen")
-    assert "Unforeseen" in session.faults["errors"]
+    assert "Unforeseen" in drill.faults["errors"]
     stray = threading.Thread(target=(ended := threading.Event()).wait, name="talweg-stray")
     stray.start()
-    session.close()
+    drill.close()
     ended.set()
     stray.join()
-    assert len(session.faults["leaks"]) == 1
+    assert len(drill.faults["leaks"]) == 1

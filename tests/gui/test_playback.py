@@ -92,3 +92,16 @@ def test_going_back_to_a_step_shows_the_same_picture(launch):
             app.press(key)
         pictures.append(app.picture())
     assert pictures[0] == pictures[2] != pictures[1]
+
+
+def test_a_hurried_hand_on_the_timeline_has_its_step_explained_once_it_rests(launch):
+    app = launch()
+    slider, explainer = app.control("Timeline"), app.workspace.explainer
+    QTest.mousePress(slider, LEFT, pos=slider.place_of(0.3).toPoint())
+    app.qtbot.waitUntil(lambda: not explainer.is_hurried)
+    with app.qtbot.waitSignal(app.playback.switched):
+        for share in (0.4, 0.5, 0.6, 0.7):
+            QTest.mouseMove(slider, slider.place_of(share).toPoint())
+    app.settle()
+    assert explainer.is_current and explainer.told.step == app.playback.step > 10
+    QTest.mouseRelease(slider, LEFT)

@@ -202,3 +202,20 @@ def test_with_two_screens_the_laptop_has_the_notes_and_unplugging_loses_nothing(
         "unplugged": [False, True],
         "plugged": [True, 7],
     }
+
+
+def test_f5_before_the_first_results_presents_them_when_they_come(launch):
+    app = launch("step-size", settle=False)
+    app.window.presenter.toggle()
+    app.settle()
+    assert app.window.presenter.projection.isVisible()
+
+
+def test_a_letters_slider_on_a_slide_reshapes_the_function(launch):
+    app = launch("one-dimension", "--scene", "4")
+    app.press(Key.Key_F5)
+    app.settle()
+    slider = app.window.presenter.projection.foot.findChild(Slider)
+    app.drag(slider, slider.place_of(1).toPoint(), slider.place_of(0.7).toPoint())
+    assert app.results.problem.objective.values == {"a": 2.0}
+    assert app.results.focus.outcome.status == "converged"

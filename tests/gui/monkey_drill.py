@@ -27,7 +27,7 @@ HARMLESS = ("This plugin does not support", "Mouse event at", "Keyboard event no
 """Qt's remarks on having no real screen, and QTest's on a click or a key that goes astray."""
 
 
-class Session:
+class Drill:
     def __init__(self, seed, scratch):
         self.faults = {}
         """By kind and then by gist: how each first came about."""
