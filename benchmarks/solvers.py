@@ -151,7 +151,7 @@ def against_scikit_learn(rows: int, terms: int) -> Figure:
         lambda: peer.fit(objective.columns[1:].T, y),
     )
     assert np.allclose(peer.coef_, problem.reference.parameters[1:], atol=1e-5)
-    return speedup(f"The lasso's optimum, {rows:,} × {terms}", *times, "scikit-learn", 1)
+    return speedup(f"The lasso's optimum, {rows:,} × {terms}", *times, "scikit-learn", 2)
 
 
 def measure() -> list[Figure]:

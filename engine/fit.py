@@ -1,7 +1,7 @@
 """The problem of fitting a regression to a table."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
 
@@ -227,7 +227,7 @@ def build_fit(sample: Sample, progress: Progress = quietly) -> Fit:
         raise InputError("The loss is too large to compute. Hold the terms at values nearer to 0.")
     standardized = model.intercept and model.scale == "standard"
     reference = fit_reference(objective, standardized, model.intercept and 0 not in held, progress)
-    objective = replace(objective, full_rank=len(reference.aliased) == 0)
+    objective = objective.with_rank(full=len(reference.aliased) == 0)
     return Fit(objective, reference, free, origin, design)
 
 

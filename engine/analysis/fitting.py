@@ -76,7 +76,7 @@ def _fit(objective: Regression, has_intercept: bool, progress: Progress) -> Refe
     if penalized:
         kept, flat = np.arange(objective.size), flat[:, :0]
     fitted = objective.restricted(np.zeros(objective.size), kept)
-    fitted = replace(fitted, full_rank=not penalized)
+    fitted = fitted.with_rank(full=not penalized)
     best, curvature = _minimize(fitted, _start(fitted, has_intercept, pilot, kept), progress)
 
     separated = np.zeros(0, dtype=bool) if penalized or sound else separated_rows(fitted, best.x)
@@ -178,7 +178,7 @@ def _size(objective: Regression, best: Floats, has_intercept: bool) -> float:
 def _covariance(objective: Regression, best: Point, curvature: Curvature) -> Floats | None:
     """The inverse of the expected information, as in R; for least squares, times RSS/(n − p)."""
     if objective.family.expected_weights is not None:
-        curvature = replace(objective, full_rank=True).curvature(best.x, expected=True)
+        curvature = objective.with_rank(full=True).curvature(best.x, expected=True)
     dispersion = objective.row_weight
     if objective.family.predicts == "numbers":
         if (freedom := len(objective.response) - objective.size) == 0:

@@ -144,6 +144,13 @@ class Regression(Objective):
             constant=self.constant + float(penalty),
         )
 
+    def with_rank(self, full: bool) -> Self:
+        """XᵀX is most of a wide table's fit, so it is handed on if it is known."""
+        twin = replace(self, full_rank=full)
+        if "products" in vars(self):
+            twin.products = self.products
+        return twin
+
     def on_rows(self, rows: Mask | slice) -> Self:
         """The part of the loss that comes from some rows."""
         columns, response, offset = (
