@@ -5,6 +5,7 @@ Talweg, which states what it chose.
 """
 
 import math
+from collections.abc import Iterable
 from pathlib import PurePath
 from typing import Any, Literal
 
@@ -304,6 +305,10 @@ class Scene(Value, frozen=True):
         """This set-up, with the other's views and words."""
         names = "source", "model", "start", "solvers", "stop", "function"
         return replace(other, **{name: getattr(self, name) for name in names})
+
+    def started_at(self, place: Iterable[float]) -> "Scene":
+        """For a place that was pointed at, which may lie beyond the largest start."""
+        return replace(self, start=tuple(min(max(float(x), -LARGEST), LARGEST) for x in place))
 
     def remodelled(self, **fields: Any) -> "Scene":
         """With these fields of the model changed, and without what they leave meaningless."""

@@ -3,7 +3,6 @@
 import dataclasses
 
 import numpy as np
-from msgspec.structs import replace
 
 from engine.arrays import Floats
 from engine.function import FunctionProblem
@@ -41,8 +40,7 @@ def _usual_ranges(problem: Problem, axes: tuple[int, ...]) -> Floats:
 
 
 def started_at(scene: Scene, sweep: Sweep, place: Floats) -> Scene:
-    start = sweep.problem.parameters(sweep.starts_at(place[None])[0])
-    return replace(scene, start=tuple(start.tolist()))
+    return scene.started_at(sweep.problem.parameters(sweep.starts_at(place[None])[0]))
 
 
 def covering(asked: Sweep, view: Bounds, before: Sweep | None) -> Sweep:

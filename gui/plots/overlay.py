@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from PySide6.QtCore import QEasingCurve, QPointF, QRectF, Qt, QVariantAnimation
+from PySide6.QtCore import QEasingCurve, QObject, QPointF, QRectF, Qt, QVariantAnimation
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from engine.analysis.plane import Plane
@@ -24,10 +24,11 @@ MIDDLE_FIRST, ENDS_FIRST = (0.55, 0.8, 0.3, 0.1, 0.95), (0.95, 0.05, 0.85, 0.15,
 """Where along a shape its label may go."""
 
 
-class Overlay:
+class Overlay(QObject):
     """`plane` is what the plot shows, if anything."""
 
     def __init__(self, plot: Plot, plane: Callable[[], Plane | None]) -> None:
+        super().__init__(plot)
         self.taken: Sequence[QRectF] = ()
         """Where the plot has written its own labels."""
         self.busy: Sequence[Floats] = ()

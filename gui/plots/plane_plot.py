@@ -123,7 +123,7 @@ class PlanePlot(Plot):
             place = self.frame.place(self.in_view(event))[: len(self.plane.axes)]
             rounded = np.array([float(f"{value:.4g}") for value in place])
             start = self.plane.moved(results.focus.start, rounded)
-            self.workspace.change(start=tuple(results.problem.parameters(start).tolist()))
+            self.workspace.adopt(self.workspace.scene.started_at(results.problem.parameters(start)))
         else:
             super().mouseMoveEvent(event)
 

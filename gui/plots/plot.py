@@ -68,7 +68,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         """Where the mouse is, in the view's pixels, while it is over the view."""
         self.x_axis, self.y_axis = Axis(3.4, side_by_side=True), Axis(2.0, side_by_side=False)
         self._layers: list[Layer] = []
-        self._label_width = 0.0
+        self._label_width, self._is_arranging = 0.0, False
         self._asked_bounds: Bounds | None = None
         self.margins = Layer(self.draw_margins, cached=True)
         self.box = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
@@ -206,24 +206,39 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self._arrange()
 
     def _arrange(self) -> None:
-        """The left margin widens for long labels, but doesn't follow every small change in them."""
-        if not self.isVisible():
+        if not self.isVisible() or self._is_arranging:
             return
-        px, metrics = self.theme.px, QFontMetrics(self.theme.font(0.92))
-        height = max(self.height() - px(self.top_margin) - px(3.1), 1)
-        bounds = self.frame.bounds
-        marks = self.y_axis.marks(bounds.bottom, bounds.top, height / self.theme.em)
-        texts = [text for _, text in marks]
-        needed = max([px(self.label_room), *map(metrics.horizontalAdvance, texts)]) + px(0.5)
-        slack = px(2) if self.label_room == Plot.label_room else 0
-        if not needed <= self._label_width <= needed + slack:
-            self._label_width = needed
-        left = px(1.5) + self._label_width
-        view = QRectF(
-            left, px(self.top_margin), max(self.width() - left - px(self.right_margin), 1), height
-        )
-        self.box.setGeometry(view)
+        self._is_arranging = True
+        try:
+            self._make_room_for_labels()
+        finally:
+            self._is_arranging = False
         self.margins.cover(QRectF(self.rect()))
         for layer in self._layers:
             layer.cover(self.frame.rect)
         self.reframed()
+
+    def _make_room_for_labels(self) -> None:
+        """The left margin widens for long labels, but doesn't follow every small change in them.
+
+        With equal scales its width changes the range, and so the labels. After that it may only
+        widen, or it could go back and forth for ever.
+        """
+        self._place_box()
+        slack = self.theme.px(2) if self.label_room == Plot.label_room else 0
+        needed = self._needed_width()
+        while not needed <= self._label_width <= needed + slack:
+            self._label_width = needed
+            self._place_box()
+            needed = max(self._needed_width(), needed)
+
+    def _needed_width(self) -> int:
+        px, metrics = self.theme.px, QFontMetrics(self.theme.font(0.92))
+        widths = (metrics.horizontalAdvance(text) for _, text in self.y_marks)
+        return max([px(self.label_room), *widths]) + px(0.5)
+
+    def _place_box(self) -> None:
+        px = self.theme.px
+        left, top = px(1.5) + self._label_width, px(self.top_margin)
+        width, height = self.width() - left - px(self.right_margin), self.height() - top - px(3.1)
+        self.box.setGeometry(QRectF(left, top, max(width, 1), max(height, 1)))

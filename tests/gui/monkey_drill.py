@@ -35,11 +35,13 @@ class Drill:
         self.monkey = Monkey(seed, scratch, self.look)
         self.latest = deque(maxlen=8)
         self._requests = None
+        self._unread = []
+        """Uncaught errors. Where one is raised, there may be no stack left to describe it."""
 
     @contextmanager
     def listening(self):
         hooks, logger = (sys.excepthook, threading.excepthook), logging.getLogger("talweg")
-        sys.excepthook = lambda _, error, __: self._raised(error)
+        sys.excepthook = lambda _, error, __: self._unread.append(error)
         threading.excepthook = lambda raised: self._raised(raised.exc_value)
         handler = qInstallMessageHandler(self._hear_qt)
         listener = logging.Handler(logging.WARNING)
@@ -48,6 +50,7 @@ class Drill:
         try:
             yield self
         finally:
+            self._read_errors()
             sys.excepthook, threading.excepthook = hooks
             qInstallMessageHandler(handler)
             logger.removeHandler(listener)
@@ -65,6 +68,7 @@ class Drill:
             self._raised(error)
             return
         self.latest.append((name, what))
+        self._read_errors()
         self.counts[name] += 1
         self.seconds[name] += time.perf_counter() - began
 
@@ -146,6 +150,10 @@ class Drill:
             self._raised(record.exc_info[1])
         else:
             self.note("errors", record.getMessage())
+
+    def _read_errors(self):
+        while self._unread:
+            self._raised(self._unread.pop())
 
     def _raised(self, error):
         lines = traceback.format_exception(error)

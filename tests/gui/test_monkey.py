@@ -4,6 +4,7 @@ import logging
 import threading
 
 import pytest
+from PySide6.QtCore import QTimer
 
 from engine.scene import Source
 from tests.gui.monkey_actions import WEIGHTS
@@ -49,6 +50,10 @@ def test_the_monkey_notices_faults(drill):
 
     logging.getLogger("talweg").error("Unforeseen")
     assert "Unforeseen" in drill.faults["errors"]
+    QTimer.singleShot(0, endless := lambda: endless())
+    drill.rest()
+    drill.act("resize")
+    assert any("RecursionError" in gist for gist in drill.faults["errors"])
     stray = threading.Thread(target=(ended := threading.Event()).wait, name="talweg-stray")
     stray.start()
     drill.close()

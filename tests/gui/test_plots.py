@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QFontMetrics, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QInputDialog, QLineEdit
 from scipy.optimize import minimize_scalar
@@ -186,3 +186,23 @@ def test_a_footnote_takes_no_room_from_the_loss_curve(launch):
     plain, noted = launch(size=(1024, 740)), launch("--test-size", "0.3", size=(1024, 740))
     assert noted.page.map.card.footnote.isVisible()
     assert noted.page.loss_curve.height() == plain.page.loss_curve.height()
+
+
+def test_the_margin_settles_though_its_width_changes_the_labels(launch):
+    """With equal scales, a wider margin shows more, in rounder numbers that need less margin."""
+    landscape = launch("--function", "booth", size=(1024, 700)).page.landscape
+    for half in np.geomspace(1e-6, 3e-6, 120):
+        landscape.label_room = 4.2  # as while it follows the step
+        landscape.show_bounds(Bounds(1 - half, 1 + half, 3 - half / 9, 3 + half / 9))
+        metrics = QFontMetrics(landscape.theme.font(0.92))
+        widest = max(metrics.horizontalAdvance(text) for _, text in landscape.y_marks)
+        assert widest < landscape.box.x() - landscape.theme.px(1.5)
+
+
+def test_a_start_dragged_past_the_largest_number_stops_there(launch):
+    app = launch("--function", "x/1e90 + y/1e90", "--start=9e99,0", "--max-steps=0")
+    app.workspace.change_views(bounds=Bounds(6e99, 1.5e100, -4e99, 4e99))
+    app.settle()
+    landscape = app.page.landscape
+    app.drag(landscape.viewport(), spot(landscape, 9e99, 0), spot(landscape, 1.3e100, 0))
+    assert app.workspace.scene.start[0] == 1e100
