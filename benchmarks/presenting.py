@@ -11,6 +11,8 @@ from benchmarks.timing import TUTORIAL
 from engine.cli.options import request_from
 from engine.lessons.store import BUILT_IN
 from gui.app import SWITCH_SECONDS, open_window
+from gui.rehearsal import Rehearsal
+from gui.sweeper import Sweeper
 
 REFINING = ("foresight", "landscape", "mapping", "shading")
 """These workers go on behind the first picture."""
@@ -41,6 +43,10 @@ def scene_changes(name):
     window = projected(request_from({"source": name}, "newton"), 1920, 1080)
     course, slide, times = window.course, window.presenter.projection.slide, []
     workspace = window.workspace
+    Sweeper(workspace), Rehearsal(workspace)  # as in the application
+    workspace.changed.emit()
+    wait_until(lambda: any(each.task for each in workspace.workers if each.name == "rehearsal"))
+    settled(window)
 
     def is_drawn():
         plots = [plot for plot in slide.cards.plots if plot.isVisible()]

@@ -12,6 +12,8 @@ from gui.worker import Task, Worker
 
 PATIENCE_SECONDS = 2.0
 """A longer run is taken this far, and goes on when its scene is shown."""
+PAUSE_SECONDS = 0.15
+"""Until then, the scene that has just been opened has the processor to itself."""
 
 
 class Foresight:
@@ -41,6 +43,7 @@ class Foresight:
         before = present and replace(present, runs=())
 
         def job(task: Task) -> None:
+            task.wait(PAUSE_SECONDS)
             for scene in missing:
                 with suppress(InputError):  # it is said if the scene is ever shown
                     results = begin(scene, before, task.progress)

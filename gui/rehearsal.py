@@ -37,6 +37,7 @@ def _rehearse(family: str, task: Task) -> None:
     for name in PARTS.split():
         task.progress("", None)
         import_module(f"gui.{name}")
+    import_module("scipy.special")
     list(highlighted("pass"))
     passing_outline("x")
     warm(family, [*SOLVERS], task.progress, cores=1)

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -44,6 +45,13 @@ class Task:
         if self.cancelled:
             raise Cancelled
         self.activity = activity, share
+
+    def wait(self, seconds: float) -> None:
+        """Or less, if it is cancelled."""
+        end = time.perf_counter() + seconds
+        while time.perf_counter() < end:
+            self.progress(*self.activity)
+            time.sleep(0.001)
 
     def post(self, receive: Callable[[T], object], value: T) -> None:
         """Have the window's thread receive a value, unless this task is cancelled first."""

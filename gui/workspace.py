@@ -1,6 +1,5 @@
 """The current Scene, its results and the cursor, which every view observes."""
 
-import time
 from collections.abc import Callable
 from dataclasses import replace as replace_field
 from functools import partial
@@ -248,9 +247,7 @@ class Workspace(QObject):
             results = begin(scene, before, task.progress)
             told = tell_if_quick(results, step) if steered else None
             task.post(partial(self._receive, scene, told), results)
-            rest = time.perf_counter() + REST_SECONDS * (steered and not results.finished)
-            while time.perf_counter() < rest and not task.cancelled:
-                time.sleep(0.001)
+            task.wait(REST_SECONDS * (steered and not results.finished))
             drive(results.runs, task.progress)
 
         self.scene = scene

@@ -53,7 +53,7 @@ class Studio:
         self._is_draft = False
 
     def want(self, site: Site, pose: Pose, is_hurried: bool) -> None:
-        """In a hurry, a picture that has to be taken afresh is a draft."""
+        """The first picture is a draft, and so is any that is taken in a hurry."""
         if site != self._site:
             if self._site is None or self._site.plane.bearing != site.plane.bearing:
                 self.picture, self._surveyed, self._awaited = None, None, False
@@ -94,7 +94,7 @@ class Studio:
     def _order(self) -> None:
         if not (self._surveyed and self._pose):
             return
-        order, draft = (*self._surveyed, self._pose), self._is_hurried
+        order, draft = (*self._surveyed, self._pose), self._is_hurried or not self.picture
         if order == self._ordered and (draft or not self._is_draft):
             return
         if draft and self.picture and not self._is_draft:
@@ -114,6 +114,7 @@ class Studio:
     def _receive_picture(self, picture: Picture) -> None:
         self.picture = picture
         self._show()
+        self._order()
 
 
 def _channels(name: str) -> Colour:
