@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from engine.export.order import Order
     from engine.progress import Progress
 
+WINDOW_THREADS = "OPENBLAS_NUM_THREADS", str(max((os.cpu_count() or 1) - 1, 1))
+"""BLAS's threads spin as they wait, so a core is left for the window."""
+
 
 def open_window(request: "Request") -> int:
     gc.disable()  # imports make no garbage, and `run` takes over the collecting
@@ -30,8 +33,8 @@ def draw(order: "Order", draft: Path, progress: "Progress") -> None:
 
 def main() -> int:
     sys.path.insert(0, str(Path(__file__).resolve().parent))  # where `engine` and `gui` are
-    if sys.argv[1:2] != ["solve"]:  # BLAS's threads spin as they wait, so leave the window a core
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", str(max((os.cpu_count() or 1) - 1, 1)))
+    if sys.argv[1:2] != ["solve"]:
+        os.environ.setdefault(*WINDOW_THREADS)
     try:
         from engine.cli.commands import run_command
 

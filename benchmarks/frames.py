@@ -1,64 +1,27 @@
 """One frame of the whole window at 1080p, beside matplotlib blitting the same three plots."""
 
 import statistics
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
 from msgspec.structs import replace
-from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.timing import TUTORIAL
+from benchmarks.windows import (
+    SIZE,
+    frame_times,
+    played,
+    playing,
+    rehearsed,
+    settled,
+    verdict,
+    wait_until,
+)
 from engine.running.loops import LOSS, X
 from engine.scene import Scene, Source, Stop
-from gui.app import SWITCH_SECONDS, open_window
-
-SIZE = QSize(1920, 1080)
-
-
-def wait_until(condition):
-    while not condition():
-        QApplication.processEvents()
-        time.sleep(0.001)
-
-
-def settled(window):
-    workspace = window.workspace
-    wait_until(lambda: not any(each.task for each in (workspace.solving, *workspace.workers)))
-    QApplication.processEvents()
-    return window
-
-
-def frame_times(show, steps):
-    """In milliseconds, each with all the painting that it causes."""
-    times = []
-    for step in steps:
-        began = time.perf_counter()
-        show(step)
-        QApplication.processEvents()
-        QApplication.processEvents()
-        times.append(1000 * (time.perf_counter() - began))
-        time.sleep(0.004)
-    return times
-
-
-def played(window, count=150):
-    pace = window.workspace.playback.pace
-    return sorted({pace.step_at(share) for share in np.linspace(0, 1, count)})
-
-
-def playing(window, steps):
-    """The frames of playback, made to come at these steps and not by the clock."""
-    playback = window.workspace.playback
-    playback.go_to(0)
-    playback._timer.setInterval(10**6)
-    playback.toggle()
-    times = frame_times(playback._move, steps)
-    playback.pause()
-    return times
 
 
 def blitting_peer(window):
@@ -103,17 +66,8 @@ def blitting_peer(window):
     return canvas, show
 
 
-def verdict(work, times, peer=None):
-    median, slow = statistics.median(times), np.quantile(times, 0.95)
-    measured = f"median {median:.1f} ms, 95% within {slow:.1f} ms"
-    if peer is None:
-        return work, measured, "16 ms", median <= 16
-    target = "16 ms, and half of matplotlib's"
-    return work, f"{measured}; matplotlib {peer:.1f} ms", target, median <= min(16, peer / 2)
-
-
 def long_descent():
-    window = settled(open_window(TUTORIAL, SIZE))
+    window = rehearsed(TUTORIAL)
     workspace, steps = window.workspace, played(window)
     forwards = playing(window, steps)
     backwards = frame_times(workspace.playback.scrub_to, steps[::-1])
@@ -140,7 +94,7 @@ def long_table(folder):
     target = random.logistic(size=100_000) < features @ random.normal(size=20) / 2
     path, header = Path(folder) / "long.csv", ",".join([*(f"x{j}" for j in range(20)), "y"])
     np.savetxt(path, np.c_[features, target], "%.6g", ",", header=header, comments="")
-    window = settled(open_window(TUTORIAL, SIZE))
+    window = rehearsed(TUTORIAL)
     terrain, workspace = window.optimize.landscape.terrain, window.workspace
     workspace.load(Scene(Source(str(path))))
     wait_until(lambda: not workspace.opening)
@@ -156,8 +110,5 @@ def long_table(folder):
 
 
 def measure():
-    sys.setswitchinterval(SWITCH_SECONDS)
-    app = QApplication.instance() or QApplication([])
-    app.setStyle("Fusion")
     with tempfile.TemporaryDirectory() as folder:
         return long_descent() + long_table(folder)

@@ -1,14 +1,16 @@
 """From the last key of a typed formula to its landscape and its path, at 1080p."""
 
-import sys
 import time
 
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from benchmarks.frames import SIZE, settled, wait_until
+from benchmarks.windows import (
+    rehearsed,
+    settled,
+    wait_until,
+)
 from engine.scene import Function, Scene
-from gui.app import SWITCH_SECONDS, open_window
 
 FORMULAS = (
     "(1-x)^2 + 100(y-x^2)^2",
@@ -19,10 +21,7 @@ FORMULAS = (
 
 
 def measure():
-    sys.setswitchinterval(SWITCH_SECONDS)
-    app = QApplication.instance() or QApplication([])
-    app.setStyle("Fusion")
-    window, times = settled(open_window(Scene(function=Function("x^2 + y^2")), SIZE)), []
+    window, times = rehearsed(Scene(function=Function("x^2 + y^2"))), []
     box, terrain = window.sidebar.problem.function.formula, window.optimize.landscape.terrain
     for formula in FORMULAS:
         box.setFocus()

@@ -5,7 +5,7 @@ import time
 import numpy as np
 from msgspec.structs import replace
 
-from benchmarks.timing import medians, show, speedup
+from benchmarks.timing import medians, speedup
 from engine.maps.filling import fill
 from engine.maps.lanes import run_lanes
 from engine.maps.settings import numeric_settings, settings_sweep
@@ -83,7 +83,3 @@ def measure():
         whole_map(STEP_SIZE / 5, f"where most take all {STEPS} steps"),
         first_pictures(),
     ]
-
-
-if __name__ == "__main__":
-    show(measure())

@@ -1,18 +1,20 @@
 """Every change of scene in the built-in lessons, and playback on a projector at 1080p and 4K."""
 
 import statistics
-import sys
 import time
 
 from PySide6.QtWidgets import QApplication
 
-from benchmarks.frames import SIZE, frame_times, played, settled, wait_until
 from benchmarks.timing import TUTORIAL
+from benchmarks.windows import (
+    frame_times,
+    played,
+    rehearsed,
+    settled,
+    wait_until,
+)
 from engine.cli.options import request_from
 from engine.lessons.store import BUILT_IN
-from gui.app import SWITCH_SECONDS, open_window
-from gui.rehearsal import Rehearsal
-from gui.sweeper import Sweeper
 
 REFINING = ("foresight", "landscape", "mapping", "shading")
 """These workers go on behind the first picture."""
@@ -29,7 +31,7 @@ def has_a_picture(plot):
 
 
 def projected(request, width, height):
-    window = settled(open_window(request, SIZE))
+    window = rehearsed(request)
     window.presenter.start()
     projection = window.presenter.projection
     projection.showNormal()
@@ -43,10 +45,6 @@ def scene_changes(name):
     window = projected(request_from({"source": name}, "newton"), 1920, 1080)
     course, slide, times = window.course, window.presenter.projection.slide, []
     workspace = window.workspace
-    Sweeper(workspace), Rehearsal(workspace)  # as in the application
-    workspace.changed.emit()
-    wait_until(lambda: any(each.task for each in workspace.workers if each.name == "rehearsal"))
-    settled(window)
 
     def is_drawn():
         plots = [plot for plot in slide.cards.plots if plot.isVisible()]
@@ -75,9 +73,6 @@ def playback(width, height, most):
 
 
 def measure():
-    sys.setswitchinterval(SWITCH_SECONDS)
-    app = QApplication.instance() or QApplication([])
-    app.setStyle("Fusion")
     changes = sorted(change for name in BUILT_IN for change in scene_changes(name))
     (slowest, where), late = changes[-1], sum(each > 100 for each, _ in changes)
     measured = (

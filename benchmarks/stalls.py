@@ -4,7 +4,6 @@ Each input has a fresh process, so an action pays for whatever it builds on firs
 """
 
 import os
-import sys
 import tempfile
 import time
 from functools import partial
@@ -15,14 +14,14 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from benchmarks.frames import SIZE, played, settled
 from benchmarks.inputs import INPUTS, write_tables
 from benchmarks.timing import in_child
+from benchmarks.windows import (
+    opened,
+    played,
+)
 from engine.cli.options import request_from, scene_parser
 from engine.scene import Entry
-from gui.app import SWITCH_SECONDS, open_window
-from gui.rehearsal import Rehearsal
-from gui.sweeper import Sweeper
 from gui.widgets.slider import Slider
 
 MOST_MS = 50
@@ -142,12 +141,8 @@ def lecture(watch, folder):
 
 def stalls(name, folder, kind=Watch):
     os.environ["TALWEG_HOME"] = tempfile.mkdtemp(dir=folder)
-    sys.setswitchinterval(SWITCH_SECONDS)
-    app = QApplication([])
-    app.setStyle("Fusion")
-    window = open_window(request_from({"source": "heart"}, "newton"), SIZE)
-    Sweeper(window.workspace), Rehearsal(window.workspace)
-    watch, words = kind(settled(window)), [word.format(folder=folder) for word in INPUTS[name]]
+    window = opened(request_from({"source": "heart"}, "newton"))
+    watch, words = kind(window), [word.format(folder=folder) for word in INPUTS[name]]
     watch.do("Rest after the launch", *[lambda: None] * 50)
     scene = request_from(scene_parser("", "").parse(words), "gradient-descent").scene
     watch.do("Open", partial(window.workspace.load, scene))

@@ -1,17 +1,19 @@
 """Dragging the start, and a slider, with four solvers on the penguins at 1080p."""
 
 import math
-import sys
 import time
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from benchmarks.frames import SIZE, settled, verdict
+from benchmarks.windows import (
+    rehearsed,
+    settled,
+    verdict,
+)
 from engine.data.datasets import preset_model
 from engine.scene import Entry, Scene, Source
-from gui.app import SWITCH_SECONDS, open_window
 from gui.widgets.slider import Slider
 
 RACES = (
@@ -47,7 +49,7 @@ def drag(window, widget, places):
 
 def race(names):
     scene = Scene(Source("penguins"), preset_model("penguins"), solvers=tuple(map(Entry, names)))
-    window = settled(open_window(scene, SIZE))
+    window = rehearsed(scene)
     landscape = window.optimize.landscape
     start = landscape.frame.point(0, 0) + landscape.box.pos()
     turns = (step / 30 for step in range(190))
@@ -67,7 +69,4 @@ def race(names):
 
 
 def measure():
-    sys.setswitchinterval(SWITCH_SECONDS)
-    app = QApplication.instance() or QApplication([])
-    app.setStyle("Fusion")
     return [figure for names in RACES for figure in race(names)]

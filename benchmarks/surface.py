@@ -1,7 +1,6 @@
 """Turning the shaded surface, and what it adds to playback and to steering."""
 
 import statistics
-import sys
 import time
 
 import numpy as np
@@ -9,9 +8,14 @@ from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from benchmarks.frames import frame_times, played, settled, verdict
+from benchmarks.windows import (
+    frame_times,
+    played,
+    rehearsed,
+    settled,
+    verdict,
+)
 from engine.scene import Entry, Function, Scene, Views
-from gui.app import SWITCH_SECONDS, open_window
 from gui.presenting.projection import Projection
 from gui.surface.view import SurfaceView
 
@@ -64,7 +68,7 @@ def steering(window):
 
 
 def at_size(name):
-    window = settled(settled(open_window(SCENE, SIZES[name])))
+    window = rehearsed(SCENE, SIZES[name])
     workspace, view = window.workspace, window.optimize.findChild(SurfaceView)
     figures = [turning(f"Turning the surface in the window at {name}", view)]
     if name == "1080p":
@@ -87,7 +91,4 @@ def at_size(name):
 
 
 def measure():
-    sys.setswitchinterval(SWITCH_SECONDS)
-    app = QApplication.instance() or QApplication([])
-    app.setStyle("Fusion")
     return [figure for name in SIZES for figure in at_size(name)]
