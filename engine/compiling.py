@@ -9,6 +9,7 @@ import sys
 import threading
 from collections.abc import Callable
 from functools import cache, cached_property, partial
+from operator import attrgetter
 from typing import Any, Generic, ParamSpec, TypeVar
 
 from engine.intrinsics import teach
@@ -38,7 +39,6 @@ class Kernel(Generic[P, R]):
         self.signature = signature
         self.freedom = freedom
         self.receipt = Receipt(function)
-        self._takes_kernels = "FunctionType" in signature
 
     @cached_property
     def compiled(self) -> Callable[..., R]:
@@ -62,10 +62,15 @@ class Kernel(Generic[P, R]):
             self.receipt.write()
         return dispatcher
 
-    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
-        if self._takes_kernels:
-            return self.compiled(*[a.compiled if type(a) is Kernel else a for a in args])
-        return self.compiled(*args)
+    @cached_property
+    def _call(self) -> Callable[..., R]:
+        compiled = self.compiled
+        if "FunctionType" not in self.signature:
+            return compiled
+        return lambda *args: compiled(*[a.compiled if type(a) is Kernel else a for a in args])
+
+    # A method that passed the arguments on would take as long as a small kernel does.
+    __call__: Callable[P, R] = property(attrgetter("_call"))  # type: ignore[assignment]
 
     @property
     def is_ready(self) -> bool:

@@ -23,6 +23,8 @@ AFFORDABLE_SECONDS = 10
 PILOT_SIDE, LEAST_SIDE, FAIR_SIDE = 4, 8, 32
 FIRST_SECONDS, NEXT_SECONDS = 0.05, 0.25
 """The waits for the first picture, and between the others."""
+MANY_CELLS = 2_000
+"""A batch of these is judged at once, while the next is run. Smaller ones wait for company."""
 BYTES = f"V{CELL.itemsize}"
 """numpy copies cells as bytes ten times as fast as by their fields."""
 
@@ -117,6 +119,8 @@ class _Grid:
                 self._unjudged.append((new[part], places[part], endings))
                 self._done += len(endings)
                 self._steps += float(endings[:, STEPS].sum())
+                if len(endings) >= MANY_CELLS:
+                    self._judge()
                 yield self
             self._judge()
 

@@ -151,6 +151,6 @@ class WholeTrace(Trace):
 
 def _size(memory: object) -> int:
     """The bytes of the arrays in a solver's memory, or in the parts of its last step."""
-    if isinstance(memory, tuple | list):
+    if isinstance(memory, (tuple, list)):
         return sum(map(_size, memory))
     return getattr(memory, "nbytes", 0)
