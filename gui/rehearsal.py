@@ -1,10 +1,12 @@
 """What is made ready behind the first picture, so that its first use is as quick as any other."""
 
+import gc
 from functools import partial
 from importlib import import_module
 
 from PySide6.QtCore import QObject, QTimer
 
+from engine.lessons.store import built_in_lessons
 from engine.objectives.catalog import FAMILIES
 from engine.pictures.listing import highlighted
 from engine.solvers.catalog import SOLVERS
@@ -40,6 +42,8 @@ def _rehearse(family: str, task: Task) -> None:
     import_module("scipy.special")
     list(highlighted("pass"))
     passing_outline("x")
+    built_in_lessons()
+    gc.freeze()  # all this stays, so the Sweeper needn't search it
     warm(family, [*SOLVERS], task.progress, cores=1)
     for other in (*FAMILIES, FORMULA):
         warm(other, [], task.progress, cores=1)

@@ -35,9 +35,11 @@ def begin(scene: Scene, before: Results | None, progress: Progress) -> Results:
 
 
 def run_until(runs: Sequence[Run], step: int, seconds: float, progress: Progress = quietly) -> None:
-    deadline = time.perf_counter() + seconds
+    """The seconds are of computing, so that a busy moment doesn't cut the paths short."""
+    clock = time.perf_counter if any(run.entry.is_own for run in runs) else runs[0].clock
+    deadline = clock() + seconds
     with driving(runs):
-        while time.perf_counter() < deadline and (
+        while clock() < deadline and (
             behind := [run for run in runs if not run.outcome and run.trace.last < step]
         ):
             progress("", None)

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import shutil
+from functools import cache
 from itertools import count
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
@@ -72,6 +73,11 @@ def open_lesson(name: str) -> Lesson:
     except InputError as error:
         raise InputError(f"{path.name} can't be opened. {error}") from None
     return lesson.with_tables({file: str(_located(file, path)) for file in lesson.files})
+
+
+@cache
+def built_in_lessons() -> dict[str, Lesson]:
+    return {name: open_lesson(name) for name in BUILT_IN}
 
 
 def _located(table: str, lesson_path: Path) -> Path:

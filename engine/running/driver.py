@@ -68,7 +68,7 @@ class Run:
         self._chunk_size = max(work // objective.work, 1)
         # A thread's own clock leaves out its waits for the window, but Windows's is too coarse.
         is_alone = objective.row_count <= LONG and objective.size < 64 and sys.platform != "win32"
-        self._clock = time.thread_time if is_alone else time.perf_counter
+        self.clock = time.thread_time if is_alone else time.perf_counter
         self._load_kernels()
         row = np.empty(X + len(start))
         first, verdict = self._stepper.begin(point, row)
@@ -106,9 +106,9 @@ class Run:
         before = self.trace.end
         count = min(self._chunk_size, min(self.most_steps, until) - before.step)
         rows = np.empty((count, X + len(self.start)))
-        began = self._clock()
+        began = self.clock()
         after, verdict = self._stepper.advance(before, rows)
-        seconds = max(self._clock() - began, 1e-9)
+        seconds = max(self.clock() - began, 1e-9)
         self._chunk_size = max(1, min(int(count * CHUNK_SECONDS / seconds), 32 * count))
         if taken := after.step - before.step:
             self.trace.append(after, rows[:taken], seconds)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QPen, QPixma
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QSizePolicy, QWidget
 
 from engine.errors import counted
-from engine.lessons.store import BUILT_IN, open_lesson, path_of_lesson
+from engine.lessons.store import BUILT_IN, built_in_lessons, path_of_lesson
 from gui.theme import Theme
 from gui.widgets.basics import explained
 from gui.widgets.keyboard import Dialog
@@ -62,7 +62,7 @@ class Gallery(Dialog):
 class LessonCard(QAbstractButton):
     def __init__(self, name: str, theme: Theme) -> None:
         super().__init__()
-        lesson, self._theme = open_lesson(name), theme
+        lesson, self._theme = built_in_lessons()[name], theme
         self.title, self.summary = lesson.title, lesson.summary
         self.length = counted(len(lesson.scenes), "scene")
         look = "-dark" * (QColor(theme.card).lightness() < 128)

@@ -33,8 +33,10 @@ class Activity(Panel):
         self.setVisible(stopped or (task is not None and noticeable))
         activity, share = task.activity if task else ("Stopped", 0.0)
         self.text.setText(activity or "Working")
+        self.bar.setUpdatesEnabled(False)  # or it would paint the whole window here and now
         self.bar.setRange(0, 0 if share is None else 1000)
         self.bar.setValue(round(1000 * (share or 0)))
+        self.bar.setUpdatesEnabled(True)
         self.bar.setVisible(not stopped)
         self.stop.setVisible(not stopped)
         self.resume.setVisible(stopped)

@@ -27,7 +27,9 @@ class Fields:
         if not names or plane.bearing != self._bearing:
             self._pursuit.give_up()
             self._bearing, self.marks = plane.bearing, Marks()
-            self._layer.hide()
+            if self._layer.isVisible():
+                self._layer.update()
+                self._layer.hide()
         if not names:
             return
         (bounds, width, height), em = self._plot.frame, self._plot.theme.em

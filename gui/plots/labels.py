@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -23,7 +23,10 @@ COLLISION = 1e4
 
 
 class Labels:
-    """`busy` are points to keep clear of, and `taken` the boxes of other labels."""
+    """`busy` are points to keep clear of, and `taken` the boxes of other labels.
+
+    `sides` notes the side that each label chose. One that is found there keeps it, if it is free.
+    """
 
     def __init__(
         self,
@@ -32,12 +35,18 @@ class Labels:
         view: QRectF,
         busy: Iterable[Floats],
         taken: Iterable[QRectF] = (),
+        sides: dict[str, int] | None = None,
     ) -> None:
         self._painter, self._theme, self.taken = painter, theme, list(taken)
-        self._view = view.adjusted(3, 3, -3, -3)
-        parts = [np.empty((0, 2)), *busy]
+        self._view, self._parts = view.adjusted(3, 3, -3, -3), busy
+        self._sides = {} if sides is None else sides
+        self._earlier = self._sides.copy()
+
+    @cached_property
+    def _busy(self) -> Floats:
+        parts = [np.empty((0, 2)), *self._parts]
         stride = 1 + sum(map(len, parts)) // MOST_BUSY
-        self._busy = np.vstack([part[::stride] for part in parts]).T.copy()
+        return np.vstack([part[::stride] for part in parts]).T.copy()
 
     def write(
         self,
@@ -61,11 +70,19 @@ class Labels:
         middles = (np.array(points)[:, None] + SIDES * half + GAPS * gap * theme.em).reshape(-1, 2)
         middles = np.maximum(middles, half + view.topLeft().toTuple())
         middles = np.minimum(middles, view.bottomRight().toTuple() - half)
-        costs = self._costs(middles, half)
-        if not (if_room and costs.min() >= COLLISION):
-            left, top = np.rint(middles[costs.argmin()] - half).tolist()
-            self.taken.append(QRectF(left, top, width, height))
-            _draw(self._painter, theme, text, size, bold, colour, QPointF(left, top))
+
+        def box_at(side: int) -> QRectF:
+            left, top = np.rint(middles[side] - half).tolist()
+            return QRectF(left, top, width, height)
+
+        side = self._earlier.pop(text, len(middles))
+        if side >= len(middles) or any(map(box_at(side).intersects, self.taken)):
+            costs = self._costs(middles, half)
+            if if_room and costs.min() >= COLLISION:
+                return
+            side = self._sides[text] = int(costs.argmin())
+        self.taken.append(box := box_at(side))
+        _draw(self._painter, theme, text, size, bold, colour, box.topLeft())
 
     def name_each(self, text: str, marks: Sequence[QPointF]) -> None:
         """Of many marks, only one is named."""

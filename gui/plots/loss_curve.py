@@ -12,7 +12,6 @@ from engine.running.loops import LOSS
 from engine.running.outline import Steps
 from engine.scene import Cost, Quantity
 from gui.plots.card import Card
-from gui.plots.labels import Labels
 from gui.plots.paths import Paths
 from gui.plots.step_plot import StepPlot
 from gui.widgets.dropdown import Dropdown, Menu
@@ -159,7 +158,7 @@ class LossCurve(StepPlot):
         else:
             busy = [path.stroke.along for path in paths]
             stations = [path.stroke.stations for path in paths]
-        labels = Labels(painter, self.theme, frame.rect, busy)
+        labels = self.labels(painter, busy)
         is_crowded = len(paths) * CROWDED * self.theme.em**2 > frame.width * frame.height
         names = dict(zip(results.runs, results.brief_labels, strict=True))
         for path, near in zip(paths, stations, strict=True):

@@ -13,7 +13,7 @@ from engine.pictures import fields, framing, titles
 from engine.pipeline import Results
 from engine.scene import Bounds, OverlayName
 from gui.plots.card import Card
-from gui.plots.labels import MOST_NAMED, Labels
+from gui.plots.labels import MOST_NAMED
 from gui.plots.landscape_menu import fill_menu
 from gui.plots.marks import draw_tag
 from gui.plots.overlay import Overlay
@@ -167,7 +167,7 @@ class PlanePlot(Plot):
             *busy,
             *(path.stroke.along for path in self.paths),
         ]
-        labels = Labels(painter, theme, self.frame.rect, busy, [self.overlay.remark_room])
+        labels = self.labels(painter, busy, [self.overlay.remark_room])
         marks = [QPointF(*pixels) for pixels in lowest.tolist()]
         for mark in marks:
             draw_optimum(painter, mark, theme)

@@ -5,25 +5,27 @@ what has moved.
 """
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QGraphicsItem, QGraphicsView
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsView, QWidget
 
+from engine.arrays import Floats
 from engine.scene import Bounds
 from gui.plots.axis import Axis, Marks
 from gui.plots.frame import Frame
+from gui.plots.labels import Labels
 from gui.theme import Theme
 from gui.workspace import Workspace
 
 
 class Layer(QGraphicsItem):
-    def __init__(self, draw: Callable[[QPainter], None], cached: bool) -> None:
+    def __init__(self, draw: Callable[[QPainter], None], cached: bool, viewport: QWidget) -> None:
         super().__init__()
-        self._draw, self._rect = draw, QRectF()
+        self._draw, self._rect, self._viewport = draw, QRectF(), viewport
         self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
         if cached:
             self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
@@ -33,6 +35,11 @@ class Layer(QGraphicsItem):
             self.prepareGeometryChange()
             self._rect = rect
         self.update()
+
+    def update(self, *_: Any) -> None:
+        """Left to its scene, each plot would have a painting of its own, and a resized one two."""
+        super().update()
+        self._viewport.update(self.sceneBoundingRect().toAlignedRect().adjusted(-2, -2, 2, 2))
 
     def boundingRect(self) -> QRectF:
         return self._rect
@@ -62,15 +69,16 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.setAcceptDrops(False)  # a file dropped on a plot is for the window
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
-        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.BoundingRectViewportUpdate)
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.NoViewportUpdate)
         self.workspace = workspace
         self.pointer: QPointF | None = None
         """Where the mouse is, in the view's pixels, while it is over the view."""
         self.x_axis, self.y_axis = Axis(3.4, side_by_side=True), Axis(2.0, side_by_side=False)
         self._layers: list[Layer] = []
         self._label_width, self._is_arranging = 0.0, False
+        self._label_sides: dict[str, int] = {}
         self._asked_bounds: Bounds | None = None
-        self.margins = Layer(self.draw_margins, cached=True)
+        self.margins = Layer(self.draw_margins, True, self.viewport())
         self.box = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
         self.box.disableAutoRange()
         self.scene().addItem(self.margins)
@@ -101,10 +109,18 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 
     def layer(self, draw: Callable[[QPainter], None], cached: bool = False) -> Layer:
         """A new layer, above those before it."""
-        layer = Layer(draw, cached)
+        layer = Layer(draw, cached, self.viewport())
         layer.setParentItem(self.box)
         self._layers.append(layer)
         return layer
+
+    def labels(
+        self, painter: QPainter, busy: Iterable[Floats], taken: Iterable[QRectF] = ()
+    ) -> Labels:
+        """Under a moving hand they keep their sides, and don't hop about."""
+        if not self.workspace.is_steering:
+            self._label_sides.clear()
+        return Labels(painter, self.theme, self.frame.rect, busy, taken, self._label_sides)
 
     def show_bounds(self, bounds: Bounds) -> None:
         self._asked_bounds = bounds

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from PySide6.QtCore import QPoint, QPointF, QRectF, Qt
-from PySide6.QtGui import QFontMetrics, QWheelEvent
+from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt
+from PySide6.QtGui import QFontMetrics, QImage, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QInputDialog, QLineEdit
 from scipy.optimize import minimize_scalar
@@ -206,3 +206,35 @@ def test_a_start_dragged_past_the_largest_number_stops_there(launch):
     landscape = app.page.landscape
     app.drag(landscape.viewport(), spot(landscape, 9e99, 0), spot(landscape, 1.3e100, 0))
     assert app.workspace.scene.start[0] == 1e100
+
+
+def test_a_label_keeps_its_side_under_the_hand(launch):
+    app = launch("--function", "x^2 + y^2", "--start=1,1")
+    landscape, sides = app.page.landscape, []
+    app.workspace._hand.setInterval(60_000)
+    QTest.mousePress(landscape.viewport(), LEFT, pos=spot(landscape, 1, 1))
+    for turn in np.linspace(1, 4, 8):
+        QTest.mouseMove(landscape.viewport(), spot(landscape, np.cos(turn), np.sin(turn)))
+        app.settle()
+        landscape.grab()
+        *_, name, ring = landscape.overlay.taken
+        sides.append((name.center() - ring.center()).toTuple())
+    assert np.ptp(sides, axis=0).max() <= 1
+
+
+def test_what_is_on_the_screen_is_what_a_fresh_painting_gives(launch):
+    app = launch("heart", "--solver", "sgd")
+    for change in ({"overlays": ("gradient",)}, {"overlays": ()}, {"follow": True}):
+        app.workspace.change_views(**change)
+        app.press(Qt.Key.Key_Right)
+        app.settle()
+        app.qtbot.wait(30)
+        for plot in (app.page.landscape, app.page.loss_curve, app.page.map):
+            box = QRect(plot.mapTo(app.window, QPoint()), plot.size())
+            shown = app.window.screen().grabWindow(app.window.winId(), *box.getRect())
+            assert np.abs(levels(shown) - levels(app.window.grab(box))).max() < 40
+
+
+def levels(pixmap):
+    image = pixmap.toImage().convertToFormat(QImage.Format.Format_RGB32)
+    return np.array(image.constBits(), dtype=np.uint8).astype(int)
