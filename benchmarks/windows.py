@@ -1,14 +1,13 @@
 """Windows that are set up as the application sets up its own, and the timing of their frames."""
 
 import statistics
-import sys
 import time
 
 import numpy as np
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QApplication
 
-from gui.app import SWITCH_SECONDS, open_window
+from gui.app import open_window, suit_the_threads
 from gui.rehearsal import Rehearsal
 from gui.sweeper import Sweeper
 
@@ -17,7 +16,7 @@ SIZE = QSize(1920, 1080)
 
 def opened(request, size=SIZE):
     """As far as its first picture."""
-    sys.setswitchinterval(SWITCH_SECONDS)
+    suit_the_threads()
     (QApplication.instance() or QApplication([])).setStyle("Fusion")
     window = open_window(request, size)
     Sweeper(window.workspace), Rehearsal(window.workspace)

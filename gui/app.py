@@ -1,5 +1,6 @@
 """Starting the application."""
 
+import ctypes
 import os
 import signal
 import sys
@@ -26,7 +27,17 @@ from gui.workspace import Workspace
 
 SCREENS = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
 SWITCH_SECONDS = 0.0005
-"""With Python's usual turns at the GIL, a solver in plain Python would starve the window."""
+M_ARENA_MAX = -8
+
+
+def suit_the_threads() -> None:
+    """With Python's usual turns at the GIL, a solver in plain Python would starve the window.
+
+    And glibc would keep a heap for each thread, each as large as that thread's largest job.
+    """
+    sys.setswitchinterval(SWITCH_SECONDS)
+    if sys.platform == "linux":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
 
 
 def open_window(request: Request | Scene, size: QSize | None = None) -> Window:
@@ -52,15 +63,13 @@ def _introduce() -> None:
     QApplication.setApplicationName("Talweg")
     QApplication.setDesktopFileName("talweg")
     if sys.platform == "win32":
-        import ctypes
-
         ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("Talweg")
 
 
 def run(request: Request) -> int:
     if sys.platform == "linux" and not any(map(os.environ.get, SCREENS)):
         raise InputError("There is no screen to open a window on. Try talweg solve.")
-    sys.setswitchinterval(SWITCH_SECONDS)
+    suit_the_threads()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     _introduce()
     # On a Mac too the menus are in the header, where a key of theirs can't be taken from a field.

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QWidget
 
 from engine.data.datasets import path_of, preset_model
@@ -81,7 +81,7 @@ class ImportDialog(Dialog):
         self._assemble()
         self.types.chosen.connect(self._choose_type)
         self.raw.verticalHeader().sectionClicked.connect(self._choose_header)
-        self.finished.connect(self._retire)
+        self.finished.connect(self._retire, Qt.ConnectionType.SingleShotConnection)
         self._look()
 
     def _assemble(self) -> None:
@@ -196,7 +196,7 @@ class ImportDialog(Dialog):
     def _retire(self) -> None:
         """A preview can't be interrupted, so the hidden dialog waits for it, and not the window."""
         if self._worker.task:
-            self._worker.idle.connect(self._retire)
+            self._worker.idle.connect(self._retire, Qt.ConnectionType.SingleShotConnection)
             return
         self._worker.close()
         self._workspace.workers.remove(self._worker)

@@ -29,7 +29,7 @@ from engine.objectives.catalog import FAMILIES
 from engine.progress import quietly
 from engine.solvers.catalog import SOLVERS
 from engine.warming import FORMULA, warm, warm_views
-from gui.app import SWITCH_SECONDS
+from gui.app import suit_the_threads
 from tests.gui import monkey_hands as hands
 from tests.gui.monkey_drill import Drill
 
@@ -118,7 +118,7 @@ def set_up():
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     warnings.simplefilter("error", RuntimeWarning)
     faulthandler.enable()
-    sys.setswitchinterval(SWITCH_SECONDS)
+    suit_the_threads()
     for family in (*FAMILIES, FORMULA):
         warm(family, [*SOLVERS], quietly)
     warm_views(quietly)
