@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import json
 import sys
 import tempfile
 import time
@@ -30,13 +31,22 @@ def cost(*words):
     return time.perf_counter() - began, peak / 1e6
 
 
+def beyond_start_up(least, words):
+    """Seconds and megabytes, in a process that has already done the least such work."""
+    before, began = talweg(*json.loads(least)), time.perf_counter()
+    peak = talweg(*json.loads(words))
+    return time.perf_counter() - began, (peak - before) / 1e6
+
+
 def growth(work, least, tenth, whole):
-    """What the least input costs too, in starting up, is left out of the comparison."""
-    least, tenth, whole = (min(cost(*words) for _ in range(3)) for words in (least, tenth, whole))
-    time_ratio, memory_ratio = ((whole[i] - least[i]) / (tenth[i] - least[i]) for i in (0, 1))
+    tenth, whole = (
+        min(in_child(beyond_start_up, json.dumps(least), json.dumps(words)) for _ in range(3))
+        for words in (tenth, whole)
+    )
+    time_ratio, memory_ratio = (whole[i] / tenth[i] for i in (0, 1))
     measured = (
-        f"{tenth[0]:.2f} to {whole[0]:.2f} s, {tenth[1]:.0f} to {whole[1]:.0f} MB; beyond "
-        f"start-up, {time_ratio:.1f} times the time and {memory_ratio:.1f} times the memory"
+        f"{tenth[0]:.3f} to {whole[0]:.2f} s, {time_ratio:.1f} times; "
+        f"{tenth[1]:.0f} to {whole[1]:.0f} MB, {memory_ratio:.1f} times"
     )
     return work, measured, "about 10 times", max(time_ratio, memory_ratio) <= MOST_GROWTH
 

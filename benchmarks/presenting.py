@@ -65,11 +65,16 @@ def scene_changes(name):
 
 def playback(width, height, most):
     window = projected(TUTORIAL, width, height)
-    times = frame_times(window.workspace.playback.go_to, played(window))
+    steps, figures = played(window), []
+    for work, times in (
+        ("A projected frame", playing(window, steps)),
+        ("A projected single step", frame_times(window.workspace.playback.go_to, steps)),
+    ):
+        median, slow = statistics.median(times), statistics.quantiles(times, n=20)[-1]
+        measured = f"median {median:.1f} ms, 95% within {slow:.1f} ms"
+        figures.append((f"{work} at {width} × {height}", measured, f"{most:.1f} ms", slow <= most))
     window.close()
-    median, slow = statistics.median(times), statistics.quantiles(times, n=20)[-1]
-    measured = f"median {median:.1f} ms, 95% within {slow:.1f} ms"
-    return f"A projected frame at {width} × {height}", measured, f"{most:.1f} ms", slow <= most
+    return figures
 
 
 def measure():
@@ -81,6 +86,6 @@ def measure():
     )
     return [
         ("A change of scene", measured, "100 ms", not late),
-        playback(1920, 1080, 1000 / 60),
-        playback(3840, 2160, 1000 / 30),
+        *playback(1920, 1080, 1000 / 60),
+        *playback(3840, 2160, 1000 / 30),
     ]

@@ -1,6 +1,7 @@
 """The longest stall of the window's thread in each action, on small inputs and on large ones.
 
-Each input has a fresh process, so an action pays for whatever it builds on first use.
+Each input has a fresh process, so an action pays for whatever it builds on first use. A figure is
+the median of three such tours.
 """
 
 import os
@@ -155,10 +156,14 @@ def stalls(name, folder, kind=Watch):
 def measure():
     with tempfile.TemporaryDirectory() as folder:
         write_tables(Path(folder))
-        found = {name: in_child(stalls, name, folder) for name in INPUTS}
+        tours = [{name: in_child(stalls, name, folder) for name in INPUTS} for _ in range(3)]
     figures = []
-    for action in found["penguins"]:
-        each = {name: times[action] for name, times in found.items() if action in times}
+    for action in tours[0]["penguins"]:
+        each = {
+            name: np.median([tour[name][action] for tour in tours])
+            for name in INPUTS
+            if action in tours[0][name]
+        }
         measured = ", ".join(f"{name} {stall:.0f}" for name, stall in each.items())
         figures.append((action, f"{measured} ms", f"{MOST_MS} ms", max(each.values()) <= MOST_MS))
     return figures
