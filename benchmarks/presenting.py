@@ -9,6 +9,7 @@ from benchmarks.timing import TUTORIAL
 from benchmarks.windows import (
     frame_times,
     played,
+    playing,
     rehearsed,
     settled,
     wait_until,
