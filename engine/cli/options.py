@@ -154,10 +154,6 @@ def request_from(options: dict[str, Any], default_solver: str) -> Request:
     return Request(overruled(lesson.scene(number), options), lesson, name, number - 1)
 
 
-def scene_from(options: dict[str, Any], default_solver: str) -> Scene:
-    return request_from(options, default_solver).scene
-
-
 def overruled(scene: Scene, options: dict[str, Any]) -> Scene:
     """Another model takes away a start and held values that would no longer mean the same."""
 

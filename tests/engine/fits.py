@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from engine.cli.commands import run_command
-from engine.cli.options import scene_from, scene_parser
+from engine.cli.options import request_from, scene_parser
 from engine.data.sample import choose_sample
 from engine.data.table import Numbers, Table
 from engine.fit import build_fit
@@ -88,7 +88,7 @@ def refusal(*parts):
 
 def prepared(*parts):
     """The results of these options, with the runs at step 0."""
-    return prepare(scene_from(scene_parser("", "").parse(_words(parts)), "newton"))
+    return prepare(request_from(scene_parser("", "").parse(_words(parts)), "newton").scene)
 
 
 def finished(*parts):
