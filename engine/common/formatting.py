@@ -2,7 +2,9 @@
 
 import math
 import re
+import sys
 from functools import lru_cache
+from typing import Any, TypeVar
 
 from engine.common.errors import InputError
 
@@ -24,6 +26,23 @@ CONTROLS = {
 UNIT_SUFFIX = re.compile(r"(.+)_(mm|cm|km|m|mg|kg|g|ml|ms|s|min|h|days|years|pct)")
 LARGER_UNITS = {("mm", 10.0): "cm", ("mm", 1e3): "m", ("cm", 100.0): "m", ("m", 1e3): "km"}
 LARGER_UNITS |= {("mg", 1e3): "g", ("g", 1e3): "kg"}
+
+ROUNDING = 16 * sys.float_info.epsilon
+"""The share of its terms' size by which a computed sum may be wrong."""
+
+N = TypeVar("N")
+
+
+def denoised(value: N, scale: Any) -> N:
+    """Return a number or an array, with 0 wherever it is within the rounding error of its terms.
+
+    `scale` is the size of the terms that it was computed from, such as |a| + |b| for a − b. So
+    0.1 + 0.2 − 0.3 becomes 0, and a true 1e-30 stays, since its terms are small too.
+    """
+    number: Any = value
+    is_noise = (abs(number) <= ROUNDING * scale) & (scale < math.inf)
+    result: N = number * (1 - is_noise) + 0.0
+    return result
 
 
 def figure(number: float, digits: int = 6) -> str:

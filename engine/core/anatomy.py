@@ -1,6 +1,9 @@
-"""The shapes and terms in which a step explains itself. The window draws them for any solver.
+r"""The shapes and terms in which a step explains itself. The window draws them for any solver.
 
 Points are in the whole parameter space, and a view projects them onto its plane.
+
+In a formula's LaTeX, `\point` stands for the problem's own letter, such as x or β. A step's number
+is a superscript in brackets, as in `\point^{(k)}` and `v^{(k-1)}`, and a subscript is a component.
 """
 
 from collections.abc import Mapping
@@ -217,6 +220,10 @@ class UpdateFormula(NamedTuple):
         This step's scalars, by symbol.
     where : str
         In LaTeX, what a symbol in the parts stands for.
+    inputs : tuple of FormulaTerm
+        The vectors from which the parts are worked out, in order, such as a gradient and its
+        running mean. Each has a column of numbers, and its label is its tooltip. If there are
+        none, a method that needs the gradient is shown with the gradient at the iterate.
     """
 
     result: FormulaTerm
@@ -224,6 +231,7 @@ class UpdateFormula(NamedTuple):
     parts: tuple[FormulaTerm, ...]
     numbers: Mapping[str, float]
     where: str = ""
+    inputs: tuple[FormulaTerm, ...] = ()
 
     @property
     def arrows(self) -> tuple[Arrow, ...]:

@@ -10,7 +10,7 @@ from engine.core.anatomy import Arrow, Phase, UpdateFormula
 from engine.core.solver import Step
 from engine.core.vectors import length
 
-GRADIENT = r"\nabla f(\beta_k)"
+GRADIENT = r"\nabla f(\point^{(k)})"
 
 
 def angle_between(a: Floats, b: Floats) -> float:

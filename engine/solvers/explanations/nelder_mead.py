@@ -53,11 +53,11 @@ def explain(step: Step) -> Anatomy:
     shrunk = vertices[0] + (vertices - vertices[0]) / 2
     corners = np.vstack([vertices[:-1], taken.x]) if taken else shrunk
     towards = (
-        r"+(1+\rho)\,(c-\beta_\text{worst})" if taken else r"+\frac{1}{2}\,(b-\beta_\text{worst})"
+        r"+(1+\rho)\,(c-\point_\text{worst})" if taken else r"+\frac{1}{2}\,(b-\point_\text{worst})"
     )
     formula = UpdateFormula(
-        FormulaTerm(r"\beta_\text{new}", corners[-1]),
-        FormulaTerm(r"\beta_\text{worst}", worst),
+        FormulaTerm(r"\point_\text{new}", corners[-1]),
+        FormulaTerm(r"\point_\text{worst}", worst),
         (FormulaTerm(towards, corners[-1] - worst, "own", name),),
         {"ρ": taken.rho} if taken else {},
         r"c:\text{ the others' centroid}" if taken else r"b:\text{ the best vertex}",

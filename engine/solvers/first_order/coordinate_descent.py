@@ -63,7 +63,7 @@ def explain(step: Step) -> Anatomy:
     name, axis, move = step.symbols[j], np.eye(1, len(x), j)[0], end.x - x
     formula = step.formula(
         FormulaTerm(r"+t\,e_j", move, "own", f"{name} alone"),
-        where=r"t\text{ minimizes }f(\beta_k+t\,e_j)",
+        where=r"t\text{ minimizes }f(\point^{(k)}+t\,e_j)",
         t=float(move[j]),
     )
     span = abs(float(move[j])) or 0.1 * abs(float(x[j])) or 0.1

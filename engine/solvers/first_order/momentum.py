@@ -55,9 +55,9 @@ def momentum_formula(step: Step, gradient_latex: str) -> UpdateFormula:
     carried = momentum_update.result(none, none, state, settings, step.k)
     pushed = momentum_update.result(none, gradient, np.zeros_like(state), settings, step.k)
     return step.formula(
-        FormulaTerm(r"+\gamma\,v_k", carried, "own", "velocity"),
+        FormulaTerm(r"+\gamma\,v^{(k)}", carried, "own", "velocity"),
         FormulaTerm(rf"-\alpha\,{gradient_latex}", pushed, "ink", "gradient step"),
-        where=r"v_k=\beta_k-\beta_{k-1}",
+        where=r"v^{(k)}=\point^{(k)}-\point^{(k-1)}",
         α=settings.step_size,
         γ=settings.momentum,
     )

@@ -51,7 +51,7 @@ def look_ahead(
 
 
 def explain(step: Step) -> Anatomy:
-    formula = momentum_formula(step, r"\nabla f(\beta_k+\gamma v_k)")
+    formula = momentum_formula(step, r"\nabla f(\point^{(k)}+\gamma v^{(k)})")
     carried = formula.arrows[0]
     ahead = Marker(carried.end, "look-ahead", "other")
     phases = (

@@ -91,10 +91,10 @@ def explain(step: Step) -> Anatomy:
     is_fast = settings.variant == "fista"
     ahead = look_ahead.result(x, gradient, step.before.memory, settings, step.k) if is_fast else x
     middle = ahead - settings.step_size * gradient
-    slope = r"\nabla f(\beta_k+\gamma v_k)" if is_fast else GRADIENT
+    slope = r"\nabla f(\point^{(k)}+\gamma v^{(k)})" if is_fast else GRADIENT
     threshold = float(step.settings.step_size * step.objective.lasso.max())
     formula = step.formula(
-        *[FormulaTerm(r"+\gamma\,v_k", ahead - x, "other", "velocity")] * is_fast,
+        *[FormulaTerm(r"+\gamma\,v^{(k)}", ahead - x, "other", "velocity")] * is_fast,
         FormulaTerm(rf"-\alpha\,{slope}", middle - ahead, "ink", "gradient step"),
         FormulaTerm(r"-\,s", end - middle, "own", "shrinkage"),
         where=r"s:\text{ up to }\alpha\lambda\text{ towards }0",

@@ -89,7 +89,7 @@ def explain(step: Step) -> Anatomy:
     (x, _, true_gradient), (_, settings, rows) = step.before.point, step.after.parts
     move, size = step.after.point.x - x, scheduled(settings, step.k)
     formula = step.formula(
-        FormulaTerm(r"-\alpha_k\,\nabla f_B(\beta_k)", move, "own", "minibatch’s step"),
+        FormulaTerm(r"-\alpha_k\,\nabla f_B(\point^{(k)})", move, "own", "minibatch’s step"),
         where=LATEX[step.settings.schedule],
         **{"αₖ": size, "rows in B": len(rows)},
     )

@@ -43,7 +43,7 @@ class StepExplanation(NamedTuple):
 
     @property
     def terms(self) -> tuple[FormulaTerm, ...]:
-        result, origin, parts, _, _ = self.anatomy.formula
+        result, origin, parts, *_ = self.anatomy.formula
         spaced = (part._replace(latex=rf"{part.latex[0]}\;{part.latex[1:]}") for part in parts)
         terms = result, origin._replace(latex=rf"=\;{origin.latex}"), *spaced
         return tuple(term._replace(latex=self._lettered(term.latex)) for term in terms)
@@ -53,13 +53,16 @@ class StepExplanation(NamedTuple):
         return self._lettered(self.anatomy.formula.where)
 
     def _lettered(self, latex: str) -> str:
-        """Return LaTeX in the problem's notation: x for a function's β, and primes on a curve."""
+        """Return LaTeX in the problem's notation: its own letter, and primes on a curve."""
+        latex = latex.replace(r"\beta_k", r"\point^{(k)}").replace(
+            r"\beta_{k+1}", r"\point^{(k+1)}"
+        )
         if not self._is_on_a_curve:
-            return latex.replace(r"\beta", self.run.problem.vocabulary.point)
-        latex = latex.replace(f"H^{{-1}}{GRADIENT}", rf"{GRADIENT}/\nabla^2 f(\beta_k)")
+            return latex.replace(r"\point", f" {self.run.problem.vocabulary.point}")
+        latex = latex.replace(f"H^{{-1}}{GRADIENT}", rf"{GRADIENT}/\nabla^2 f(\point^{{(k)}})")
         latex = "" if latex.startswith("H=") else latex
         latex = latex.replace(r"\nabla^2 f", " f''").replace(r"\nabla f", " f'")
-        return latex.replace(r"'^{\,2}", r"'{}^{2}").replace("'_", "'{}_").replace(r"\beta", " x")
+        return latex.replace(r"'^{\,2}", r"'{}^{2}").replace("'_", "'{}_").replace(r"\point", " x")
 
     def is_across(self, axes: tuple[int, ...]) -> bool:
         """Return whether the step moves only parameters that these axes hide."""
