@@ -47,8 +47,8 @@ def _kurtosis(values: Floats) -> Any:
 
 
 STATISTICS: dict[str, Statistic] = {
-    "max|maximum|highest": np.max,
-    "min|minimum|lowest": np.min,
+    "max|m[aá]xim(um|o|a)|highest|largest|best|top": np.max,
+    "min|m[ií]nim(um|o|a)|lowest|smallest|worst": np.min,
     "n|count|sample size": len,
     r"s\.?e\.?m?|(std?\.?|standard) ?err(or)?": lambda v: v.std(ddof=1) / len(v) ** 0.5,
     r"s\.?d|std|stdev\.[sp]": _sd,
@@ -57,8 +57,8 @@ STATISTICS: dict[str, Statistic] = {
     "sums": np.sum,
     "range": np.ptp,
     "mode": _modes,
-    "q2|50%": np.median,
-    "q[13]|[27]5%": _quartiles,
+    "q2|50%|m[eé]dian[ae]?": np.median,
+    "q[13]|[27]5%|qu|[cq]uartile?": _quartiles,
     "iqr": lambda v: np.diff(_quartiles(v)),
     "cv|rsd": lambda v: np.outer([1, 100], _sd(v) / v.mean()),
     "(95% )?ci": lambda v: [_margins(v), v.mean() - _margins(v), v.mean() + _margins(v)],
@@ -91,7 +91,8 @@ def chance_of_match(
         return 0
     distances = np.sort(np.abs(above - value))
     ties = int(np.count_nonzero(distances <= 0.501 * unit))
-    if ties and not trusts_grades and (ties > 5 or len(np.unique(above)) <= _MAX_GRADES):
+    grades = min(_MAX_GRADES, len(above) - 2 * (np.ptp(above) > _MAX_GRADES * unit))
+    if ties and not trusts_grades and (ties > 5 or len(np.unique(above)) <= grades):
         return 1
     # The density at the value, estimated from its nearest neighbours.
     count = min(max(ties, 3), len(above))

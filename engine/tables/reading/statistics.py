@@ -52,6 +52,17 @@ class _Label(NamedTuple):
         return next(named, None)
 
     @property
+    def mentioned(self) -> list[Statistic]:
+        """Return the statistics that any word of the label names, as in "Class max"."""
+        name = self.text.lower()
+        return [f for names, f in STATISTICS.items() if re.search(rf"\b({names})\b", name)]
+
+    @property
+    def is_new_category(self) -> bool:
+        """Return whether the label is unlike all above it, though each of those recurs."""
+        return self.text not in self.others and 0 < 3 * len(set(self.others)) <= len(self.others)
+
+    @property
     def is_first_name(self) -> bool:
         return self.text.lower().partition(" ")[0] in _FIRST_NAMES
 
@@ -164,14 +175,19 @@ class _TableEnd:
             if label.is_odd or all(chances):
                 is_last = place == len(self.rows) - 1
                 return not (label.could_be_name and is_last and math.prod(chances) > 0.01) or None
+        for statistic in label.mentioned:
+            if all(chance_of_match(statistic, *self._split(i, place)) for i in columns):
+                return self._least_chance(place, place, columns, True) < 1e-4 or None
         # The label is in another language, or absent.
         if place < MIN_SUMMARIZED_ROWS:
             return False
-        is_apart = label.is_odd or abs(self.rows[place] - self.rows[place - 1]) > 1
+        follows_gap = abs(self.rows[place] - self.rows[place - 1]) > 1
+        is_apart = label.is_odd or label.is_new_category or follows_gap
         counters = self._counters(place)
         columns = [index for index in columns if not counters[index]]
         is_ordinary = (counters.any() and not label.text) or self._is_inlier(place, columns)
-        if is_ordinary and not is_apart:
+        is_repeated = not np.diff(self._block(self.rows[place - 1 : place + 1])[columns]).any()
+        if (is_ordinary or is_repeated) and not is_apart:
             return False
         chance = self._least_chance(place, place, columns, is_apart)
         sure, doubtful = (1e-4, 0.02) if is_apart else (1e-9, 2e-4)

@@ -74,6 +74,23 @@ def test_a_statistic_above_an_unknown_row_or_beside_a_row_number(saved):
     assert without_the_foot(saved, numbered) == X.tolist()
 
 
+@pytest.mark.parametrize("labels", ["names", "groups"])
+@pytest.mark.parametrize(
+    ("name", "foot"),
+    [("Class max", (9, 10)), ("Médiane", (6.5, 7)), ("3rd Qu.", (8.25, 8.25)), ("Worst", (2, 3))],
+)
+def test_a_statistic_of_a_few_grades_is_known_with_its_label(saved, labels, name, foot):
+    x, y = [5, 9, 2, 7, 8, 4, 9, 6], [7, 3, 10, 8, 5, 9, 7, 6]
+    rows = [["who", "x", "y"], *map(list, zip(LABELS[labels], x, y, strict=False)), [name, *foot]]
+    assert without_the_foot(saved, rows) == x
+
+
+def test_a_sorted_table_may_end_in_a_repeated_row(tmp_path):
+    values = np.sort(np.random.default_rng(0).normal(size=(12, 5)).round(3), 0)[[*range(12), 11]]
+    text = "".join(",".join(map(str, row)) + "\n" for row in values)
+    assert read(tmp_path, text, header_row=0).row_count == 13
+
+
 def test_a_count_below_a_long_table(tmp_path, monkeypatch):
     monkeypatch.setattr(statistics, "_LONG_TABLE", 250)
     values = np.random.default_rng(0).normal(size=(300, 2)).round(3)
