@@ -13,7 +13,7 @@ SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 ABSENT = "–"
 CONTROLS = {
     "numeric": "the column type Number",
-    "classes": "under Predict",
+    "classes": "under Target",
     "separator": "the separator",
     "decimal": "Decimal mark, under How it was read",
     "header-row 0": "the header row to none",

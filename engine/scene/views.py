@@ -20,7 +20,6 @@ from engine.scene.view_settings import (
 
 S = TypeVar("S", bound=Value)
 ViewName = str
-PanelName = Literal["step", "race", "coefficients", "code"]
 PageName = Literal["tables", "plots", "optimize", "results"]
 """The first two are the sheets of the Data page."""
 
@@ -37,6 +36,8 @@ class View(NamedTuple):
         A frozen value whose fields are saved with a Scene, and read with `scene.views[settings]`.
     place : {"", "main", "strip"}
         A main view can take either of two places on the Optimize page. A strip is wide and low.
+    tab : str
+        A view with this tooltip has a tab beneath the plots, where it gets its size hint's height.
 
     Examples
     --------
@@ -47,6 +48,7 @@ class View(NamedTuple):
     needs: tuple[Capability, ...] = ()
     settings: type[Value] | None = None
     place: Literal["", "main", "strip"] = ""
+    tab: str = ""
 
     @property
     def is_strip(self) -> bool:
@@ -63,10 +65,14 @@ VIEWS = {
     "map": View("Map", (TABLE,), PredictionSettings, "main"),
     "starts": View("Start map", (), SweepSettings, "main"),
     "settings": View("Settings map", (), SweepSettings, "main"),
-    "step": View("Step", place="strip"),
-    "race": View("Race", place="strip"),
-    "coefficients": View("Coefficients", place="strip"),
-    "code": View("Code"),
+    "step": View("Step", place="strip", tab="Why the step at the cursor was taken"),
+    "race": View(
+        "Race", place="strip", tab="Each solver’s steps, evaluations, gap and rate of convergence"
+    ),
+    "coefficients": View(
+        "Coefficients", place="strip", tab="Where each solver is at the cursor, beside the optimum"
+    ),
+    "code": View("Code", tab="The source that runs for this solver"),
     "outcome": View("Outcome", place="strip"),
     "rows": View("Rows", (TABLE,), DataSettings),
     "summary": View("Summary", (TABLE,), DataSettings, "strip"),
@@ -82,6 +88,11 @@ VIEWS = {
 }
 
 
+def tabbed_views() -> dict[ViewName, View]:
+    """Return the views that have a tab beneath the plots."""
+    return {name: view for name, view in VIEWS.items() if view.tab}
+
+
 def check_view_names(names: tuple[ViewName | None, ...], key: str) -> None:
     for name in names:
         if name is not None and name not in VIEWS:
@@ -94,7 +105,8 @@ class Views(Value, frozen=True):
     page: PageName = "optimize"
     focus: int = 0
     """The solver whose steps are explained, and that the map follows."""
-    panel: PanelName = "step"
+    panel: ViewName = "step"
+    """The tab that is open beneath the plots."""
     large: ViewName | None = None
     small: ViewName | None = None
     """What the Optimize page shows in place of the landscape, and in place of the map."""
@@ -111,6 +123,8 @@ class Views(Value, frozen=True):
 
     def __post_init__(self) -> None:
         require(self.focus >= 0, "The solver in focus is counted from 0.")
+        if self.panel not in (tabs := tabbed_views()):
+            raise unknown("views.panel", self.panel, tabs)
         check_view_names((self.large,), "views.large")
         check_view_names((self.small,), "views.small")
 

@@ -2,7 +2,7 @@
 
 from engine.core.problem import Problem
 from engine.scene.pipeline import Results
-from engine.scene.views import VIEWS, PageName, ViewName
+from engine.scene.views import VIEWS, PageName, ViewName, Views
 
 DEFAULT_VIEWS: dict[PageName, tuple[ViewName, ...]] = {
     "tables": ("summary",),
@@ -14,6 +14,11 @@ DEFAULT_VIEWS: dict[PageName, tuple[ViewName, ...]] = {
 def main_views(problem: Problem) -> list[ViewName]:
     """Return the views that can take a place on the Optimize page for this problem."""
     return [name for name, view in VIEWS.items() if view.place == "main" and view.suits(problem)]
+
+
+def open_tab(views: Views, problem: Problem) -> ViewName:
+    """Return the tab that is open beneath the plots: the chosen one, if it suits the problem."""
+    return views.panel if VIEWS[views.panel].suits(problem) else "step"
 
 
 def shown_views(results: Results) -> tuple[ViewName, ...]:

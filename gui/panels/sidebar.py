@@ -15,11 +15,14 @@ from gui.state.workspace import Workspace
 from gui.toolkit.widgets.basics import Panel, button, column, row, scroll_area
 from gui.toolkit.widgets.collapsible import Collapsible
 
-TABS = {"Set-up": "The table, the model and the solvers", "Lesson": "The scenes and their words"}
+TABS = {
+    "Set-up": "The problem, the model and the solvers",
+    "Scenes": "The lesson’s scenes and their words",
+}
 
 
 class Sidebar(Panel):
-    """The Sidebar has a Set-up tab and a Lesson tab, which is built when it is first shown."""
+    """The Sidebar has a Set-up tab and a Scenes tab, which is built when it is first shown."""
 
     def __init__(
         self,

@@ -71,7 +71,7 @@ class Window(TopWindow):
         self._resized = QTimer(self, singleShot=True, interval=RESIZE_PAUSE_MS)
         self._resized.timeout.connect(lambda: self._use_theme(workspace.theme.name))
         workspace.restyled.connect(lambda: apply_theme(self, workspace.theme))
-        controller.editor_wanted.connect(partial(self.sidebar.select_tab, "Lesson"))
+        controller.editor_wanted.connect(partial(self.sidebar.select_tab, "Scenes"))
         self.session.changed.connect(self.commands.refresh)
         self.presenter.switched.connect(self._follow_presenter)
 

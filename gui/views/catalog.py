@@ -29,7 +29,7 @@ DRAWERS: dict[str, str | Callable[[Workspace], object]] = {
     "step": "gui.views.step.panel:StepPanel",
     "race": "gui.views.readouts.race:RacePanel",
     "coefficients": "gui.views.readouts.coefficients:CoefficientsView",
-    "code": "gui.views.readouts.code:code_card",
+    "code": "gui.views.readouts.code:CodePanel",
     "outcome": "gui.views.readouts.outcome:OutcomeView",
     "rows": "gui.views.data.rows:RowsView",
     "summary": "gui.views.data.summary:Summaries",
@@ -101,8 +101,7 @@ class Cards:
         QApplication.postEvent(self._parent, QEvent(QEvent.Type.LayoutRequest))
 
     def _build(self, form: str) -> QWidget:
-        draw: Any = resolve_name(name) if isinstance(name := DRAWERS[form], str) else name
-        view = draw(self.evaluation if _is_evaluated(form) else self._workspace)
+        view = drawer(form)(self.evaluation if _is_evaluated(form) else self._workspace)
         if isinstance(view, Plot):
             self.plots.append(view)
         if not isinstance(card := getattr(view, "card", view), Card):
@@ -112,6 +111,11 @@ class Cards:
             if button.text() == "Copy":
                 button.hide()
         return card
+
+
+def drawer(form: str) -> Any:
+    """Return what builds a view, importing it if need be."""
+    return resolve_name(name) if isinstance(name := DRAWERS[form], str) else name
 
 
 def first_histogram(workspace: Workspace, place: int = 0) -> Plot:

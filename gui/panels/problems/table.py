@@ -39,8 +39,18 @@ class TableForm(Form):
         super().__init__(workspace)
         self.rows = self.remark(_rows)
         self.reading = self.remark(_reading)
-        self.target = self.menu("Predict", _target, self._fill_target, "The target and its classes")
-        self.features = self.menu("From", _features, self._fill_features, "The features")
+        self.target = self.menu(
+            "Target",
+            _target,
+            self._fill_target,
+            "The column that the model predicts, y, and its classes",
+        )
+        self.features = self.menu(
+            "Features",
+            _features,
+            self._fill_features,
+            "The columns that the model predicts from, x",
+        )
         self.scale = self.choice(
             "Scaling",
             SCALES,
@@ -64,7 +74,7 @@ class TableForm(Form):
 
     def _show_table(self, results: Results) -> None:
         guess = " (a guess: check it)" * results.fit.sample.guessed
-        self.titles["Predict"].show_text(f"Predict{guess}", steady=True)
+        self.titles["Target"].show_text(f"Target{guess}", steady=True)
         with_tooltip(self.reading, "How it was read", " ".join(results.fit.sample.table.notes))
         with_tooltip(self.rows, "Rows", " ".join(results.fit.notes))
 
@@ -78,7 +88,7 @@ class TableForm(Form):
         if len(classes) > 2 and sample.response.positive is not None:
             menu.section("Classes to keep")
             menu.some_of(classes, partial(self._kept, tuple(classes)), self._keep, least=2)
-        menu.section("Column to predict")
+        menu.section("Target column")
         menu.one_of(columns, sample.target, self._predict)
 
     def _predict(self, name: str) -> None:

@@ -1,22 +1,16 @@
 """The card beneath the plots: one of several read-outs, and how the run in focus ended."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from engine.scene.views import PanelName
+from engine.scene.views import VIEWS, ViewName, tabbed_views
+from engine.viewmodels.layout import open_tab
 from gui.state.workspace import Workspace
 from gui.toolkit.widgets.basics import Panel, button, column, row
+from gui.views.catalog import drawer
 from gui.views.readouts.outcome import OutcomeView
 from gui.views.step.modes import MODES
-
-TABS: dict[PanelName, tuple[str, str]] = {
-    "step": ("Step", "Why the step at the cursor was taken"),
-    "race": ("Race", "Each solver's steps, evaluations, gap and rate of convergence"),
-    "coefficients": ("Coefficients", "Where each solver is at the cursor, beside the optimum"),
-    "code": ("Code", "The source that runs for this solver"),
-}
 
 
 class Inspector(Panel):
@@ -25,15 +19,13 @@ class Inspector(Panel):
     A read-out gets the height of its size hint. The tabs lie beneath it, so they stay put.
     """
 
-    def __init__(
-        self, workspace: Workspace, builders: dict[PanelName, Callable[[], QWidget]]
-    ) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__(margins=(0.8, 0.45), gap=0.25)
-        self._workspace, self._builders = workspace, builders
-        self.panels: dict[PanelName, QWidget] = {}
+        self._workspace = workspace
+        self.panels: dict[ViewName, QWidget] = {}
         self.tabs = {
-            name: button(title, partial(workspace.change_views, panel=name), "leaf", tip)
-            for name, (title, tip) in TABS.items()
+            name: button(view.title, partial(workspace.change_views, panel=name), "leaf", view.tab)
+            for name, view in tabbed_views().items()
         }
         self.outcome = OutcomeView(workspace)
         self.modes = {
@@ -64,14 +56,16 @@ class Inspector(Panel):
         return False
 
     def _refresh(self) -> None:
-        chosen = self._workspace.scene.views.panel
+        views, results = self._workspace.scene.views, self._workspace.results
+        chosen = open_tab(views, results.problem) if results else views.panel
         if chosen not in self.panels:
-            self.panels[chosen] = self._builders[chosen]()
+            self.panels[chosen] = drawer(chosen)(self._workspace)
             self._body.addWidget(self.panels[chosen])
         for mode, control in self.modes.items():
-            control.setChecked(mode.is_on(self._workspace.scene.views))
+            control.setChecked(mode.is_on(views))
         for name, tab in self.tabs.items():
             tab.setChecked(name == chosen)
+            tab.setHidden(results is not None and not VIEWS[name].suits(results.problem))
         has_table = self._workspace.scene.problem.table
         self.tabs["coefficients"].setText("Coefficients" if has_table else "Position")
         for tab in self.tabs.values():

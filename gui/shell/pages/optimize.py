@@ -15,8 +15,6 @@ from gui.views.catalog import Cards
 from gui.views.landscape.landscape import Landscape
 from gui.views.loss_curve import LossCurve
 from gui.views.predictions.prediction_map import PredictionMap
-from gui.views.readouts.coefficients import CoefficientsView
-from gui.views.step.panel import StepPanel
 
 
 class OptimizePage(Panel):
@@ -26,29 +24,11 @@ class OptimizePage(Panel):
         self.landscape, self.map = Landscape(workspace), PredictionMap(workspace)
         self.loss_curve = LossCurve(workspace)
         self.cards = Cards(workspace, self, {"landscape": self.landscape, "map": self.map})
-        self.inspector = Inspector(
-            workspace,
-            {
-                "step": lambda: StepPanel(workspace),
-                "race": self._build_race,
-                "coefficients": lambda: CoefficientsView(workspace),
-                "code": self._build_code,
-            },
-        )
+        self.inspector = Inspector(workspace)
         self._shown: list[QWidget] = []
         self._left, self._right = column(), column((self.loss_curve.card, 9))
         self.setLayout(column((row((self._left, 27), (self._right, 23)), 1), self.inspector))
         workspace.changed.connect(self._arrange)
-
-    def _build_race(self) -> QWidget:
-        from gui.views.readouts.race import RacePanel
-
-        return RacePanel(self._workspace)
-
-    def _build_code(self) -> QWidget:
-        from gui.views.readouts.code import CodePanel
-
-        return CodePanel(self._workspace)
 
     def _arrange(self) -> None:
         if not (results := self._workspace.results):

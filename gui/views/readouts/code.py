@@ -1,9 +1,9 @@
 """This module shows the source that runs for the solver in focus."""
 
-from functools import partial
+from functools import cached_property, partial
 from pathlib import PurePath
 
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QShowEvent, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit
 
@@ -15,41 +15,37 @@ from gui.toolkit.widgets.basics import Panel, column, with_tooltip
 from gui.toolkit.widgets.card import Card
 from gui.toolkit.widgets.source_box import source_formats, source_style
 
-SHARE = 0.26
-"""The panel takes this share of the window's height."""
+HEIGHT_EMS = 14
 
 
 class CodePanel(Panel):
     """A CodePanel shows the highlighted source of the solver in focus."""
 
-    def __init__(self, workspace: Workspace, fills: bool = False) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__("plain", margins=(0, 0))
         self._workspace, self._worker = workspace, workspace.worker("code")
         self._shown: object = None
-        self._fills = fills
         self.text = QPlainTextEdit(readOnly=True, undoRedoEnabled=False)
         with_tooltip(self.text, "The solver’s source", "The code that runs for this solver")
-        if not fills:  # nobody scrolls a slide
-            self.text.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self.text.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.text.setAcceptDrops(False)  # a file dropped here is for the window
         self.setLayout(column(self.text))
         workspace.changed.connect(self._follow)
         workspace.runs_advanced.connect(self._follow)
         workspace.restyled.connect(self._follow)
+        workspace.restyled.connect(self.updateGeometry)
+
+    @cached_property
+    def card(self) -> Card:
+        """The panel as a slide shows it. Nobody scrolls a slide, so its lines wrap."""
+        self.text.setLineWrapMode(QPlainTextEdit.LineWrapMode.WidgetWidth)
+        return Card("Code", self)
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, self._workspace.theme.px(HEIGHT_EMS))
 
     def showEvent(self, event: QShowEvent) -> None:
-        self.window().installEventFilter(self)
-        self._fit()
         self._follow()
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize:
-            self._fit()
-        return False
-
-    def _fit(self) -> None:
-        if not self._fills:
-            self.text.setFixedHeight(round(SHARE * self.window().height()))
 
     def _follow(self) -> None:
         results, theme = self._workspace.results, self._workspace.theme
@@ -70,10 +66,6 @@ class CodePanel(Panel):
         cursor.deletePreviousChar()
         cursor.endEditBlock()
         self.text.moveCursor(QTextCursor.MoveOperation.Start)
-
-
-def code_card(workspace: Workspace) -> Card:
-    return Card("Code", CodePanel(workspace, fills=True))
 
 
 def _spans(run: Run) -> tuple[SourceSpan, ...]:

@@ -135,7 +135,7 @@ def test_a_whole_drag_is_one_undo_and_the_scene_can_take_it(app):
         app.settle()
         assert (app.session.is_modified, app.session.history.can_undo) == (False, False)
     app.press(Key.Key_Z, REDO)
-    app.click("Lesson")
+    app.click("Scenes")
     app.click("Reset")
     app.settle()
     assert app.results.scene.start is None

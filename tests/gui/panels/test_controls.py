@@ -41,7 +41,7 @@ def test_solvers_are_added_swapped_and_removed(launch):
 
 def test_separating_features_are_said_to_have_no_optimum_until_penalized(launch):
     app = launch("--solver", "newton")
-    app.choose("From", "bill_depth_mm", "body_mass_g")
+    app.choose("Features", "bill_depth_mm", "body_mass_g")
     assert app.model.features == ("bill_length_mm", "bill_depth_mm")
     assert "no optimum" in app.outcome_text
     assert app.landscape.card.footnote.text().startswith("No optimum")
@@ -52,9 +52,9 @@ def test_separating_features_are_said_to_have_no_optimum_until_penalized(launch)
 
 def test_the_target_and_its_classes_can_be_changed(launch):
     app = launch("--solver", "newton")
-    app.choose("Predict", "Chinstrap")
+    app.choose("Target", "Chinstrap")
     assert app.table_form.target.shown == "species: Chinstrap vs Gentoo"
-    app.choose("Predict", "sex")
+    app.choose("Target", "sex")
     assert app.table_form.target.shown == "sex: male vs female"
     assert len(app.sample.rows) == 333
 

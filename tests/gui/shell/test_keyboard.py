@@ -167,7 +167,7 @@ def test_dropdowns_and_menus_are_worked_by_keys(launch):
     press(Key.Key_Space, Key.Key_Down, Key.Key_Return)
     app.settle()
     assert app.model.scale == "minmax"
-    tab_to("From")
+    tab_to("Features")
     press(Key.Key_Down, Key.Key_Down, Key.Key_Space, Key.Key_Down, Key.Key_Space, Key.Key_Escape)
     app.settle()
     assert len(app.model.features) == 4

@@ -108,7 +108,7 @@ def test_markup_in_a_column_name_stays_text(launch, tmp_path):
     (tmp_path / "odd.csv").write_text(GOOD.replace("hours", "<b>x</b> & y"))
     app = launch(tmp_path / "odd.csv")
     assert app.page.map.x_axis.title == "<b>x</b> & y"
-    app.click("From")
+    app.click("Features")
     boxes = [each for each in QApplication.activePopupWidget().actions() if each.isCheckable()]
     assert boxes[0].text() == "<b>x</b> && y"
     QApplication.activePopupWidget().close()

@@ -111,7 +111,7 @@ def test_the_map_has_a_curve_for_one_feature_and_says_where_others_are_held(laun
     app = launch("--features", "body_mass_g")
     plot = app.page.map
     assert plot.y_axis.title == "probability"
-    app.choose("From", "bill_length_mm", "year")
+    app.choose("Features", "bill_length_mm", "year")
     assert "year = 2,008" in footnote_of(plot).text()
     app.choose("What the map shows", "Up", "year")
     assert "body mass (g) = 4,318" in footnote_of(plot).text()

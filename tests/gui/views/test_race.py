@@ -83,7 +83,7 @@ def test_the_curve_plots_the_gradient_and_a_parameter(launch):
     assert curve.places(run, steps)[:, 1] == pytest.approx(steps.rows[:, X + 2])
     problem = app.results.problem
     assert curve.measure.best == problem.reference.parameters[2]
-    app.choose("From", "bill_depth_mm", "body_mass_g")  # it is gone, and so is the optimum
+    app.choose("Features", "bill_depth_mm", "body_mass_g")  # it is gone, and so is the optimum
     assert curve.measure.best is None
 
 
