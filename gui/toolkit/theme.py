@@ -2,27 +2,30 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from PySide6.QtGui import QColor, QFont
 
 from engine.core.config import SolverConfig
+from gui.toolkit.colour_vision import separations
 
-MARKERS = ("circle", "square", "triangle", "diamond", "wedge", "pentagon", "star", "hexagon")
+MARKERS = ("circle", "square", "wedge", "triangle", "diamond", "pentagon", "star", "spark")
 SLOT_SOLVERS = (
     ("gradient-descent",),
-    ("momentum",),
-    ("nesterov", "fisher-scoring", "nelder-mead"),
-    ("newton",),
-    ("adam", "trust-region", "proximal-gradient"),
-    ("adagrad", "l-bfgs", "coordinate-descent"),
-    ("sgd", "conjugate-gradient"),
-    ("rmsprop", "bfgs"),
+    ("momentum", "conjugate-gradient"),
+    ("rmsprop", "trust-region"),
+    ("nesterov", "pure-newton", "nelder-mead"),
+    ("sgd", "newton", "proximal-gradient"),
+    ("adagrad", "fisher-scoring", "coordinate-descent"),
+    ("bfgs",),
+    ("adam", "l-bfgs"),
 )
-"""The solvers that use each badge. Those that share one are seldom raced together."""
-DEFAULT_SLOTS = {name: slot for slot, names in enumerate(SLOT_SOLVERS) for name in names}
-SPARE_SLOTS = (4, 2, 5, 7, 6, 3, 1, 0)
-"""The order in which unused badges are given out. Those of the best-known methods go last."""
+"""The solvers that usually have each badge. Those that share one are seldom raced together."""
+USUAL_SLOTS = {name: slot for slot, names in enumerate(SLOT_SOLVERS) for name in names}
+GREY_SLOT = 6
+SPARE_SLOTS = (4, 2, 3, 7, 1, 5, 6, 0)
+"""Any other solver takes the free badge that is least like those in use, or else the first here."""
 
 
 class Badge(NamedTuple):
@@ -87,11 +90,20 @@ class Theme:
 
     def badges(self, entries: Sequence[SolverConfig]) -> list[Badge]:
         """Return a badge for each solver: its usual one, unless an earlier solver has taken it."""
-        slots: list[int] = []
-        for entry in entries:
-            preferred = (DEFAULT_SLOTS.get(entry.name, SPARE_SLOTS[0]), *SPARE_SLOTS)
-            slots.append(next(slot for slot in preferred if slot not in slots))
+        slots = _slots(tuple(entry.name for entry in entries))
         return [Badge(self.series[slot], MARKERS[slot]) for slot in slots]
+
+
+@lru_cache(maxsize=64)
+def _slots(names: tuple[str, ...]) -> list[int]:
+    """Return each solver's badge by number. Adding a solver changes none of the earlier ones."""
+    slots: list[int] = []
+    for name in names:
+        free = [slot for slot in SPARE_SLOTS if slot not in slots]
+        if (slot := USUAL_SLOTS.get(name, -1)) not in free:
+            slot = free[separations(LIGHT.series)[free][:, slots].min(axis=1, initial=100).argmax()]
+        slots.append(slot)
+    return slots
 
 
 def faded(colour: str, opacity: float) -> QColor:
@@ -122,7 +134,7 @@ LIGHT = Theme(
     hover="#eceef3",
     alarm="#a1260d",
     alarm_ground="#fdeee9",
-    series=("#d55500", "#7a3cc0", "#b3206e", "#00785a", "#1f5fd0", "#7d6200", "#3b4352", "#00839e"),
+    series=("#e65a10", "#5912a4", "#b93c93", "#286656", "#394afd", "#693400", "#1d2230", "#008ce1"),
     heights=("#f8faf1", "#e2f0e8", "#cbe4e6", "#aacddf", "#829fcc"),
     contour="#4d6785",
     odds=("#f5d7a4", "#ffffff", "#b2d1ee"),
@@ -140,7 +152,7 @@ DARK = Theme(
     hover="#29313e",
     alarm="#ffb09c",
     alarm_ground="#3d211d",
-    series=("#ff9142", "#c29bff", "#ff86c2", "#3ddba8", "#7db2ff", "#e6cb52", "#d5dae3", "#55d3ec"),
+    series=("#fc931f", "#a971ff", "#ff4a79", "#0fe5b2", "#b5baff", "#ffdf00", "#f6fafa", "#12a2b1"),
     heights=("#3f6366", "#31535e", "#27435a", "#1f3150", "#171d38"),
     contour="#9dbbd6",
     odds=("#5c4318", "#1b212b", "#1d4670"),
@@ -156,7 +168,7 @@ HIGH_CONTRAST = replace(
     ink="#000000",
     quiet="#222222",
     hover="#dddddd",
-    series=("#c23d00", "#5b12b0", "#a0005a", "#005c3c", "#0038c0", "#5e4a00", "#000000", "#005f78"),
+    series=("#cf470f", "#3e0180", "#a12d85", "#195445", "#2d16f4", "#4e1f00", "#000000", "#0178cc"),
     heights=("#ffffff", "#e4f3e6", "#b7e0e4", "#8bbde6", "#7391dc"),
     contour="#000820",
     odds=("#ffbb55", "#ffffff", "#7db8f5"),

@@ -32,9 +32,11 @@ POLYGONS = {
     "triangle": (3, 0, 1.35),
     "wedge": (3, 180, 1.35),
     "pentagon": (5, 0, 1.15),
-    "hexagon": (6, 30, 1.1),
     "star": (10, 0, 1.45),
+    "spark": (8, 45, 1.6),
 }
+POINTED = ("star", "spark")
+"""Every other corner of these lies half as far out."""
 
 
 @cache
@@ -46,7 +48,7 @@ def _outline(marker: str, radius: float) -> QPainterPath:
     count, turn, reach = POLYGONS[marker]
     for corner in range(count):
         angle = math.radians(turn + 360 * corner / count)
-        length = radius * reach * (0.5 if marker == "star" and corner % 2 else 1)
+        length = radius * reach * (0.5 if marker in POINTED and corner % 2 else 1)
         point = QPointF(length * math.sin(angle), -length * math.cos(angle))
         (path.lineTo if corner else path.moveTo)(point)
     path.closeSubpath()

@@ -4,7 +4,7 @@ from PySide6.QtGui import QColor
 
 from engine.core.anatomy import Tone
 from engine.scene.pipeline import Results
-from gui.toolkit.theme import Badge, Theme
+from gui.toolkit.theme import GREY_SLOT, Badge, Theme
 
 Tones = dict[Tone, str]
 
@@ -16,7 +16,7 @@ def focus_badge(theme: Theme, results: Results) -> Badge:
 def tones_for(theme: Theme, results: Results) -> Tones:
     """Return each tone's colour. Blue contrasts with a warm solver, and amber with a cool one."""
     own = focus_badge(theme, results).colour
-    if QColor(own).hslSaturationF() < 0.3:  # a grey, which ink would be taken for
+    if own == theme.series[GREY_SLOT]:  # which ink would be taken for
         return {
             "own": own,
             "ink": theme.positive.colour,
