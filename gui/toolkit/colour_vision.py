@@ -16,7 +16,7 @@ VISIONS = np.array(
 )
 """Normal vision, and protanopia, deuteranopia and tritanopia after Machado et al. (2009)."""
 TO_CONES = np.array([[0.4122, 0.5363, 0.0514], [0.2119, 0.6807, 0.1074], [0.0883, 0.2817, 0.6300]])
-TO_OKLAB = np.array([[0.2105, 0.7936, -0.0041], [1.9780, -2.4286, 0.4506], [0.0259, 0.7828, -0.8087]])
+TO_OKLAB = np.array(
     [[0.2105, 0.7936, -0.0041], [1.978, -2.4286, 0.4506], [0.0259, 0.7828, -0.8087]]
 )
 
