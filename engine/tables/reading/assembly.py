@@ -36,13 +36,16 @@ def assemble(name: str, parsed: list[Parsed], layout: Layout, progress: Progress
             "--header-row."
         )
     notes += drop_totals(parsed, kept, layout.skipped + 1)
-    notes += drop_statistics([parsed[index] for index in used], kept, layout)
+    row_numbers = np.flatnonzero(kept)
+    notes += drop_statistics([parsed[index] for index in used], row_numbers, kept, layout)
+    # Only the ends were dropped, and a new array of a million rows would take 10 ms.
+    row_numbers = row_numbers[row_numbers.searchsorted(kept.argmax()) :][: np.count_nonzero(kept)]
+    row_numbers += layout.skipped + 1
     names = _distinct(_named([layout.names[index] for index in used], layout, notes), notes)
     forced, to_fill = _resolve_names(source.numeric, names), _resolve_names(source.fill_down, names)
     # A workbook says which cells are merged, so only text leaves that in doubt.
     may_merge = source.follows("merged-cells") and source.sheet is None
     groups = list(group_columns((parsed[index] for index in used[:-1] if may_merge), kept))
-    row_numbers = np.flatnonzero(kept) + layout.skipped + 1
     rows = slice(None) if kept.all() else kept
     columns: list[Column] = []
     for place, (index, title) in enumerate(zip(used, names, strict=True)):

@@ -49,7 +49,7 @@ class _Label(NamedTuple):
     def statistic(self) -> Statistic | None:
         name = self.text.lower()
         named = (f for names, f in STATISTICS.items() if re.match(rf"({names})( |\W*$)", name))
-        return next(named, None)
+        return next(named, None) if name else None
 
     @property
     def mentioned(self) -> list[Statistic]:
@@ -92,9 +92,8 @@ def _shape(cell: str) -> str:
 
 
 @np.errstate(all="ignore")
-def drop_statistics(parsed: list[Parsed], kept: Mask, layout: Layout) -> list[str]:
-    """Clear `kept` at the last or first rows that are statistics, and return notes on them."""
-    rows = np.flatnonzero(kept)
+def drop_statistics(parsed: list[Parsed], rows: Integers, kept: Mask, layout: Layout) -> list[str]:
+    """Clear `kept` at the last or first of its `rows` that are statistics, and return notes."""
     notes = _TableEnd(parsed, rows, layout).drop(kept)
     rows = rows[: np.count_nonzero(kept)]
     if layout.source.follows("statistics"):
@@ -175,7 +174,7 @@ class _TableEnd:
             if label.is_odd or all(chances):
                 is_last = place == len(self.rows) - 1
                 return not (label.could_be_name and is_last and math.prod(chances) > 0.01) or None
-        for statistic in label.mentioned:
+        for statistic in label.mentioned if label.text else ():
             if all(chance_of_match(statistic, *self._split(i, place)) for i in columns):
                 return self._least_chance(place, place, columns, True) < 1e-4 or None
         # The label is in another language, or absent.

@@ -1,5 +1,7 @@
 """This module finds the subtotals in a table, and the sums or means below it, by their numbers."""
 
+from itertools import islice
+
 import numpy as np
 
 from engine.common.arrays import Floats, Integers, Mask
@@ -64,7 +66,8 @@ def _labelled_totals(column: TextColumn) -> Integers:
 
 def _find_total_row(numbers: list[Floats], kept: Mask) -> tuple[int, str] | None:
     """Return the first of the last rows to hold the sums or the means of all above, and which."""
-    rows = np.flatnonzero(kept)[MIN_SUMMARIZED_ROWS:][-MAX_SUMMARY_ROWS:].tolist()
+    last = (row for row in reversed(range(len(kept))) if kept[row])
+    rows = sorted(islice(last, MIN_SUMMARIZED_ROWS + MAX_SUMMARY_ROWS))[MIN_SUMMARIZED_ROWS:]
     if not rows:
         return None
     fits = [(row, kind) for row in rows for kind in ("sums", "means")]
