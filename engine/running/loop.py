@@ -34,7 +34,7 @@ UNRECORDED = -1.0
 """In place of the gradient's norm, where a row's loss and gradient have yet to be worked out."""
 
 STEP, VERDICT, LATEST, FLOOR, CEILING, NUMBER = range(6)
-"""The columns of a run's status. LATEST is its loss, and NUMBER is its caller's name for it."""
+"""The rows of the runs' status. LATEST is its loss, and NUMBER is its caller's name for it."""
 
 
 class Runs(NamedTuple):
@@ -46,7 +46,7 @@ class Runs(NamedTuple):
     given: Floats
     """The gradient that the update was last given."""
     status: Floats
-    """A row for each run."""
+    """A column for each run."""
     workspace: Floats = NO_MATRIX
     """It is empty for one run. An evaluation of many leaves their losses in its first row."""
 
@@ -105,7 +105,7 @@ def apply_rule(
     given, constants = borrowed(vectors[3]), borrowed(vectors[4])
     proposed, slopes, spare = borrowed(vectors[5]), borrowed(vectors[6]), borrowed(vectors[7])
     data, status, workspace = lent(data), borrowed(matrices[0]), borrowed(matrices[1])
-    going, room = len(status), room_for_batch(data, edges)
+    going, room = status.shape[1], room_for_batch(data, edges)
     size, width = len(x) // going, len(memory) // going
     long_step = max(limits[2][2], limits[2][3], 1e-150)
     # Most steps of a map are nowhere near a limit, and a rough test of that halves its time.
@@ -124,27 +124,26 @@ def apply_rule(
             else:
                 _copy(gradient, 0, given, going * size)
             update(iterates, given, memory, constants, k, size, proposed)
-            for run in range(going):
-                lead = np.uint64(run * size)
-                if abs(proposed[lead] - x[lead]) > long_step:  # one coordinate mostly settles it
-                    continue
+            for run in range(going * _has_short_move(iterates, proposed, long_step)):
+                if abs(proposed[run * size] - x[run * size]) > long_step:
+                    continue  # one coordinate mostly settles it
                 verdict = judge_step(limits, _distance(x, proposed, run * size, size))
                 if verdict != GOING:
-                    status[run, VERDICT] = verdict
+                    status[VERDICT, run] = verdict
                     _copy(x, run * size, proposed[run * size :], size)
             _copy(proposed, 0, x, going * size)
         evaluations += cost
-        if len(recorded) and not recorded[i] and status[0, VERDICT] == GOING:
+        if len(recorded) and not recorded[i] and status[VERDICT, 0] == GOING:
             write_row(rows[i], x, math.nan, UNRECORDED, evaluations)
-            status[0, STEP] = k + 1
+            status[STEP, 0] = k + 1
             continue
         first_loss = evaluate(iterates, gradient, workspace, data)
-        if can_screen and not _screen(limits, gradient, workspace[0], status[:going], k, doubtful):
+        if can_screen and not _screen(limits, gradient, workspace[0, :going], status, k, doubtful):
             continue
         for run in range(going - 1, -1, -1):
             if can_screen and not doubtful[run]:
                 continue
-            own, at = status[run], run * size
+            own, at = status[:, run], run * size
             loss, on_step = workspace[0, run] if run else first_loss, own[VERDICT]
             norm = gradient_norm(limits, x, gradient, at, size, slopes)
             is_in_range, change = own[FLOOR] < loss <= own[CEILING], abs(loss - own[LATEST])
@@ -167,7 +166,7 @@ def apply_rule(
                 _swap(x, at, x, going * size, size)
                 _swap(gradient, at, gradient, going * size, size)
                 _swap(memory, run * width, memory, going * width, width)
-                _swap(own, 0, status[going], 0, len(own))
+                _swap(own, 0, status[:, going], 0, len(own))
         if going == 0:
             return
 
@@ -178,14 +177,24 @@ def _screen(
 ) -> bool:
     """Pass the runs in a plane that are far from stopping, and return whether any is not."""
     a, b, least, count = limits[0][0, 0], limits[0][0, 1], 2 * limits[2][0], 0
-    for run in range(len(status)):
-        slope = abs(a * gradient[np.uint64(2 * run)] + b * gradient[np.uint64(2 * run + 1)])
-        size = abs(gradient[np.uint64(2 * run)]) + abs(gradient[np.uint64(2 * run + 1)])
-        is_in_range = (status[run, FLOOR] < losses[run]) & (losses[run] <= status[run, CEILING])
-        passes = is_in_range & (slope > least) & (size < 1e150) & (status[run, VERDICT] == GOING)
-        doubtful[run], count = not passes, count + (not passes)
-        if passes:
-            status[run, STEP], status[run, LATEST] = k + 1, losses[run]
+    floors, ceilings, verdicts = status[FLOOR], status[CEILING], status[VERDICT]
+    steps, latest = status[STEP], status[LATEST]
+    for run in range(len(losses)):  # with no branch, so that it is vectorized
+        u, v, loss = gradient[np.uint64(2 * run)], gradient[np.uint64(2 * run + 1)], losses[run]
+        is_in_range = (floors[run] < loss) & (loss <= ceilings[run]) & (abs(u) + abs(v) < 1e150)
+        doubtful[run] = ~(is_in_range & (abs(a * u + b * v) > least) & (verdicts[run] == GOING))
+        count += doubtful[run]
+    for run in range(len(losses)):
+        steps[run] = steps[run] if doubtful[run] else k + 1
+        latest[run] = latest[run] if doubtful[run] else losses[run]
+    return count > 0
+
+
+@inlined()
+def _has_short_move(x: Floats, proposed: Floats, length: float) -> bool:
+    count = 0
+    for j in range(len(x)):
+        count += not abs(proposed[j] - x[j]) > length
     return count > 0
 
 

@@ -21,10 +21,9 @@ from engine.running.loop import EVALUATIONS as EVALUATIONS
 from engine.running.loop import GRADIENT_NORM as GRADIENT_NORM
 from engine.running.loop import LOSS as LOSS
 from engine.running.loop import UNRECORDED as UNRECORDED
-from engine.running.loop import Runs, Schedule, run_rule
+from engine.running.loop import Runs, Schedule, record_row, run_rule
 from engine.running.loop import X as X
 from engine.running.loop import apply_rule as apply_rule
-from engine.running.loop import record_row as record_row
 from engine.running.stopping import (
     AT_REST,
     DIVERGED,
@@ -179,7 +178,7 @@ class Stepper(NamedTuple):
         x, gradient, given, memory = (
             np.frombuffer(each).copy() for each in (x, gradient, gradient, at.state.memory)
         )
-        runs = Runs(x, gradient, memory, given, status[None])
+        runs = Runs(x, gradient, memory, given, status[:, None])
         batches = rule.batches and rule.batches(objective, self.settings, at.step, len(rows))
         schedule = Schedule(at.step, len(rows), at.evaluations, recorded, *batches or ())
         run_rule(rule, objective.evaluate, objective.data, settings, limits, runs, schedule, rows)

@@ -20,9 +20,10 @@ RUNS_PER_BATCH = 512
 def workspace_for(data: Data) -> Floats:
     """Return a row for the losses, and then the machine's registers, with a column for each run."""
     code, inputs = data[:2]
-    workspace = np.empty(
-        (1 + len(inputs) + len(code), RUNS_PER_BATCH + 8)
-    )  # or rows would share cache sets
+    # Rows begin on cache lines, and are a line longer than a batch so as not to share cache sets.
+    shape = 1 + len(inputs) + len(code), RUNS_PER_BATCH + 8
+    room = np.empty(shape[0] * shape[1] + 8)
+    workspace = room[-room.ctypes.data % 64 // 8 :][: len(room) - 8].reshape(shape)
     workspace[1 : 1 + len(inputs)] = inputs[:, None]
     return workspace
 
@@ -33,9 +34,10 @@ def evaluate_batch(x: Floats, gradient: Floats, workspace: Floats, data: Data) -
     code, inputs, outputs, counts = data
     size = int(np.sqrt(2 * len(outputs))) - 1  # n variables have (n + 1)(n + 2)/2 outputs
     count, losses, registers = len(x) // size, workspace[0], borrowed(workspace)[1:]
-    for j in range(size):
-        for i in range(count):
-            registers[j, i] = x[np.uint64(i * size + j)]
+    if size == 2:  # a constant stride is vectorized
+        _load(x, registers, 2)
+    else:
+        _load(x, registers, size)
     for row in range(int(counts[size])):
         operation, into = int(code[row, 0]), registers[len(inputs) + row][:count]
         a, b = registers[int(code[row, 1])], registers[int(code[row, 2])]
@@ -54,10 +56,10 @@ def evaluate_batch(x: Floats, gradient: Floats, workspace: Floats, data: Data) -
             _operate_on_each(NEGATE, a, b, into)
         else:
             _operate_on_each(operation, a, b, into)
-    for j in range(size):
-        slopes = registers[int(outputs[1 + j])]
-        for i in range(count):
-            gradient[np.uint64(i * size + j)] = slopes[i]
+    if size == 2:
+        _store(registers, outputs, gradient[: len(x)], 2)
+    else:
+        _store(registers, outputs, gradient[: len(x)], size)
     values = registers[int(outputs[0])]
     for i in range(count):
         losses[i] = np.inf if np.isnan(values[i]) else values[i]
@@ -68,3 +70,19 @@ def evaluate_batch(x: Floats, gradient: Floats, workspace: Floats, data: Data) -
 def _operate_on_each(operation: int, a: Floats, b: Floats, into: Floats) -> None:
     for i in range(len(into)):
         into[i] = operate(operation, a[i], b[i])
+
+
+@inlined(frozenset())
+def _load(x: Floats, registers: Floats, size: int) -> None:
+    for j in range(size):
+        into = registers[j]
+        for i in range(len(x) // size):
+            into[i] = x[np.uint64(i * size + j)]
+
+
+@inlined(frozenset())
+def _store(registers: Floats, outputs: Floats, gradient: Floats, size: int) -> None:
+    for j in range(size):
+        slopes = registers[int(outputs[1 + j])]
+        for i in range(len(gradient) // size):
+            gradient[np.uint64(i * size + j)] = slopes[i]

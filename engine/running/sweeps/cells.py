@@ -86,22 +86,22 @@ def run_in_batches(
     x, data, size, count = sweep.starts_at(places), objective.data, objective.size, len(places)
     memory = np.tile(np.frombuffer(rule.first_memory(objective)), (count, 1))
     workspace, (gradient, given) = workspace_for(data), np.empty((2, RUNS_PER_BATCH * size))
-    status, parts = (
-        np.zeros((count, NUMBER + 1)),
-        [slice(i, i + RUNS_PER_BATCH) for i in range(0, count, RUNS_PER_BATCH)],
-    )
+    status = np.zeros((NUMBER + 1, count))
+    parts = [slice(i, i + RUNS_PER_BATCH) for i in range(0, count, RUNS_PER_BATCH)]
     for part in parts:
         evaluate_batch(x[part].ravel(), gradient, workspace, data)
-        status[part, LATEST] = workspace[0, : len(x[part])]
-    status[:, FLOOR], status[:, CEILING] = loss_range(problem, status[:, LATEST])
-    status[:, LATEST], status[:, NUMBER] = np.inf, np.arange(count)
+        status[LATEST, part] = workspace[0, : len(x[part])]
+    status[FLOOR], status[CEILING] = loss_range(problem, status[LATEST])
+    status[LATEST], status[NUMBER] = np.inf, np.arange(count)
     settings = sweep.settings | rule.derived(objective, sweep.settings)
     limits = limits_for(sweep.stop, problem, objective, 0.0)
     schedule = Schedule(-1, 1 + min(budget, most_steps(sweep.stop, problem)))
     for part in parts:
-        runs = Runs(x[part].ravel(), gradient, memory[part].ravel(), given, status[part], workspace)
+        own = status[:, part].copy()
+        runs = Runs(x[part].ravel(), gradient, memory[part].ravel(), given, own, workspace)
         run_rule(rule, evaluate_batch, data, settings, limits, runs, schedule)
-    status[status[:, VERDICT] == GOING, VERDICT] = OUT_OF_STEPS
+        status[:, part] = own
+    status[VERDICT, status[VERDICT] == GOING] = OUT_OF_STEPS
     endings = np.empty((count, END + size))
-    endings[status[:, NUMBER].astype(int)] = np.hstack([status[:, :END], x])
+    endings[status[NUMBER].astype(int)] = np.hstack([status[:END].T, x])
     return endings
