@@ -29,7 +29,9 @@ def cuts_caption(slide: Slide) -> bool:
 
 
 def overflows(slide: Slide) -> bool:
-    return any(card.geometry().bottom() > slide.height() for card in slide.shown.values())
+    """Return whether a strip has less height than it needs."""
+    strips = (card for name, card in slide.shown.items() if VIEWS[name].is_strip)
+    return any(slide.cards.height_of(card, card.height()) > card.height() for card in strips)
 
 
 def min_visible_fraction(slide: Slide) -> float:

@@ -93,7 +93,6 @@ class ExportPage(Guarded, QWidget):
         self.workspace.explainer.go_to_stage(self.request.stage)
         self.workspace.settle()
         trim_tables(self.slide)
-        self._centre_strips()
         for plot in self.findChildren(Plot):
             plot.frame_afresh()
             if self.request.format not in FILMS or self.scale != 1:
@@ -161,12 +160,6 @@ class ExportPage(Guarded, QWidget):
         self.setContentsMargins(edge, edge, edge, edge)
         room = self.contentsRect().adjusted(margin, margin, -margin, -theme.px(FOOTER))
         self.slide.setGeometry(room)
-
-    def _centre_strips(self) -> None:
-        """Centre a strip vertically when it is exported with no plot above it."""
-        spare = self.slide.height() - 1 - self.slide.childrenRect().bottom()
-        if self.request.view and spare > 0:
-            self.slide.move(self.slide.pos() + QPoint(0, spare // 2))
 
     def _hide_controls(self) -> None:
         for button in self.findChildren(QPushButton):

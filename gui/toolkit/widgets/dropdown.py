@@ -19,7 +19,7 @@ from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QWidget, QWidgetA
 
 from gui.toolkit.exception_guard import Guarded
 from gui.toolkit.widgets.basics import label, with_tooltip
-from gui.toolkit.widgets.export_mode import is_exporting
+from gui.toolkit.widgets.export_mode import is_on_a_slide
 from gui.toolkit.widgets.focus_ring import has_focus_ring
 
 T = TypeVar("T")
@@ -192,7 +192,7 @@ class Dropdown(Guarded, QPushButton):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         em, room = self._em, self.rect().adjusted(self._inset, 0, -self._inset, 0)
-        if not (is_bare := is_exporting(self)):
+        if not (is_bare := is_on_a_slide(self)):
             super().paintEvent(event)
             room.adjust(0, 0, -em, 0)
         text = self._elided(room.width())

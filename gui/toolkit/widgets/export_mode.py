@@ -5,6 +5,15 @@ from PySide6.QtWidgets import QWidget
 
 EXPORTING = "onPaper"
 """The name of the Qt property that marks a window as being exported."""
+SLIDE = "isSlide"
+"""The name of the Qt property that marks a widget as a slide, projected or exported."""
+
+
+def is_on_a_slide(widget: QWidget | None) -> bool:
+    """Return whether a widget is part of a slide, where nothing should look like a control."""
+    while widget and not widget.property(SLIDE):
+        widget = widget.parentWidget()
+    return widget is not None
 
 
 def is_exporting(widget: QWidget) -> bool:
