@@ -6,13 +6,19 @@ numba is imported when a kernel is first needed, so the window and `--help` come
 import os
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, cached_property, partial
 from operator import attrgetter
 from pkgutil import resolve_name
 from typing import Any, Generic, ParamSpec, TypeVar
 
 from engine.jit.cache import cache_folder
-from engine.jit.numba_internals import CacheChecksum, cache_addresses, register_intrinsics
+from engine.jit.numba_internals import (
+    CacheChecksum,
+    cache_addresses,
+    load_cached,
+    register_intrinsics,
+)
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -47,25 +53,30 @@ class Kernel(Generic[P, R]):
     @cached_property
     def compiled(self) -> Callable[..., R]:
         with _compiling:
-            numba = _numba()
-            while _unregistered:
-                function, fastmath = _unregistered.pop()
-                numba.extending.register_jitable(**_options(fastmath), forceinline=True)(function)
-            jit = partial(numba.njit, self.signature, nogil=True, **_options(self.fastmath))
+            jit = partial(_numba().njit, nogil=True, **_options(self.fastmath))
             dispatcher: Callable[..., R] = self._load_or_compile(jit)
             cache_addresses(dispatcher)
         return dispatcher
 
     def _load_or_compile(self, jit: Any) -> Any:
-        if not (is_cached := self.checksum.is_valid):
+        with suppress(OSError):
+            dispatcher = jit(cache=True)(self.function)
+            if self.checksum.is_valid and load_cached(dispatcher, self.signature):
+                return dispatcher
+        if not self.checksum.is_valid:
             self.checksum.discard_code()
         try:
-            dispatcher = jit(cache=True)(self.function)
+            dispatcher = self._compile(partial(jit, cache=True))
         except OSError:  # the disk is full
-            return jit()(self.function)
-        if not is_cached or dispatcher.stats.cache_misses:
-            self.checksum.write()
+            return self._compile(jit)
+        self.checksum.write()
         return dispatcher
+
+    def _compile(self, jit: Any) -> Any:
+        while _unregistered:
+            function, fastmath = _unregistered.pop()
+            _numba().extending.register_jitable(**_options(fastmath), forceinline=True)(function)
+        return jit(self.signature)(self.function)
 
     @cached_property
     def _call(self) -> Callable[..., R]:
@@ -87,7 +98,7 @@ class UncachedKernel(Kernel[P, R]):
     """An UncachedKernel encloses another kernel, whose address differs in each process."""
 
     def _load_or_compile(self, jit: Any) -> Any:
-        return jit()(self.function)
+        return self._compile(jit)
 
 
 def kernel(

@@ -56,6 +56,23 @@ class CacheChecksum:
         return f"{zlib.crc32(path.read_bytes()):08x} {path.parent.name}/{path.name}"
 
 
+def load_cached(dispatcher: Any, signature: str) -> bool:
+    """Give a dispatcher its cached machine code, and return whether there was any.
+
+    numba itself would first set up its whole compiler, which takes a quarter of the launch.
+    """
+    import numba.cpython.hashing  # for the symbols that it defines
+
+    context = dispatcher.targetctx
+    with numba.core.compiler_lock.global_compiler_lock:
+        numba.core.runtime.rtsys.initialize(context)
+        if result := dispatcher._cache._load_overload(signature, context):
+            context.insert_user_function(result.entry_point, result.fndesc, [result.library])
+            dispatcher.add_overload(result)
+            dispatcher.disable_compile()
+    return result is not None
+
+
 def cache_addresses(dispatcher: Any) -> None:
     """Make a kernel cheap to pass to another. numba would look up its address at every call."""
     dispatcher.get_compile_result = cache(dispatcher.get_compile_result)

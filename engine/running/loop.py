@@ -109,7 +109,8 @@ def apply_rule(
     size, width = len(x) // going, len(memory) // going
     long_step = max(limits[2][2], limits[2][3], 1e-150)
     # Most steps of a map are nowhere near a limit, and a rough test of that halves its time.
-    can_screen = len(workspace) > 0 and len(limits[0]) == size == 2 and not limits[1].any()
+    can_screen = len(workspace) > 0 and len(limits[0]) == size == 2
+    can_screen = can_screen and limits[1][0] == limits[1][1] == 0  # with no L1 term
     doubtful = np.empty(going, np.bool_)
     for i in range(steps):
         k, iterates, cost = first + i, x[: going * size], 1.0
