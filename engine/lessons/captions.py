@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from engine.common.errors import InputError
 from engine.common.formatting import ABSENT, status_words, typeset
 from engine.core.parameters import parameter_index
 from engine.core.theory import StepLimits
+from engine.lessons.markup import PLACEHOLDER, Block, Span, blocks_of, plain_spans
 from engine.lessons.stops import stops_of
 from engine.problems.tabular.accuracy import accuracy
 from engine.problems.tabular.problem import table_of
@@ -20,49 +20,62 @@ from engine.running.stepper import LOSS
 from engine.scene.pipeline import Results
 from engine.scene.scene import Scene
 from engine.scene.view_settings import PredictionSettings
-from engine.viewmodels.typesetting import GlyphOutline, outline, uncached_outline
+from engine.viewmodels.typesetting import outline, uncached_outline
 
-# As in Pandoc, so that "$5 or $6" is text.
-MATHEMATICS = re.compile(r"(?<!\\)\$(?=\S)((?:[^$\\]|\\.)+?)(?<=\S)\$(?!\d)")
-DISPLAYED = re.compile(r"\$\$\s*([^$]+?)\s*\$\$")
 # After a command, a script or another group, braces are LaTeX's own.
 QUOTED = re.compile(r"(?<![a-zA-Z^_}\]])\{[a-z_0-9]{2,}(?: [^{}@]+?)?(?: ?@[1-8])?\}")
-PLACEHOLDER = re.compile(r"\{([a-z_0-9]+)(?: ([^{}@]+?))?(?: ?@([1-8]))?\}")
+ROW_END = re.compile(r"\\\\(?:\[[\d.]+[a-z]{2}\])?|(\\end\{(?:aligned|matrix)\}$)")
+STRUT = r"\vphantom{A^A_y}"
+"""Each line of a display is at least as tall as this, or the typesetter would crowd them."""
 PENDING = "…"
 EARLY_STEPS = 1_000
-
-
-class CaptionSpan(NamedTuple):
-    text: str
-    outline: GlyphOutline | None = None
-    """If it is mathematics."""
-
-
-def parts_of(caption: str) -> list[str]:
-    return [part.strip() for part in re.split(r"^\s*---+\s*$", caption, flags=re.MULTILINE)]
 
 
 def part_at(scene: Scene, step: int, last: int) -> int:
     """Return which part of a caption shows at a step: the n-th from the n-th stop on."""
     reached = sum(step >= min(stop, last or stop) for stop in stops_of(scene))
-    return min(max(reached - 1, 0), len(parts_of(scene.caption)) - 1)
+    return min(max(reached - 1, 0), len(scene.parts) - 1)
 
 
-def caption_spans(part: str, results: Results) -> list[CaptionSpan]:
-    """Split a caption into words and formulas. One that can't be typeset stays as typed."""
-    pieces = []
-    for place, text in enumerate(MATHEMATICS.split(DISPLAYED.sub(r"$\1$", part))):
-        if place % 2 == 0:
-            pieces.append(CaptionSpan(filled(text.replace(r"\$", "$"), results)))
-            continue
-        try:
-            latex = QUOTED.sub(partial(_quoted, results), text)
-            pieces.append(
-                CaptionSpan(latex, (outline if latex == text else uncached_outline)(latex))
-            )
-        except InputError:
-            pieces.append(CaptionSpan(f"${text}$"))
-    return pieces
+def title_spans(title: str, results: Results) -> tuple[Span, ...]:
+    """Return a title on one line, with its formulas typeset and its figures filled in."""
+    spans = plain_spans(" ".join(title.split()))
+    return tuple(_finished(span, results)._replace(is_bold=True) for span in spans if span.text)
+
+
+def caption_blocks(part: str, results: Results) -> list[Block]:
+    """Return one part of a caption, with its formulas typeset and its figures filled in."""
+    return [
+        block._replace(spans=tuple(_finished(s, results, block.is_display) for s in block.spans))
+        for block in blocks_of(part)
+    ]
+
+
+def _finished(span: Span, results: Results, is_display: bool = False) -> Span:
+    """Fill in a span, and typeset it if it is a formula. One that can't be stays as typed."""
+    if not span.is_formula:
+        return span._replace(text=filled(span.text, results))
+    latex = QUOTED.sub(partial(_quoted, results), span.text)
+    typeset_latex = outline if latex == span.text else uncached_outline
+    try:
+        glyphs = typeset_latex(_displayed(latex) if is_display else latex)
+    except InputError:
+        dollars = "$$" if is_display else "$"
+        return Span(f"{dollars}{span.text}{dollars}")
+    return span._replace(text=latex, outline=glyphs)
+
+
+def _displayed(latex: str) -> str:
+    """Return LaTeX in display style. Several lines are aligned at each &, or else centred."""
+    latex = re.sub(r"\\(begin|end)\{(equation\*?|gather\*?|gathered)\}", "", latex)
+    latex = re.sub(r"(\\(?:begin|end))\{(align\*?|split)\}", r"\1{aligned}", latex).strip()
+    outside = re.sub(r"\\begin\{(\w+)\}.*?\\end\{\1\}|\\substack\{.*?\}", "", latex)
+    if "\\\\" in outside or re.search(r"(?<!\\)&", outside):
+        lines = "aligned" if "&" in outside else "matrix"
+        latex = rf"\begin{{{lines}}}{latex}\end{{{lines}}}"
+    if latex.startswith((r"\begin{aligned}", r"\begin{matrix}")):
+        latex = ROW_END.sub(lambda end: STRUT + (end[1] or r"\\"), latex)
+    return rf"\displaystyle {latex}"
 
 
 def _quoted(results: Results, match: re.Match[str]) -> str:
@@ -72,6 +85,9 @@ def _quoted(results: Results, match: re.Match[str]) -> str:
 
 def filled(text: str, results: Results) -> str:
     """Return the text with each known {name}, {name argument} or {name @solver} filled in."""
+
+    if results.scene.is_words_alone:
+        return text
 
     def figure(match: re.Match[str]) -> str:
         name, argument, place = match[1], match[2] or "", int(match[3] or 1) - 1

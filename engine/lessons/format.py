@@ -6,20 +6,25 @@ from typing import Any
 
 from msgspec.structs import fields
 
-from engine.common.errors import InputError
+from engine.common.errors import InputError, join_names
 from engine.common.plain import Plain, check_keys, converted, from_plain, named, to_plain
+from engine.common.values import require
 from engine.core.config import SolverConfig, StopConfig
+from engine.lessons.format_1 import is_format_1
 from engine.lessons.lesson import Lesson
-from engine.lessons.migration import as_format_1
+from engine.lessons.migration import as_format_1, from_format_1
 from engine.problems.catalog import KINDS
 from engine.problems.spec import ProblemSpec
 from engine.scene.scene import Scene
 from engine.scene.views import Views
+from engine.scene.words import NoProblem
 from engine.solvers.catalog import solver_named
 
 FORMAT = 2
+NEEDS_A_PROBLEM = 'It needs a source, as in source = "penguins", or a function'
 LESSON_KEYS = ("format", "title", "summary", "scene", "tables")
-WORDS = ("title", "caption", "notes", "stops", "show", "sliders")
+TEXTS = ("title", "caption", "notes")
+WORDS = (*TEXTS, "stops", "show", "sliders")
 """The keys of a scene that say how it is told. They come first."""
 
 
@@ -72,6 +77,8 @@ def scene_from_plain(plain: Plain, format_number: int) -> Scene:
     """Return the Scene that a table of a lesson file states. Held values stand in its `model`."""
     keys = [key for kind in KINDS.values() for key in (kind.key, *kind.other_keys)]
     check_keys(plain, (*WORDS, *keys, "model", "start", "solver", "stop", "views"), "key")
+    if not any(kind.key in plain for kind in KINDS.values()):
+        _check_words_alone(plain)
     model = dict(converted(plain.get("model", {}), Plain, "model"))
     hints = {each.name: each.type for each in fields(Scene)}
     hold = named(model.pop("hold", {}), "model.hold")
@@ -87,15 +94,24 @@ def scene_from_plain(plain: Plain, format_number: int) -> Scene:
             "or leave the tolerance out."
         )
     views, spec = Views.from_plain(plain.get("views", {})), _problem(plain | {"model": model})
-    return Scene(
-        spec.from_format_1() if format_number == 1 else spec, hold, stop=stop, views=views, **stated
-    )
+    scene = Scene(spec, hold, stop=stop, views=views, **stated)
+    return from_format_1(scene) if format_number == 1 else scene
+
+
+def _check_words_alone(plain: Plain) -> None:
+    """Refuse what only a problem can use, since its source or function may have been forgotten."""
+    if keys := [key for key in plain if key not in TEXTS]:
+        raise InputError(
+            f"{NEEDS_A_PROBLEM}, since it has {join_names(keys, 3)}. "
+            "A scene of words alone has only a title, a caption and notes."
+        )
 
 
 def _problem(plain: Plain) -> ProblemSpec:
     kinds = [kind for kind in KINDS.values() if plain.get(kind.key, "") != ""]
     if not kinds:
-        raise InputError('It needs a source, as in source = "penguins", or a function.')
+        require(not any(kind.key in plain for kind in KINDS.values()), f"{NEEDS_A_PROBLEM}.")
+        return NoProblem()
     if kinds[1:]:
         raise InputError(f"Give {kinds[0].noun} or {kinds[1].noun}, not both.")
     return kinds[0].from_plain(plain)
@@ -116,12 +132,15 @@ def to_toml(lesson: Lesson) -> str:
     """Write the lesson in the lowest format that holds it, so that an older Talweg may open it."""
     import tomlkit
 
-    old = as_format_1(lesson.scenes)
-    scenes = [*map(scene_to_plain, old or lesson.scenes)]
+    old = [*filter(None, map(as_format_1, lesson.scenes))]
+    is_old = len(old) == len(lesson.scenes) and all(
+        is_format_1(scene, scene_to_plain(scene)) for scene in old
+    )
+    scenes = [*map(scene_to_plain, old if is_old else lesson.scenes)]
     for scene in scenes:
         scene |= {key: _as_typed(scene[key]) for key in scene.keys() & {"caption", "notes"}}
     plain = {
-        "format": FORMAT if old is None else 1,
+        "format": 1 if is_old else FORMAT,
         "title": lesson.title,
         "summary": lesson.summary,
     }
@@ -130,6 +149,8 @@ def to_toml(lesson: Lesson) -> str:
 
 
 def scene_to_plain(scene: Scene) -> Plain:
+    if scene.is_words_alone:
+        return {key: getattr(scene, key) for key in TEXTS if getattr(scene, key)}
     problem, stop = scene.problem.to_plain(), to_plain(scene.stop)
     model = problem.pop("model", {}) | ({"hold": dict(scene.hold)} if scene.hold else {})
     plain = {key: getattr(scene, key) for key in WORDS if getattr(scene, key)} | problem

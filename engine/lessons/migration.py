@@ -3,21 +3,35 @@
 Each kind of problem says what its own part meant in format 1.
 """
 
+from collections.abc import Callable
+
 from msgspec.structs import replace
 
 from engine.common.plain import Plain
-from engine.scene.scene import Scene
-from engine.scene.view_settings import LossSettings
+from engine.lessons.markup import escaped, unescaped
+from engine.scene.scene import PART_BREAK, Scene
 
 
-def as_format_1(scenes: tuple[Scene, ...]) -> tuple[Scene, ...] | None:
-    """Return the scenes as format 1 states them, or None if it can't."""
-    stated = []
-    for scene in scenes:
-        if not (spec := scene.problem.as_format_1()) or scene.views[LossSettings].channel:
-            return None
-        stated.append(replace(scene, problem=spec))
-    return tuple(stated)
+def from_format_1(scene: Scene) -> Scene:
+    """Return the Scene that means today what this one meant in format 1, which had no markup."""
+    caption = _with_parts(scene.caption, escaped)
+    return replace(scene, problem=scene.problem.from_format_1(), caption=caption)
+
+
+def as_format_1(scene: Scene) -> Scene | None:
+    """Return the Scene from which `from_format_1` makes this one, or None if there is none."""
+    if spec := scene.problem.as_format_1():
+        for caption in (scene.caption, _with_parts(scene.caption, unescaped)):
+            if _with_parts(caption, escaped) == scene.caption:
+                return replace(scene, problem=spec, caption=caption)
+    return None
+
+
+def _with_parts(caption: str, change: Callable[[str], str]) -> str:
+    """Change each part of a caption, and leave the dashes and the spaces between them."""
+    pieces = PART_BREAK.split(caption)
+    pieces[::2] = (each.replace(each.strip(), change(each.strip()), 1) for each in pieces[::2])
+    return "".join(pieces)
 
 
 def recovered_scene(saved: Plain) -> Plain:

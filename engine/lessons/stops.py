@@ -11,6 +11,8 @@ USUAL: Stops = (0, "end")
 
 def stops_of(scene: Scene) -> list[float]:
     """Return a scene's stops in order, with the end as infinity. It opens at the first."""
+    if scene.is_words_alone:
+        return [*range(len(scene.parts))]
     return sorted({math.inf if stop == "end" else stop for stop in scene.stops or USUAL})
 
 

@@ -68,7 +68,9 @@ class Results:
 
     @property
     def last(self) -> int:
-        """The last step that any run has reached."""
+        """The last step that any run has reached. Words alone have a step for each part."""
+        if self.scene.is_words_alone:
+            return len(self.scene.parts) - 1
         return max(run.trace.last for run in self.runs)
 
     @property

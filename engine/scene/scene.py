@@ -4,6 +4,7 @@ The controls make a new Scene and the command line builds one. A field that is N
 Talweg, which states what it chose.
 """
 
+import re
 from collections.abc import Iterable
 from typing import Literal, Self
 
@@ -13,12 +14,19 @@ from engine.common.values import LARGEST, Named, Value, require
 from engine.core.config import MOST_STEPS, SolverConfig, StopConfig
 from engine.problems.spec import ProblemSpec
 from engine.scene.views import ViewName, Views, check_view_names
+from engine.scene.words import NoProblem
 
 Stops = tuple[int | Literal["end"], ...]
 
 MOST_SOLVERS = 8
 MOST_CHARACTERS = 10_000
+PART_BREAK = re.compile(r"(^\s*---+\s*$)", re.MULTILINE)
+"""A line of dashes begins the next part of a caption."""
 USUAL_SOLVERS = (SolverConfig("gradient-descent"),)
+
+
+def parts_of(caption: str) -> list[str]:
+    return [part.strip() for part in PART_BREAK.split(caption)[::2]]
 
 
 class Scene(Value, frozen=True):
@@ -50,7 +58,8 @@ class Scene(Value, frozen=True):
         require(1 <= len(self.solvers) <= MOST_SOLVERS, f"Choose 1 to {MOST_SOLVERS} solvers.")
         steps = (stop for stop in self.stops if stop != "end")
         require(all(0 <= step <= MOST_STEPS for step in steps), "A stop must be a step from 0.")
-        longest = max(map(len, (self.title, self.caption, self.notes)))
+        escapes = self.caption.count("\\")  # a caption of format 1 may have gained any number
+        longest = max(len(self.title), len(self.caption) - escapes, len(self.notes))
         require(longest <= MOST_CHARACTERS, f"A text can have {MOST_CHARACTERS:,} characters.")
         check_view_names(self.show, "show")
 
@@ -58,6 +67,15 @@ class Scene(Value, frozen=True):
     def table_name(self) -> str:
         """The path or the built-in name of the table that the problem reads, or "" for none."""
         return self.problem.table.name if self.problem.table else ""
+
+    @property
+    def is_words_alone(self) -> bool:
+        return isinstance(self.problem, NoProblem)
+
+    @property
+    def parts(self) -> list[str]:
+        """The parts of the caption. The n-th shows from the n-th stop on."""
+        return parts_of(self.caption)
 
     @property
     def set_up(self) -> "Scene":

@@ -5,10 +5,10 @@ from typing import Any
 from PySide6.QtWidgets import QLayout, QWidget
 
 from engine.common.errors import InputError
-from engine.lessons.captions import part_at, parts_of
+from engine.lessons.captions import part_at
 from engine.lessons.sliders import MOST_SLIDERS, exposable, exposed_names
 from engine.lessons.stops import USUAL, parse_stops, stops_of, typed_stops, with_stop
-from engine.scene.scene import Stops
+from engine.scene.scene import Stops, parts_of
 from engine.scene.views import VIEWS, ViewName
 from engine.viewmodels.layout import shown_views
 from gui.lessons.boxes import LineBox, TextBox

@@ -1,41 +1,68 @@
 """A Scene's title and caption, with its mathematics typeset and its figures filled in."""
 
-import re
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+import math
+from itertools import accumulate
+from typing import NamedTuple
 
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from engine.lessons.captions import CaptionSpan, caption_spans, part_at, parts_of
-from engine.scene.view_settings import PredictionSettings
+from engine.lessons.captions import caption_blocks, part_at, title_spans
+from engine.lessons.markup import Block, Span
+from engine.scene.pipeline import Results
+from gui.slides.text_layout import TextLayout
 from gui.state.coalescing_worker import CoalescingWorker
 from gui.state.workspace import Workspace
 from gui.toolkit.exception_guard import Guarded
-from gui.toolkit.theme import Theme
-from gui.views.base.mathematics import draw_outline
 
-# In ems.
-TITLE, TITLE_LINE, MATHEMATICS = 1.35, 1.9, 1.12
-ASCENT, DESCENT = 1.05, 0.37
-MAX_HEIGHT_FRACTION = 0.45
-"""A caption is cut off beyond this fraction of its slide's height, or else its window's."""
-CaptionText = tuple[list[CaptionSpan], list[list[CaptionSpan]]]
-"""A CaptionText holds the spans of the title, and those of each part of the caption."""
+TITLE = 1.3
+"""A title's type is this many times as large as its caption's."""
+BELOW_TITLE = 0.15
+IN_WINDOW, ON_SLIDE, ALONE, SMALLEST = 1.05, 1.2, 1.6, 0.6
+"""A caption's type has these sizes, in ems. It shrinks from the first three until it fits."""
+USUAL_HEIGHT_FRACTION, MAX_HEIGHT_FRACTION = 0.33, 0.5
+"""Of its slide's height, or else its window's, a caption takes the first in large type, and the
+second in ordinary type or smaller."""
+MAX_LINE_EMS = 36
+"""Words alone are set in a column that is at most this wide."""
+
+
+class CaptionText(NamedTuple):
+    heading: tuple[Span, ...]
+    parts: list[list[Block]]
+
+
+def caption_text(results: Results, whole: bool = False) -> CaptionText:
+    """Typeset a scene's words. On a slide of words alone, each part adds to those before it."""
+    scene = results.scene
+    parts = [caption_blocks(part, results) for part in scene.parts if scene.caption]
+    if whole or scene.is_words_alone:
+        gap = [Block(())] * scene.is_words_alone
+        parts = [*accumulate(parts, lambda before, part: before + gap + part)]
+    return CaptionText(title_spans(scene.title, results), parts[-1:] if whole else parts)
 
 
 class CaptionView(Guarded, QWidget):
     """A CaptionView shows the caption's part for the current stop, or the `whole` caption.
 
-    It is as tall as the longest part, so that the plots stay where they are.
+    It is as tall as the longest part, so that the plots stay where they are. Words alone fill
+    their slide.
     """
 
     def __init__(self, workspace: Workspace, whole: bool = False) -> None:
         super().__init__()
-        self.parts: list[list[CaptionSpan]] = []
-        self.heading: list[CaptionSpan] = []
+        self.heading: tuple[Span, ...] = ()
+        self.parts: list[list[Block]] = []
+        self.is_cut = False
+        """Whether the words don't fit, even in the smallest type."""
+        self.em = workspace.theme.em
+        """The caption's type has this size, in pixels."""
         self._workspace, self._whole, self._part = workspace, whole, 0
+        self._is_alone = False
+        self._layouts: list[TextLayout] = []
+        """The first is the title's, and the others are the parts'."""
+        self._corner = 0.0, 0.0
         self._worker = CoalescingWorker(workspace.worker("caption"))
         self.setAccessibleName("Caption")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -48,41 +75,43 @@ class CaptionView(Guarded, QWidget):
 
     @property
     def text(self) -> str:
-        return "".join(piece.text for piece in self.parts[self._part]) if self.parts else ""
+        blocks = self.parts[self._part] if self.parts else []
+        return "\n".join("".join(span.text for span in block.spans) for block in blocks)
 
     @property
     def title(self) -> str:
-        return "".join(piece.text for piece in self.heading)
+        return "".join(span.text for span in self.heading)
 
     @property
     def max_height(self) -> int:
+        if slide := self._slide:
+            return slide.height() + 1 if self._is_alone else _share(slide, MAX_HEIGHT_FRACTION)
+        return _share(self.window(), USUAL_HEIGHT_FRACTION)
+
+    @property
+    def _slide(self) -> QWidget | None:
         parent = self.parentWidget()
-        frame = parent if parent and parent.layout() is None else self.window()  # a slide has none
-        return round(MAX_HEIGHT_FRACTION * frame.height())
+        return parent if parent and parent.layout() is None else None  # a slide has no layout
 
     def _refresh(self) -> None:
         if not (results := self._workspace.results):
             return
-        scene = results.scene
+        scene, is_alone = results.scene, results.scene.is_words_alone
         if not (scene.title or scene.caption):
             self._worker.cancel()
-            self._receive(([], []))
+            self._receive((CaptionText((), []), is_alone))
             return
-        parts = ["\n".join(parts_of(scene.caption))] if self._whole else parts_of(scene.caption)
-
-        def lay_out() -> CaptionText:
-            return caption_spans(" ".join(scene.title.split()), results), [
-                caption_spans(part, results) for part in parts
-            ]
-
-        quoted = [(run, run.outcome) for run in results.runs] * ("{" in scene.title + scene.caption)
-        key = scene.title, scene.caption, quoted, scene.views[PredictionSettings].cutoff
-        self._worker.request(key, lambda task: task.post(self._receive, lay_out()))
+        quoted = [(run, run.outcome) for run in results.runs], scene.views
+        key = scene.title, scene.caption, is_alone, "{" in scene.title + scene.caption and quoted
+        self._worker.request(
+            key,
+            lambda task: task.post(self._receive, (caption_text(results, self._whole), is_alone)),
+        )
         self._select_part()
 
-    def _receive(self, words: CaptionText) -> None:
-        if words != (self.heading, self.parts):
-            (self.heading, self.parts), self._part = words, 0
+    def _receive(self, words: tuple[CaptionText, bool]) -> None:
+        if words != ((self.heading, self.parts), self._is_alone):
+            ((self.heading, self.parts), self._is_alone), self._part = words, 0
             self._select_part()
             self._fit()
 
@@ -93,88 +122,74 @@ class CaptionView(Guarded, QWidget):
             part = min(part_at(results.scene, step, last), len(self.parts) - 1)
             if part != self._part:
                 self._part = part
+                self.setAccessibleDescription(f"{self.title}. {self.text}")
                 self.update()
 
     def _fit(self) -> None:
-        theme = self._workspace.theme
-        depths = (baselines([*flow(part, theme, self.width())])[-1] for part in self.parts)
-        height = round(theme.em * (TITLE_LINE * bool(self.title) + max(depths, default=0)))
-        if self._workspace.is_steering:  # a figure that grows by a digit mustn't shake the plots
+        """Set the words in the largest type that fits, and take the height that they need."""
+        theme, slide = self._workspace.theme, self._slide
+        fills = self._is_alone and slide is not None
+        self.em = theme.px(ALONE if fills else ON_SLIDE if slide else IN_WINDOW)
+        while True:
+            width = min(self.width() - 2 * theme.em, MAX_LINE_EMS * theme.px(ALONE))
+            width = width if fills else self.width() - 1
+            height = self._lay_out(width)
+            room = self.max_height - 1 - 2 * theme.em * fills if self.parentWidget() else height
+            if slide and not fills and self.em > theme.em:
+                room = _share(slide, USUAL_HEIGHT_FRACTION)
+            least = theme.em if self.em > theme.em else theme.px(SMALLEST)
+            if height <= room or self.em <= least:
+                break
+            self.em = max(
+                min(self.em - 1, math.ceil(self.em * (max(room, 0) / height) ** 0.5)), least
+            )
+        self.is_cut, self._corner = height > room, (0.0, 0.0)
+        if slide and fills:
+            self._corner = (self.width() - width) / 2, max(0.4 * (slide.height() - height), 0)
+            height = slide.height()
+        elif self._workspace.is_steering:  # a figure that grows by a digit mustn't shake the plots
             height = max(height, self.height())
         self.setFixedHeight(min(height, self.max_height) if self.parentWidget() else height)
         self.setAccessibleDescription(f"{self.title}. {self.text}")
         self.update()
+
+    def _lay_out(self, width: float) -> int:
+        """Set the title and every part at the present size, and return their height."""
+        theme, title = self._workspace.theme, [Block(self.heading)] * bool(self.heading)
+        self._layouts = [
+            TextLayout(title, theme, round(TITLE * self.em), width),
+            *(TextLayout(part, theme, self.em, width) for part in self.parts),
+        ]
+        return math.ceil(self._top + max((each.height for each in self._layouts[1:]), default=0))
+
+    @property
+    def _top(self) -> float:
+        gap = BELOW_TITLE * self.em * (4 if self._is_alone else 1)
+        return self._layouts[0].height + gap if self.heading else 0.0
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ParentChange and (parent := self.parentWidget()):
+            parent.installEventFilter(self)
+        return super().event(event)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Fit the words again when the height that they have a share of changes."""
+        if isinstance(event, QResizeEvent) and event.size().height() != event.oldSize().height():
+            self._fit()
+        return False
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if event.size().width() != event.oldSize().width():
             self._fit()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        theme, em = self._workspace.theme, self._workspace.theme.em
+        left, top = self._corner
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QColor(theme.ink))
-            self._draw_title(painter)
-            painter.setFont(theme.font())
-            placed = [*flow(self.parts[self._part] if self.parts else (), theme, self.width())]
-            tops, top = baselines(placed), TITLE_LINE * bool(self.title)
-            for piece, x, line in placed:
-                _draw(painter, theme, piece, QPointF(x, round((top + tops[line]) * em)), 1.0)
-
-    def _draw_title(self, painter: QPainter) -> None:
-        theme, x = self._workspace.theme, 0.0
-        painter.setFont(theme.font(TITLE, bold=True))
-        metrics = QFontMetricsF(painter.font())
-        for piece in self.heading:
-            text = metrics.elidedText(piece.text, Qt.TextElideMode.ElideRight, self.width() - 1 - x)
-            origin = QPointF(x, round(metrics.ascent()))
-            _draw(painter, theme, piece._replace(text=text), origin, TITLE)
-            if piece.outline:
-                x += piece.outline.width * MATHEMATICS * TITLE * theme.em
-            else:
-                x += metrics.horizontalAdvance(text)
+            self._layouts[0].paint(painter, left, top)
+            if self.parts:
+                self._layouts[1 + self._part].paint(painter, left, top + self._top)
 
 
-def _draw(
-    painter: QPainter, theme: Theme, piece: CaptionSpan, origin: QPointF, size: float
-) -> None:
-    if piece.outline:
-        draw_outline(painter, piece.outline, origin, MATHEMATICS * size * theme.em, theme.ink)
-    else:
-        painter.drawText(origin, piece.text)
-
-
-def baselines(placed: Sequence[tuple[CaptionSpan, float, int]]) -> list[float]:
-    """Return each line's baseline and then the total height, in ems. Tall formulas get room."""
-    depths, depth = [], 0.0
-    for _, line in groupby(placed, key=lambda each: each[2]):
-        outlines = [piece.outline for piece, _, _ in line if piece.outline]
-        depths.append(depth + max([ASCENT, *(MATHEMATICS * each.ascent for each in outlines)]))
-        depth = depths[-1] + max([DESCENT, *(MATHEMATICS * each.descent for each in outlines)])
-    return [*depths, depth]
-
-
-def flow(
-    pieces: Sequence[CaptionSpan], theme: Theme, width: float
-) -> Iterator[tuple[CaptionSpan, float, int]]:
-    """Wrap spans to a width, and yield each run of words or formula with its x and line."""
-    metrics, x, line = QFontMetricsF(theme.font()), 0.0, 0
-    for piece in pieces:
-        if piece.outline:
-            advance = piece.outline.width * MATHEMATICS * theme.em
-            if x and x + advance > width - theme.em / 2:
-                x, line = 0.0, line + 1
-            yield piece, x, line
-            x += advance
-            continue
-        words = ""
-        for word in re.findall(r"\n|[^\S\n]*\S+|[^\S\n]+", piece.text):
-            overflows = x + metrics.horizontalAdvance(words + word) > width and word[0].isspace()
-            if word == "\n" or overflows:
-                yield CaptionSpan(words), x, line
-                words, x, line = word.lstrip(), 0.0, line + 1
-            else:
-                words += word
-        if words:
-            yield CaptionSpan(words), x, line
-            x += metrics.horizontalAdvance(words)
+def _share(frame: QWidget, fraction: float) -> int:
+    return round(fraction * frame.height())

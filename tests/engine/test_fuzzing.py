@@ -16,7 +16,7 @@ from engine.core.config import SolverConfig, StopConfig
 from engine.formulas.grammar import parse
 from engine.formulas.parser import MOST_DEPTH
 from engine.formulas.tokens import FUNCTIONS
-from engine.lessons.captions import OF_THE_RUN, OF_THE_SET_UP, caption_spans, parts_of
+from engine.lessons.captions import OF_THE_RUN, OF_THE_SET_UP, caption_blocks
 from engine.lessons.format import WORDS, from_toml, to_toml
 from engine.lessons.store import open_lesson, path_of_lesson
 from engine.problems.function.spec import FunctionSpec
@@ -24,7 +24,7 @@ from engine.problems.regression.spec import RegressionSpec
 from engine.problems.tabular.model import Model
 from engine.running.run import drive
 from engine.scene.pipeline import prepare
-from engine.scene.scene import Scene
+from engine.scene.scene import Scene, parts_of
 from engine.scene.views import VIEWS, Views
 from engine.solvers.catalog import SOLVERS
 from engine.tables.source import Source
@@ -113,7 +113,7 @@ def test_a_mutated_lesson_that_loads_can_be_saved_and_runs_or_is_refused(
 def test_any_caption_can_be_shown(subjects, placeholder, latex):
     for results in subjects:
         for part in parts_of(f"{placeholder} ${latex}$"):
-            pieces = caption_spans(part, results)
+            pieces = [span for block in caption_blocks(part, results) for span in block.spans]
             assert pieces[0].text
             assert all(map(math.isfinite, (n for p in pieces if p.outline for n in p.outline[1:])))
 

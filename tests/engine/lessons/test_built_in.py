@@ -13,7 +13,7 @@ from pytest import approx
 
 from engine.common.formatting import ABSENT
 from engine.common.progress import no_progress
-from engine.lessons.captions import MATHEMATICS, PENDING, caption_spans, parts_of
+from engine.lessons.captions import PENDING, caption_blocks
 from engine.lessons.format import from_toml, to_toml
 from engine.lessons.sliders import exposable, exposed_names
 from engine.lessons.stops import stops_of
@@ -146,14 +146,13 @@ def test_a_scene_runs_and_all_that_it_names_exists(name, title):
     results = type(results)(results.scene.shown_as(scene), results.problem, results.runs)
     assert results.finished and scene.notes and "{" not in scene.notes + scene.title
 
-    parts, stops = parts_of(scene.caption), stops_of(scene)
+    parts, stops = scene.parts, stops_of(scene)
     assert len(parts) == len(stops) == len(scene.stops)
     for part in parts:
-        pieces = caption_spans(part, results)
+        pieces = [span for block in caption_blocks(part, results) for span in block.spans]
         words = "".join(piece.text for piece in pieces if not piece.outline)
-        formulas = [piece.outline for piece in pieces if piece.outline]
-        assert len(formulas) == len(MATHEMATICS.findall(part))
-        assert not re.search(rf"[{{}}$\\{ABSENT}{PENDING}∞]", words)
+        formulas = [piece.outline for piece in pieces if piece.is_formula]
+        assert not re.search(rf"[{{}}$*\\{ABSENT}{PENDING}∞]", words)
         assert len(words) + sum(2.1 * formula.width for formula in formulas) <= 235
 
     assert all(stop <= results.last for stop in stops if stop < math.inf)

@@ -3,10 +3,11 @@ from msgspec.structs import replace
 
 from engine.common.formatting import ABSENT
 from engine.common.progress import no_progress
-from engine.lessons.captions import PENDING, caption_spans, filled, part_at, parts_of
+from engine.lessons.captions import PENDING, caption_blocks, filled, part_at
 from engine.lessons.format import from_toml
 from engine.running.run import drive
 from engine.scene.pipeline import prepare
+from engine.scene.scene import parts_of
 from engine.viewmodels.typesetting import MOST_CHARACTERS
 
 TUTORIAL = """
@@ -74,10 +75,35 @@ def test_zeros_and_test_rows_are_counted():
     assert said == f"2 242 61 {healthy}"
 
 
+def caption_spans(part, results):
+    return [span for block in caption_blocks(part, results) for span in block.spans]
+
+
+@pytest.mark.parametrize(
+    "latex",
+    [
+        r"a &= \frac{1}{2} \\ &\le \sum_i x_i",
+        r"a = 1 \\ b = 2",
+        "\\begin{align*}\na &= 1 \\\\\nb &= 2\n\\end{align*}",
+        r"\begin{cases} 1 & x > 0 \\ 0 & x \le 0 \end{cases}",
+    ],
+)
+def test_a_display_can_have_several_lines(tutorial, latex):
+    before, display, after = caption_blocks(f"So\n$$\n{latex}\n$$\nholds.", tutorial)
+    outline = display.spans[0].outline
+    assert display.is_display and outline.ascent + outline.descent > 1.8
+    assert (before.spans[0].text, after.spans[0].text) == ("So", "holds.")
+
+
+def test_a_display_has_a_full_size_fraction(tutorial):
+    inline, shown = (caption_spans(f"{d}\\frac a b{d}", tutorial)[0].outline for d in ("$", "$$"))
+    assert shown.ascent + shown.descent > 1.2 * (inline.ascent + inline.descent)
+
+
 def test_mathematics_is_typeset_and_prices_are_not(tutorial):
     pieces = caption_spans(r"$x^{steps}$ costs $5 or $6, \$7 in {rows}", tutorial)
     assert [piece.text for piece in pieces if piece.outline] == ["x^{steps}"]
-    assert pieces[-1].text == " costs $5 or $6, $7 in 274"
+    assert "".join(piece.text for piece in pieces[1:]) == " costs $5 or $6, $7 in 274"
 
 
 def test_a_formula_that_cannot_be_typeset_is_shown_as_typed(tutorial):

@@ -5,7 +5,9 @@ import json
 import pytest
 from msgspec.structs import replace
 
+from engine.lessons import format_1
 from engine.lessons.app_data import Draft, read_value, write_value
+from engine.lessons.captions import OF_THE_RUN, OF_THE_SET_UP
 from engine.lessons.format import from_toml, to_toml
 from engine.lessons.lesson import Lesson
 from engine.lessons.store import mismatches, open_lesson
@@ -14,6 +16,8 @@ from engine.problems.regression.spec import RegressionSpec
 from engine.problems.tabular.model import Model
 from engine.scene.pipeline import prepare
 from engine.scene.scene import Scene
+from engine.scene.views import VIEWS
+from engine.solvers.catalog import SOLVERS
 from engine.tables.source import READING_RULES, Source
 from tests.engine.fits import ROOT
 
@@ -79,3 +83,48 @@ def test_the_lowest_format_that_holds_a_lesson_is_written(scene, number):
     text = to_toml(lesson := Lesson(scenes=(scene,)))
     assert text.startswith(f"format = {number}\n")
     assert from_toml(text) == lesson
+
+
+def format_of(keys):
+    lesson = from_toml(f"format = 2\n[[scene]]\n{keys}")
+    assert from_toml(to_toml(lesson)) == lesson
+    return int(to_toml(lesson).split()[2])
+
+
+def test_every_key_of_format_1_is_written_in_format_1():
+    text = (ROOT / "tests/engine/lessons/format-1.toml").read_text(encoding="utf-8")
+    assert to_toml(from_toml(text)).startswith("format = 1")
+
+
+def test_only_the_views_solvers_and_placeholders_of_the_release_are_format_1():
+    scene = 'source = "penguins"\n'
+    for name in VIEWS:
+        assert format_of(f'{scene}show = ["{name}"]') == 2 - (name in format_1.VIEW)
+    for name in (*OF_THE_RUN, *OF_THE_SET_UP):
+        assert format_of(f'{scene}notes = "{{{name}}}"') == 2 - (name in format_1.PLACEHOLDERS)
+    for name, solver in SOLVERS.items():
+        known = format_1.SETTINGS.get(name)
+        assert format_of(f'{scene}solver = [{{ name = "{name}" }}]') == 2 - (known is not None)
+        for setting in solver.settings:
+            for option in getattr(setting, "options", ()):
+                entry = f'solver = [{{ name = "{name}", {setting.name} = "{option}" }}]'
+                assert format_of(scene + entry) == 2 - (
+                    option in (known or {}).get(setting.name, ())
+                )
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        {"future": 1},
+        {"views": {"future": True}},
+        {"views": {"overlays": ["gradient", "future"]}},
+        {"views": {"panel": "future"}},
+        {"model": {"family": "future"}},
+        {"stop": {"rule": "future"}},
+        {"start": ["kappa", 1]},
+    ],
+)
+def test_whatever_is_added_later_is_not_format_1(later):
+    scene, plain = Scene(FunctionSpec("x^2")), {"function": "x^2"}
+    assert format_1.is_format_1(scene, plain) and not format_1.is_format_1(scene, plain | later)

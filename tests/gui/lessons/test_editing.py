@@ -41,7 +41,7 @@ def test_a_scene_is_captured_and_told_without_setting_off_any_key(launch):
     assert (app.workspace.theme.name, app.playback.step, app.playback.speed) == ("Light", 1, 1)
     assert app.window.caption.title == "t g r ] ?"
     assert app.window.caption.text == rf"Try \alpha for {app.playback.last:,} steps"
-    assert app.window.caption.parts[0][1].outline
+    assert app.window.caption.parts[0][0].spans[1].outline
     assert app.window.windowTitle() == "<b>Mine</b>* – Talweg"
     assert not app.session.is_modified
 

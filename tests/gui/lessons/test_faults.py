@@ -92,7 +92,7 @@ def test_a_changed_table_stays_suspect_until_it_is_accepted(launch, lesson):
 def test_a_caption_makes_room_for_tall_mathematics_and_quotes_inside_it(launch, lesson):
     app = launch(lesson)
     caption, em = app.window.caption, app.workspace.theme.em
-    matrix, alpha, word = (piece for piece in caption.parts[0] if piece.outline)
+    matrix, alpha, word = (s for block in caption.parts[0] for s in block.spans if s.outline)
     assert caption.heading[1].outline and "$" not in caption.text
     assert (alpha.text, word.text) == (r"\alpha=\text{0.056}", r"\text{steps}")
     assert caption.height() > em * (1.9 + 1.42 + matrix.outline.ascent + matrix.outline.descent)

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtTest import QTest
 
-from engine.lessons.captions import PENDING, parts_of
+from engine.lessons.captions import PENDING
 from engine.lessons.store import BUILT_IN, open_lesson
 from gui.lessons.gallery import COLUMNS, Gallery
 from gui.views.readouts.code import CodePanel
@@ -77,7 +77,7 @@ def test_page_down_alone_gives_a_whole_lesson(launch, name):
         if app.playback.playing:  # a second click skips to the stop
             QTest.keyClick(projection.windowHandle(), Key.Key_PageDown)
         app.settle()
-    parts = [len(parts_of(scene.caption)) for scene in session.lesson.scenes]
+    parts = [len(scene.parts) for scene in session.lesson.scenes]
     assert [len(texts) for texts in read.values()] == parts
     assert not refusals and not projection.footer.error_label.isVisible()
     assert not app.window.banner.isVisible()
