@@ -19,7 +19,7 @@ TIP = "Click a scene to open it, and drag it to move it. Up, Down and Delete wor
 class SceneList(Guarded, QListWidget):
     def __init__(self, session: LessonSession) -> None:
         super().__init__()
-        with_tooltip(self, "Scenes", TIP)
+        with_tooltip(self, "List of scenes", TIP)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setUniformItemSizes(True)
         self._session, self._is_dragging = session, False

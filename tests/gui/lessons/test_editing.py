@@ -24,7 +24,7 @@ def titles(app):
 
 
 def row(app, place):
-    scenes = app.control("Scenes")
+    scenes = app.control("List of scenes")
     return scenes.visualItemRect(scenes.item(place)).center()
 
 
@@ -85,14 +85,14 @@ def test_undo_in_a_box_takes_back_the_typing_and_the_clicker_works_there(app):
 
 
 def test_scenes_are_moved_copied_and_deleted_and_each_is_one_undo(app):
-    app.drag(app.control("Scenes").viewport(), row(app, 0), row(app, 2))
+    app.drag(app.control("List of scenes").viewport(), row(app, 0), row(app, 2))
     seen = ["ABC", titles(app)]
     for act in (
         lambda: app.click("Move up"),
         lambda: app.press(Key.Key_Up, CTRL),
         lambda: app.click("Duplicate"),
         lambda: app.click("Delete"),
-        lambda: (app.control("Scenes").setFocus(), app.press(Key.Key_Delete)),
+        lambda: (app.control("List of scenes").setFocus(), app.press(Key.Key_Delete)),
     ):
         act()
         seen.append(titles(app))
@@ -116,8 +116,8 @@ def test_a_student_gets_about_with_buttons(app):
     assert (app.window.caption.title, app.pager.place.text()) == ("C", "Scene 3 of 3")
     assert not app.control("Next scene").isEnabled()
     app.click("Previous scene")
-    assert app.control("Scenes").currentRow() == 1
-    QTest.mouseClick(app.control("Scenes").viewport(), LEFT, pos=row(app, 0))
+    assert app.control("List of scenes").currentRow() == 1
+    QTest.mouseClick(app.control("List of scenes").viewport(), LEFT, pos=row(app, 0))
     assert app.session.place == 0
 
 

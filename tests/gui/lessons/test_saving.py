@@ -83,7 +83,7 @@ def test_save_captures_copies_the_table_once_and_says_so(saved, launch, tmp_path
     entries["week.toml"].trigger()
     later.settle()
     assert (later.window.caption.title, later.sample.target) == ("First", "passed")
-    assert later.control("Scenes")
+    assert later.control("List of scenes")
 
 
 def test_saving_an_altered_scene_asks_what_to_include(saved):
