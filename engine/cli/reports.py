@@ -90,7 +90,8 @@ def as_text(results: Results) -> str:
     )
     tables = [*_folded(_solutions(results, own)), *_folded(_race(results))]
     notes = [problem.title + own.heading, *problem.notes, *own.notes()]
-    return "\n\n".join([_wrapped(notes), *map(_aligned, tables), _wrapped(verdicts)])
+    paragraphs = map(_wrapped, (notes, problem.statement.lines))
+    return "\n\n".join([*paragraphs, *map(_aligned, tables), _wrapped(verdicts)])
 
 
 def _solutions(results: Results, own: ProblemReport) -> Cells:

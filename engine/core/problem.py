@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.common.arrays import Floats, Integers, Mask
 from engine.common.errors import InputError, join_names, pluralize
-from engine.common.formatting import SUBSCRIPTS, column_label, figure
+from engine.common.formatting import SUBSCRIPTS, column_label, figure, typeset
 from engine.core import capabilities as can
 from engine.core.assessment import Advice, Assessment, Remedy, RunEnd
 from engine.core.basins import BasinIndex
@@ -19,6 +19,7 @@ from engine.core.channels import Channel
 from engine.core.objective import Objective, Point
 from engine.core.parameters import SliderSpec, Vocabulary
 from engine.core.reference import Reference
+from engine.core.statement import Math, Statement, Symbol
 from engine.core.theory import Spectrum
 from engine.core.vectors import length
 
@@ -113,6 +114,22 @@ class Problem(ABC):
     def loss_title(self) -> str:
         """What an axis calls the loss."""
         return self.vocabulary.loss
+
+    @property
+    def statement(self) -> Statement:
+        """What is minimized, as a textbook would state it. By default it names the parameters."""
+        symbols = [
+            Symbol(self.symbol(j), self.label(name)) for j, name in enumerate(self.all_names)
+        ]
+        summary = "  ·  ".join([*self.held_values, *map(" ".join, symbols)])
+        objective = Math(f"f({self.vocabulary.point})", "f")
+        return Statement(self.title, objective, (), tuple(symbols), self.held_values, (summary,))
+
+    @property
+    def held_values(self) -> tuple[str, ...]:
+        """A phrase for each parameter that is held, with its value."""
+        held = np.setdiff1d(np.arange(len(self.held)), self.free).tolist()
+        return tuple(f"{self.symbol(j)} is held at {typeset(self.held[j], 6)}" for j in held)
 
     def start(self, chosen: tuple[float, ...] | None) -> Floats:
         """Return x from a value for each parameter, or for each free one, or else the default."""

@@ -65,6 +65,7 @@ VIEWS = {
     "map": View("Map", (TABLE,), PredictionSettings, "main"),
     "starts": View("Start map", (), SweepSettings, "main"),
     "settings": View("Settings map", (), SweepSettings, "main"),
+    "problem": View("Problem", place="main"),
     "step": View("Step", place="strip", tab="Why the step at the cursor was taken"),
     "race": View(
         "Race", place="strip", tab="Each solver’s steps, evaluations, gap and rate of convergence"

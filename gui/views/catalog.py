@@ -26,6 +26,7 @@ DRAWERS: dict[str, str | Callable[[Workspace], object]] = {
     "surface": "gui.views.surface.view:SurfaceView",
     "starts": "gui.views.maps.starts:StartMap",
     "settings": "gui.views.maps.settings:SettingsMap",
+    "problem": "gui.views.readouts.problem:ProblemView",
     "step": "gui.views.step.panel:StepPanel",
     "race": "gui.views.readouts.race:RacePanel",
     "coefficients": "gui.views.readouts.coefficients:CoefficientsView",

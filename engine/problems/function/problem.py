@@ -10,7 +10,7 @@ from msgspec import structs
 
 from engine.common.arrays import Floats
 from engine.common.errors import InputError, join_names, unknown
-from engine.common.formatting import figure
+from engine.common.formatting import figure, typeset
 from engine.common.progress import Progress, no_progress
 from engine.common.values import Bounds, Named
 from engine.core.assessment import Assessment, RunEnd
@@ -18,6 +18,7 @@ from engine.core.basins import BasinIndex
 from engine.core.parameters import SliderSpec, Vocabulary, split_held
 from engine.core.problem import SETTLED
 from engine.core.reference import Reference
+from engine.core.statement import Math, Statement, Symbol
 from engine.core.theory import Spectrum
 from engine.formulas.grammar import Formula, parse
 from engine.formulas.tokens import GREEK, FormulaError
@@ -66,6 +67,23 @@ class FunctionProblem(AnalysedFunction):
     def sliders(self) -> dict[str, tuple[SliderSpec, float]]:
         scales = _sliders(self.formula, self.known)
         return {name: (scale, self.objective.values[name]) for name, scale in scales.items()}
+
+    @property
+    def statement(self) -> Statement:
+        head, text = f"f({', '.join(self.all_names)})", " ".join(self.objective.text.split())
+        free = Symbol(", ".join(self.names), f"the variable{'s' * (len(self.names) > 1)}")
+        greek = {name: symbol for symbol, name in GREEK.items()}
+        constants = [
+            Symbol(greek.get(name, name), typeset(value, 6) + " (held)" * (name in self.all_names))
+            for name, value in self.objective.values.items()
+        ]
+        summary = [f"over {join_names(self.names)}", *map(" = ".join, constants)]
+        return Statement(
+            self.known.title if self.known else "Your formula",
+            Math(f"{head}={self.formula.latex}", f"{head} = {text}"),
+            symbols=(free, *constants),
+            summaries=("  ·  ".join(summary),),
+        )
 
     @cached_property
     def notes(self) -> tuple[str, ...]:

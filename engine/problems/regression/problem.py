@@ -16,10 +16,12 @@ from engine.common.values import Named
 from engine.core.assessment import Advice, Assessment, Remedy, RunEnd
 from engine.core.objective import Point
 from engine.core.parameters import split_held
+from engine.core.statement import Statement
 from engine.core.theory import Spectrum
 from engine.problems.regression.assessment import assess, collinear_advice, is_at_the_optimum
 from engine.problems.regression.fitting import fit_reference
 from engine.problems.regression.polynomials import fit_in_a_better_basis, needs_a_better_basis
+from engine.problems.regression.statement import regression_statement
 from engine.problems.tabular.design import LARGEST, Design, build_design
 from engine.problems.tabular.objective import GlmObjective
 from engine.problems.tabular.problem import TableProblem
@@ -32,6 +34,10 @@ from engine.problems.tabular.sample import Sample
 @dataclass(frozen=True, eq=False)
 class RegressionProblem(TableProblem):
     """The mean or summed negative log-likelihood of a generalized linear model, with penalties."""
+
+    @property
+    def statement(self) -> Statement:
+        return regression_statement(self)
 
     @cached_property
     def stop_metric(self) -> Floats:

@@ -1,20 +1,45 @@
-"""The main page: a large view beside the loss curve and a small view, over the read-outs."""
+"""The main page: the problem, a large view beside the loss curve and a small one, and read-outs."""
 
 from functools import partial
 
-from PySide6.QtWidgets import QBoxLayout, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
 
 from engine.scene.views import VIEWS, ViewName
 from engine.viewmodels.layout import main_views, page_views
 from gui.shell.pages.inspector import Inspector
 from gui.state.workspace import Workspace
-from gui.toolkit.widgets.basics import Panel, column, row
+from gui.toolkit.widgets.basics import Panel, button, column, row
 from gui.toolkit.widgets.card import Card
 from gui.toolkit.widgets.dropdown import Menu
 from gui.views.catalog import Cards
 from gui.views.landscape.landscape import Landscape
 from gui.views.loss_curve import LossCurve
 from gui.views.predictions.prediction_map import PredictionMap
+from gui.views.readouts.statement import StatementLine
+
+MIN_STACKED_HEIGHT = 26
+"""The plots need this many ems of height for two of them to stand one above the other."""
+
+
+class PlotArea(Panel):
+    """A PlotArea stacks the two lesser plots, or sets all three in a row where height is short."""
+
+    def __init__(self) -> None:
+        super().__init__("plain", margins=(0, 0), gap=0.7)
+        self.left, self.right = column(), column()
+        self._row = row((self.left, 27), (self.right, 23))
+        self.setLayout(self._row)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.fit()
+
+    def fit(self) -> None:
+        is_short = self.height() < MIN_STACKED_HEIGHT * self.font().pixelSize()
+        is_row, ways = is_short and self.right.count() > 1, QBoxLayout.Direction
+        self.right.setDirection(ways.LeftToRight if is_row else ways.TopToBottom)
+        self._row.setStretch(1, 46 if is_row else 23)
 
 
 class OptimizePage(Panel):
@@ -26,9 +51,22 @@ class OptimizePage(Panel):
         self.cards = Cards(workspace, self, {"landscape": self.landscape, "map": self.map})
         self.inspector = Inspector(workspace)
         self._shown: list[QWidget] = []
-        self._left, self._right = column(), column((self.loss_curve.card, 9))
-        self.setLayout(column((row((self._left, 27), (self._right, 23)), 1), self.inspector))
+        self.statement, self._plots = StatementLine(workspace), PlotArea()
+        self._plots.right.addWidget(self.loss_curve.card, 9)
+        tip = "State the problem in full: every symbol, and how each column is scaled"
+        self.symbols = button("Symbols", self._toggle_problem, "mode", tip)
+        self.symbols.setCheckable(True)
+        heading = Panel(margins=(0.8, 0.2), gap=0.6)
+        heading.setLayout(row((self.statement, 1), self.symbols))
+        self.setLayout(column(heading, (self._plots, 1), self.inspector))
         workspace.changed.connect(self._arrange)
+
+    def _toggle_problem(self) -> None:
+        views = self._workspace.scene.views
+        if views.small == "problem":
+            self._workspace.change_views(small=None)
+        else:
+            self._workspace.change_views(large=None if views.large == "problem" else "problem")
 
     def _arrange(self) -> None:
         if not (results := self._workspace.results):
@@ -39,15 +77,17 @@ class OptimizePage(Panel):
         if cards != self._shown:
             for card in self._shown:
                 card.hide()
-                self._left.removeWidget(card)
-                self._right.removeWidget(card)
+                self._plots.left.removeWidget(card)
+                self._plots.right.removeWidget(card)
             self._shown = cards
-            boxes: list[QBoxLayout] = [self._left, self._right]
+            boxes: list[QBoxLayout] = [self._plots.left, self._plots.right]
             for card, box, place in zip(cards, boxes, ("large", "small"), strict=False):
                 box.addWidget(card, 11)
                 card.show()
                 assert isinstance(card, Card)
                 card.offer(f"The {place} view", partial(self._fill_menu, place))
+            self._plots.fit()
+        self.symbols.setChecked("problem" in names)
         for plot in self.cards.plots:
             plot.explain(views.dissects or views.panel in ("step", "code"))
         if len(self.cards.built) > count:

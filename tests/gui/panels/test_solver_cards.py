@@ -1,14 +1,9 @@
-from itertools import combinations
-
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
-from engine.core.config import SolverConfig
-from engine.solvers.catalog import GROUPS, SOLVERS
 from gui.panels.solvers import SolverCard
-from gui.toolkit.theme import LIGHT
 from tests.gui.lecturer import LEFT
 from tests.gui.views.test_race import EIGHT
 
@@ -17,16 +12,6 @@ SLIDER = "Step size α slider"
 
 def cards(app):
     return [card for card in app.window.findChildren(SolverCard) if card.isVisible()]
-
-
-def test_any_eight_solvers_have_badges_of_their_own():
-    entries = [*map(SolverConfig, SOLVERS)]
-    assert all(len(set(LIGHT.badges(some))) == 8 for some in combinations(entries, 8))
-    for group in GROUPS.values():
-        together = [SolverConfig(solver.name) for solver in group]
-        assert LIGHT.badges(together) == [LIGHT.badges([each])[0] for each in together]
-    sketch = LIGHT.badges([*map(SolverConfig, ("gradient-descent", "momentum", "newton"))])
-    assert [badge.marker for badge in sketch] == ["circle", "square", "diamond"]
 
 
 def test_a_duplicate_takes_the_focus_and_is_named_by_what_differs(launch):

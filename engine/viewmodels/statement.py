@@ -1,0 +1,47 @@
+"""This module typesets a problem's statement."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from engine.common.errors import InputError
+from engine.core.problem import Problem
+from engine.core.statement import Statement
+from engine.viewmodels.line_breaks import pieces
+from engine.viewmodels.typesetting import GlyphOutline, outline
+
+Outlines = tuple[GlyphOutline, ...]
+ELLIPSIS = r"\,\cdots"
+
+
+class TypesetStatement(NamedTuple):
+    """A statement, with its objective and each of its definitions as the pieces of a line."""
+
+    words: Statement
+    objective: Outlines
+    definitions: tuple[Outlines, ...]
+    ellipsis: GlyphOutline
+
+
+def typeset_statement(problem: Problem) -> TypesetStatement:
+    words = problem.statement
+    definitions = tuple(typeset_pieces(each.latex) for each in words.definitions)
+    objective = typeset_pieces(words.objective.latex)
+    return TypesetStatement(words, objective, definitions, outline(ELLIPSIS))
+
+
+def typeset_pieces(latex: str, typeset: Callable[[str], GlyphOutline] = outline) -> Outlines:
+    """Typeset a formula in pieces. One that is nested too deeply to typeset becomes dots."""
+
+    def typeset_piece(piece: str) -> GlyphOutline:
+        try:
+            return typeset(piece)
+        except InputError:
+            return outline(ELLIPSIS)
+
+    first, *others = pieces(latex)
+    return tuple(map(typeset_piece, [first, *map(_spaced, others)]))
+
+
+def _spaced(piece: str) -> str:
+    """Give a leading sign the space of a binary operator, which the typesetter can't see it is."""
+    return rf"\:{{{piece[0]}}}\:{piece[1:]}" if piece[0] in "+-=" else piece
