@@ -44,6 +44,12 @@ def rounded(number: float) -> float:
     return float(f"{number:.2g}")
 
 
+def just_above(proportion: float) -> float:
+    """Return a number a little above this one and still below 1, with few digits if it can."""
+    above = min(1.1 * proportion, (1 + proportion) / 2)
+    return rounded(above) if proportion < rounded(above) < 1 else above
+
+
 @dataclass(frozen=True)
 class Number:
     """A Number is a positive setting, whose slider has a logarithmic scale.
@@ -62,6 +68,10 @@ class Number:
         How far below and above the default a slider reaches. Any allowed number can be typed.
     rare : bool, optional
         Whether it is seldom changed, and so is folded away.
+    title : str, optional
+        The words before its symbol on a control, if not its name.
+    only_with : tuple of str, optional
+        The options of the solver's last setting under which it has an effect, if not all.
 
     Examples
     --------
@@ -75,6 +85,8 @@ class Number:
     default: Callable[[DefaultContext], float]
     decades: tuple[float, float] = (-3, 2)
     rare: bool = False
+    title: str = ""
+    only_with: tuple[str, ...] = ()
 
     allowed = "a number above 0"
 
@@ -117,6 +129,25 @@ class Fraction(Number):
     def at(self, share: float, default: float) -> float:
         lost = (1 - share * (1 - math.sqrt(1 - self.most))) ** 2
         return round(1 - lost, max(2, -math.floor(math.log10(lost) + 1e-9)))
+
+
+@dataclass(frozen=True)
+class Proportion(Fraction):
+    """A Proportion is a Fraction that can't be 0 either. Its slider is finest near 0."""
+
+    below: str = ""
+    """The name of another Proportion, which this one must be less than."""
+
+    allowed = "above 0 and less than 1"
+
+    def allows(self, number: float) -> bool:
+        return 0 < number < 1
+
+    def share(self, value: float, default: float) -> float:
+        return math.sqrt(value / self.most)
+
+    def at(self, share: float, default: float) -> float:
+        return rounded(max(self.most * share**2, 1e-4))
 
 
 @dataclass(frozen=True)
@@ -167,6 +198,8 @@ class Choice:
     help: str
     rare: bool = False
 
+    only_with = ()
+
     def default(self, context: DefaultContext) -> str:
         return self.options[0]
 
@@ -181,7 +214,9 @@ Setting = Number | Choice
 
 def setting_title(setting: Setting) -> str:
     words = setting.name.replace("_", " ").capitalize()
-    return f"{words} {setting.symbol}".strip() if isinstance(setting, Number) else words
+    if isinstance(setting, Choice):
+        return words
+    return f"{setting.title or words} {setting.symbol}".strip()
 
 
 def option_title(option: str) -> str:

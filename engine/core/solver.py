@@ -1,7 +1,7 @@
 """What a solver is. It only takes steps: starting, stopping and recording belong to the driver."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -9,14 +9,15 @@ import numpy as np
 
 from engine.common.arrays import Floats, Integers
 from engine.common.errors import InputError, unknown
+from engine.common.formatting import figure
 from engine.core.anatomy import Anatomy, FormulaTerm, Phase, Polygon, UpdateFormula
 from engine.core.capabilities import GRADIENT, Capability
 from engine.core.channels import Channel
 from engine.core.config import SolverConfig
 from engine.core.objective import Objective, Point
 from engine.core.problem import Problem
-from engine.core.settings import DefaultContext, Setting, Settings
-from engine.core.theory import Rate, Spectrum, StepLimits
+from engine.core.settings import DefaultContext, Proportion, Setting, Settings, just_above, rounded
+from engine.core.theory import ErrorBound, Rate, Spectrum, StepLimits
 from engine.core.update import Update
 
 
@@ -72,10 +73,10 @@ class Step(NamedTuple):
 
     def formula(self, *parts: FormulaTerm, where: str = "", **numbers: float) -> UpdateFormula:
         """Return the formula that adds these terms to the iterate."""
-        result = FormulaTerm(r"\beta_{k+1}", self.after.point.x)
+        result = FormulaTerm(r"\point^{(k+1)}", self.after.point.x)
         known = {symbol: number for symbol, number in numbers.items() if math.isfinite(number)}
         return UpdateFormula(
-            result, FormulaTerm(r"\beta_k", self.before.point.x), parts, known, where
+            result, FormulaTerm(r"\point^{(k)}", self.before.point.x), parts, known, where
         )
 
 
@@ -98,7 +99,7 @@ class Batches(NamedTuple):
 def explain_move(step: Step) -> Anatomy:
     """Show a step as one arrow, for a method that has no explanation of its own."""
     move = step.after.point.x - step.before.point.x
-    formula = step.formula(FormulaTerm(r"+\Delta\beta_k", move, "own", "step"))
+    formula = step.formula(FormulaTerm(r"+\Delta\point^{(k)}", move, "own", "step"))
     return Anatomy(formula, (Phase("The solver moves to its next iterate.", formula.arrows),))
 
 
@@ -227,6 +228,8 @@ class Solver:
         Takes the Spectrum and the settings to the step sizes that are safe and unstable.
     rate : callable, optional
         Takes the same to its rate of convergence. It is asked only at an optimum with curvature.
+    bound : callable, optional
+        Takes the same to a bound on the error at every step. It is asked only of a quadratic.
     shapes : callable, optional
         Takes a State to what is always drawn beside the iterate.
     most_steps : callable, optional
@@ -239,6 +242,8 @@ class Solver:
         What a run records besides the loss, such as a step size or multipliers.
     is_proximal : bool, optional
         Whether it treats terms c·|x| apart from the smooth ones.
+    seeks_stationary_point : bool, optional
+        Whether it only solves ∇f = 0, and so heads for a saddle as readily as for a minimum.
     hovers, stalls : str, optional
         A whole sentence on why it never quite settles, or can rest short of a minimum, if so.
 
@@ -255,12 +260,14 @@ class Solver:
     method: Method | dict[str, Method]
     limits: Callable[[Spectrum, Settings], StepLimits] = lambda spectrum, settings: StepLimits()
     rate: Callable[[Spectrum, Settings], Rate | None] = lambda spectrum, settings: None
+    bound: Callable[[Spectrum, Settings], ErrorBound | None] = lambda spectrum, settings: None
     shapes: Callable[[State], tuple[Polygon, ...]] | None = None
     most_steps: Callable[[Objective, Settings], int] | None = None
     most_parameters: int | None = None
     needs: tuple[Capability, ...] = (GRADIENT,)
     channels: tuple[Channel, ...] = ()
     is_proximal: bool = False
+    seeks_stationary_point: bool = False
     hovers: str = ""
     stalls: str = ""
 
@@ -284,6 +291,42 @@ class Solver:
             if name not in declared:
                 raise unknown(f"{self.name} setting", name, declared)
         return {name: declared[name].checked(value) for name, value in entry.settings}
+
+    def in_use(self, settings: Settings) -> tuple[Setting, ...]:
+        """Return the settings that have an effect. A fixed step size has no use for c₁."""
+        return tuple(
+            each
+            for each in self.settings
+            if not each.only_with or settings[self.settings[-1].name] in each.only_with
+        )
+
+    def with_setting(
+        self, entry: SolverConfig, name: str, value: float | str | None
+    ) -> SolverConfig:
+        """Return the entry with a control's new value, which pushes along one that it passes."""
+        entry = entry.setting(name, value)
+        for lower, low, upper, high in self._out_of_order(dict(entry.settings)):
+            if name == upper:
+                entry = entry.setting(lower, rounded(0.9 * high))
+            else:
+                entry = entry.setting(upper, just_above(low))
+        return entry
+
+    def check_order(self, settings: Settings) -> None:
+        """Refuse a setting that isn't less than the one that it must stay below."""
+        used = {each.name: settings[each.name] for each in self.in_use(settings)}
+        for lower, low, upper, high in self._out_of_order(used):
+            raise InputError(
+                f"{self.title} needs 0 < {lower} < {upper} < 1, but {lower} is {figure(low)} and "
+                f"{upper} is {figure(high)}. Lower {lower}, or raise {upper}."
+            )
+
+    def _out_of_order(self, values: Mapping[str, Any]) -> Iterator[tuple[str, float, str, float]]:
+        for each in self.settings:
+            if isinstance(each, Proportion) and {each.name, each.below} <= values.keys():
+                low, high = float(values[each.name]), float(values[each.below])
+                if low >= high:
+                    yield each.name, low, each.below, high
 
     def defaults(
         self,

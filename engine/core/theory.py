@@ -18,11 +18,11 @@ class Spectrum:
     ----------
     size : int
         The number of parameters.
-    most_anywhere : float or None
+    lipschitz_bound : float or None
         L, the largest curvature at any point, if there is a bound.
     hessian, information : ndarray or None
         At the optimum, if there is one. With an L1 penalty, they omit the terms that are 0.
-    most_off_corners : float or None
+    largest_of_all_terms : float or None
         With an L1 penalty, the largest curvature at the optimum when the terms at 0 move too.
     """
 
@@ -98,6 +98,27 @@ class Rate(NamedTuple):
 def linear_rate(contraction: float, is_bound: bool = False) -> Rate | None:
     """Return the rate of the gap, given the factor by which each step shrinks ‖x − x*‖."""
     return Rate("linear", float(contraction) ** 2, is_bound) if contraction < 1 else None
+
+
+class ErrorBound(NamedTuple):
+    """An ErrorBound is a theorem: ‖x⁽ᵏ⁾ − x*‖ ≤ constant·factorᵏ·‖x⁽⁰⁾ − x*‖ at every step k.
+
+    Attributes
+    ----------
+    factor, constant : float
+    in_energy_norm : bool
+        Whether it was proved for ‖e‖ = √(eᵀHe). The constant then includes the √κ that it costs
+        to change to the Euclidean norm.
+    """
+
+    factor: float
+    constant: float = 1.0
+    in_energy_norm: bool = False
+
+
+def energy_bound(spectrum: Spectrum, factor: float, constant: float = 1.0) -> ErrorBound:
+    """Return the Euclidean bound that follows from one in the norm √(eᵀHe)."""
+    return ErrorBound(factor, constant * spectrum.condition_number**0.5, in_energy_norm=True)
 
 
 def largest_root(b: Floats, c: Floats | float) -> float:

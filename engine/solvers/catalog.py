@@ -7,6 +7,7 @@ from engine.solvers.first_order.adagrad import ADAGRAD
 from engine.solvers.first_order.adam import ADAM
 from engine.solvers.first_order.conjugate_gradient import CONJUGATE_GRADIENT
 from engine.solvers.first_order.coordinate_descent import COORDINATE_DESCENT
+from engine.solvers.first_order.fletcher_reeves import FLETCHER_REEVES
 from engine.solvers.first_order.gradient_descent import GRADIENT_DESCENT
 from engine.solvers.first_order.momentum import MOMENTUM
 from engine.solvers.first_order.nesterov import NESTEROV
@@ -17,11 +18,21 @@ from engine.solvers.second_order.bfgs import BFGS
 from engine.solvers.second_order.fisher_scoring import FISHER_SCORING
 from engine.solvers.second_order.l_bfgs import L_BFGS
 from engine.solvers.second_order.newton import NEWTON
+from engine.solvers.second_order.pure_newton import PURE_NEWTON
 from engine.solvers.second_order.trust_region import TRUST_REGION
 
 GROUPS = {
     "First order": (GRADIENT_DESCENT, MOMENTUM, NESTEROV, ADAGRAD, RMSPROP, ADAM, SGD),
-    "With curvature": (NEWTON, FISHER_SCORING, TRUST_REGION, BFGS, L_BFGS, CONJUGATE_GRADIENT),
+    "With curvature": (
+        NEWTON,
+        PURE_NEWTON,
+        FISHER_SCORING,
+        TRUST_REGION,
+        BFGS,
+        L_BFGS,
+        CONJUGATE_GRADIENT,
+        FLETCHER_REEVES,
+    ),
     "Needing no smooth loss": (NELDER_MEAD, COORDINATE_DESCENT, PROXIMAL_GRADIENT),
 }
 SOLVERS = {solver.name: solver for group in GROUPS.values() for solver in group}

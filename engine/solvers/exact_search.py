@@ -24,7 +24,7 @@ def exact_search(
     def at(x: Floats) -> Point:
         return objective.steepest(objective.at(x))
 
-    search = wolfe(at, point, direction, t, EXACT_C2)
+    search = wolfe(at, point, direction, t, EXACT_C2)._replace(is_exact=True)
     if objective.is_convex or not 0 < length(direction) < np.inf:
         return search
     reach = max(objective.reach / length(direction), search.taken.t)

@@ -5,6 +5,8 @@ With φ(t) = f(x + t·d), the two conditions on t are
     φ(t) ≤ φ(0) + c₁·t·φ′(0)      sufficient decrease, or Armijo's condition
     |φ′(t)| ≤ c₂·|φ′(0)|          the strong Wolfe curvature condition
 
+where 0 < c₁ < c₂ < 1. The window calls the step length α, as Nocedal and Wright do.
+
 References
 ----------
 Armijo (1966), "Minimization of functions having Lipschitz continuous first partial derivatives",
@@ -18,17 +20,43 @@ from typing import Literal, NamedTuple
 
 from engine.common.arrays import Floats
 from engine.core.objective import Point
+from engine.core.settings import DefaultContext, Proportion, just_above
 from engine.core.vectors import length
 
 Oracle = Callable[[Floats], Point]
 """An Oracle returns the loss and the gradient at a trial point."""
 Verdict = Literal["accepted", "too high", "too short", "too far"]
 
-C1 = 1e-4
-"""The constant c₁ of Armijo's condition."""
+C1, C2 = 1e-4, 0.9
+"""The usual constants of Armijo's condition and of the curvature condition."""
 EXACT_C2 = 1e-8
 """The c₂ at which a search counts as exact."""
 MAX_TRIALS = 100
+
+
+def decrease_constant(*only_with: str) -> Proportion:
+    """Return the setting c₁. Its default stays below any c₂ that is chosen."""
+    return Proportion(
+        "c1",
+        "c₁",
+        "Armijo’s condition asks for this share of the fall that the tangent predicts",
+        lambda context: min(C1, context.settings.get("c2", 1.0) / 2),
+        rare=True,
+        title="Decrease",
+        only_with=only_with,
+        below="c2",
+    )
+
+
+def curvature_constant(usual: float, *only_with: str) -> Proportion:
+    """Return the setting c₂. Its default stays above any c₁ that is chosen."""
+
+    def default(context: DefaultContext) -> float:
+        c1 = context.settings.get("c1", C1)
+        return usual if c1 < usual else just_above(c1)
+
+    tip = "the strong Wolfe condition lets at most this share of the slope be left"
+    return Proportion("c2", "c₂", tip, default, rare=True, title="Curvature", only_with=only_with)
 
 
 class Trial(NamedTuple):
@@ -53,10 +81,10 @@ class Search(NamedTuple):
         The others, in the order in which they were made.
     taken : Trial
         The result. It is `start` if nothing better was found.
-    c2 : float or None
-        The constant of the curvature condition, if that was tested.
-    is_full_step : bool
-        Whether t = 1 was taken with no test.
+    c1, c2 : float or None
+        The constants of Armijo's condition and of the curvature condition, if each was tested.
+    is_exact : bool
+        Whether it looked for the least loss along the line.
     is_scanned : bool
         Whether the line may have several local minima, and so was sampled for the lowest.
     """
@@ -65,9 +93,15 @@ class Search(NamedTuple):
     start: Trial
     trials: list[Trial]
     taken: Trial
+    c1: float | None = None
     c2: float | None = None
-    is_full_step: bool = False
+    is_exact: bool = False
     is_scanned: bool = False
+
+    @property
+    def is_full_step(self) -> bool:
+        """Whether t = 1 was taken with no test."""
+        return self.c1 is None
 
     @property
     def move(self) -> Floats:
@@ -81,10 +115,12 @@ def _trial_at_zero(point: Point, direction: Floats) -> Trial:
 def full_step(at: Oracle, point: Point, direction: Floats) -> Search:
     """Take t = 1 with no search, whatever the loss is there."""
     taken = Trial(1.0, at(point.x + direction), math.nan, "accepted")
-    return Search(direction, _trial_at_zero(point, direction), [taken], taken, is_full_step=True)
+    return Search(direction, _trial_at_zero(point, direction), [taken], taken)
 
 
-def backtrack(at: Oracle, point: Point, direction: Floats, t: float = 1.0) -> Search:
+def backtrack(
+    at: Oracle, point: Point, direction: Floats, t: float = 1.0, c1: float = C1
+) -> Search:
     """Halve t until Armijo's condition holds."""
     start, trials = _trial_at_zero(point, direction), list[Trial]()
     if -math.inf < start.slope < 0:
@@ -92,13 +128,14 @@ def backtrack(at: Oracle, point: Point, direction: Floats, t: float = 1.0) -> Se
         t = min(t, (1 + abs(point.loss)) / C1 / -start.slope)
         while (x := point.x + t * direction).tolist() != point.x.tolist() and t > 0:
             candidate = at(x)
-            is_sufficient = candidate.loss <= point.loss + C1 * t * start.slope
-            if is_sufficient or (not trials and is_closer(candidate, point)):
+            is_sufficient = candidate.loss <= point.loss + c1 * t * start.slope
+            shows_no_fall = candidate.loss > point.loss + C1 * t * start.slope
+            if is_sufficient or (not trials and shows_no_fall and is_closer(candidate, point)):
                 trials.append(Trial(t, candidate, math.nan, "accepted"))
-                return Search(direction, start, trials, trials[-1])
+                return Search(direction, start, trials, trials[-1], c1)
             trials.append(Trial(t, candidate, math.nan, "too high"))
             t /= 2
-    return Search(direction, start, trials, start)
+    return Search(direction, start, trials, start, c1)
 
 
 def is_closer(candidate: Point, point: Point) -> bool:
@@ -108,7 +145,13 @@ def is_closer(candidate: Point, point: Point) -> bool:
 
 
 def wolfe(
-    at: Oracle, point: Point, direction: Floats, t: float, c2: float, refine: bool = False
+    at: Oracle,
+    point: Point,
+    direction: Floats,
+    t: float,
+    c2: float,
+    c1: float = C1,
+    refine: bool = False,
 ) -> Search:
     """Find a t that meets the strong Wolfe conditions, by narrowing a bracket from low to high.
 
@@ -120,21 +163,23 @@ def wolfe(
     while -math.inf < start.slope < 0 < t < math.inf and len(trials) < MAX_TRIALS:
         candidate = at(point.x + (direction if t == 1 else t * direction))
         slope = float(candidate.gradient.dot(direction))
-        if not candidate.loss <= point.loss + C1 * t * start.slope + rounding:
+        if not candidate.loss <= point.loss + c1 * t * start.slope + rounding:
             trial = high = Trial(t, candidate, slope, "too high")
         elif abs(slope) <= (EXACT_C2 if refine and not trials else c2) * -start.slope:
             trials.append(Trial(t, candidate, slope, "accepted"))
-            return Search(direction, start, trials, trials[-1], c2)
+            return Search(direction, start, trials, trials[-1], c1, c2)
         elif slope < 0:
             trial = low = Trial(t, candidate, slope, "too short")
         else:
             trial = high = Trial(t, candidate, slope, "too far")
         trials.append(trial)
         t = _interpolate([start, *trials], low, high)
+        if trial.verdict == "too high" and c1 < c2:  # a large c₁ refuses the very minimum
+            t = min(t, low.t + 0.9 * (trial.t - low.t))
         is_near = high is not None or slope > start.slope / 2
         if is_near and abs(t - trial.t) * length(direction) <= 3e-15 * length(candidate.x):
             break  # x has no digits left to change
-    return Search(direction, start, trials, _best_trial([start, *trials]), c2)
+    return Search(direction, start, trials, _best_trial([start, *trials]), c1, c2)
 
 
 def _best_trial(trials: list[Trial]) -> Trial:

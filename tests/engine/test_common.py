@@ -18,7 +18,7 @@ from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 from engine.common.errors import InputError
 from engine.core.anatomy import Arrow, Section
 from engine.core.config import SolverConfig, StopConfig
-from engine.core.settings import Choice, Count, Fraction, Number
+from engine.core.settings import Choice, Count, Fraction, Number, Proportion
 from engine.core.solver import UnsuitableSolver
 from engine.running import run as driver
 from engine.running import trace
@@ -54,6 +54,7 @@ SOLVABLE = [*DATASETS, "heart --l1 0.05", "--function quadratic"]
 EXTREMES = {
     Number: [5e-324, 1e-20, 1, 1e4, 1e160, 1.7e308],
     Fraction: [0, 0.5, 1 - 1e-16],
+    Proportion: [5e-324, 0.3, 0.7, 1 - 1e-16],
     Count: [1, 7, 4e9],
 }
 

@@ -11,7 +11,7 @@ from engine.common.formatting import typeset
 from engine.core.anatomy import InsetCurve, Marker, Phase, Polyline, Section, Shape, UpdateFormula
 from engine.core.sections import section
 from engine.core.solver import Step
-from engine.solvers.line_search import C1, EXACT_C2, Search, Trial
+from engine.solvers.line_search import Search, Trial
 
 MAX_RANGE = 8
 """A trial's graph leaves out earlier trials that were more than this many times as long."""
@@ -35,7 +35,7 @@ def search_phases(
         near = [mark for mark in graph_markers if mark.place[0] <= MAX_RANGE * (trial.t or t_max)]
         farthest = float(max(mark.place[0] for mark in near)) or t_max
         curves = (*graph_to(farthest).curves, *_tangents(search, trial, farthest))
-        return Section("t", curves, tuple(near))
+        return Section("α", curves, tuple(near))
 
     markers: tuple[Marker, ...] = ()
     graph_markers: tuple[Marker, ...] = (Marker(np.array([0, search.start.point.loss]), ""),)
@@ -43,7 +43,7 @@ def search_phases(
         refused, name = trial is not search.taken, str(number) * (len(search.trials) > 1)
         markers += (Marker(trial.point.x, name, "ink" if refused else "own", refused),)
         graph_markers += (markers[-1]._replace(place=np.array([trial.t, trial.point.loss])),)
-        sentence = f"Trial {number}, t = {typeset(trial.t, 3)}: {_describe_trial(search, trial)}."
+        sentence = f"Trial {number}, α = {typeset(trial.t, 3)}: {_describe_trial(search, trial)}."
         phases.append(Phase(sentence, (*backdrop, line, *markers), inset(trial, graph_markers)))
     summary = _describe_search(search)
     whole = Phase(
@@ -58,10 +58,10 @@ def _graph(step: Step, search: Search, t_max: float) -> Section:
     """Return the graph of the loss along the line, with Armijo's bound if that was tested."""
     start, tried = search.start, tuple(trial.t for trial in search.trials)
     high = 1.15 * t_max if t_max > 1.4 * search.taken.t else 1.6 * t_max
-    graph = section(step.objective, start.point.x, search.direction, 0, high, "t", tried)
-    if search.is_full_step or search.c2 == EXACT_C2:
+    graph = section(step.objective, start.point.x, search.direction, 0, high, "α", tried)
+    if search.c1 is None or search.is_exact:
         return graph
-    limit = start.point.loss + C1 * high * start.slope
+    limit = start.point.loss + search.c1 * high * start.slope
     armijo = InsetCurve(
         np.array([[0, start.point.loss], [high, limit]]), "Armijo", "quiet", dashed=True
     )
@@ -78,7 +78,7 @@ def _tangents(search: Search, trial: Trial, t_max: float) -> tuple[InsetCurve, .
         return np.asarray(np.c_[trial.t + across, trial.point.loss + slope * across])
 
     tangent = InsetCurve(line(trial.slope), "", "own")
-    if search.c2 == EXACT_C2:
+    if search.is_exact:
         return (tangent,)
     steepest = search.c2 * search.start.slope
     return (
@@ -106,7 +106,7 @@ def _describe_trial(search: Search, trial: Trial) -> str:
     slope_ratio = abs(trial.slope / search.start.slope)
     slope = f"at {typeset(100 * slope_ratio, 2)}% of the first slope"
     trend = f"still falls {slope}" if trial.slope < 0 else f"is rising again {slope}"
-    if search.c2 == EXACT_C2:
+    if search.is_exact:
         if trial.verdict == "accepted" and trial is not search.taken:
             return "the loss is level here, but a scan of the line shows a lower dip"
         return (
@@ -118,24 +118,25 @@ def _describe_trial(search: Search, trial: Trial) -> str:
     if slope_ratio > search.c2:
         return f"the loss is low enough, but {trend}, more than {allowed}"
     if trial.verdict != "accepted":
-        return "both conditions hold, but conjugate directions want the very lowest point"
+        return "both conditions hold, but conjugate directions want the minimum along the line"
     return f"the loss is low enough and {trend}, within {allowed}"
 
 
 def _describe_search(search: Search) -> str:
-    t, count = f"t = {typeset(search.taken.t, 3)}", len(search.trials)
+    t, count = f"α = {typeset(search.taken.t, 3)}", len(search.trials)
     if search.is_full_step:
-        rises = not search.taken.point.loss <= search.start.point.loss * (1 + 1e-12)
+        before = search.start.point.loss
+        rises = not search.taken.point.loss <= before + 1e-12 * abs(before)
         return "with no line search it goes all the way" + ", and the loss rises" * rises
     if search.taken is search.start:
         return "no trial lowers the loss, so the iterate stays"
-    if search.c2 == EXACT_C2 and abs(search.taken.slope) < LEVEL_SLOPE * -search.start.slope:
+    if search.is_exact and abs(search.taken.slope) < LEVEL_SLOPE * -search.start.slope:
         if search.is_scanned:
             return f"of the dips that a scan of the line shows, the lowest is at {t}"
         return f"the loss along the line is lowest at {t}, found in {pluralize(count, 'trial')}"
     if search.taken.verdict != "accepted":
-        return f"rounding ends the search at {t}"
-    test = "Armijo’s condition" if search.c2 is None else "the Wolfe conditions"
+        return f"the search gives up, and takes its lowest trial, {t}"
+    test = "Armijo’s condition" if search.c2 is None else "the strong Wolfe conditions"
     if count == 1:
         return f"the first trial, {t}, meets {test}"
     if search.c2 is None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from engine.common.arrays import Floats
-from engine.common.formatting import typeset
+from engine.common.formatting import denoised, typeset
 from engine.core.anatomy import (
     Anatomy,
     Ellipse,
@@ -15,6 +15,7 @@ from engine.core.anatomy import (
     Parabola,
     Phase,
     Section,
+    UpdateFormula,
     Weights,
 )
 from engine.core.curvature import Curvature
@@ -25,6 +26,8 @@ from engine.solvers.explanations.line_search import search_phases
 
 LEVELS = (1.0, 0.5, 0.15)
 """The model's contours, as shares of its height at the iterate above its minimum."""
+HESSIAN = r"H=\nabla^2 f(\point^{(k)})"
+MATCHES = "A quadratic model matches the loss’s slope and curvature here."
 
 
 def explain_newton(expected: bool) -> Callable[[Step], Anatomy]:
@@ -32,38 +35,65 @@ def explain_newton(expected: bool) -> Callable[[Step], Anatomy]:
 
     def explain(step: Step) -> Anatomy:
         point, search = step.before.point, step.after.parts
-        curvature, direction = step.objective.curvature(point.x, expected), search.direction
-        matrix, where = (
-            ("I", r"I=\mathbb{E}\,\nabla^2 f") if expected else ("H", r"H=\nabla^2 f(\beta_k)")
-        )
-        opening = "A quadratic model matches the loss’s slope and curvature here."
+        curvature = step.objective.curvature(point.x, expected)
+        matrix, where = ("I", r"I=\mathbb{E}\,\nabla^2 f") if expected else ("H", HESSIAN)
+        opening = MATCHES
         if curvature.is_indefinite:
-            matrix, where = r"\tilde{H}", r"\tilde{H}:\nabla^2 f\text{, curving upwards}"
-            opening = "The Taylor quadratic here has no minimum, so the model turns it into a bowl."
-        part = FormulaTerm(rf"-t\,{matrix}^{{-1}}{GRADIENT}", search.move, "own", "step")
-        formula = step.formula(part, where=where, t=search.taken.t)
-        contours = model_contours(point, curvature, direction)
-        lowest = Marker(point.x + direction, "model’s minimum", "other")
-        promise = f"promises a fall of {typeset(-search.start.slope / 2, 3)}"
-        lead = _describe_defect(curvature) or _describe_reduction(step, -search.start.slope / 2)
-        phases = [
-            Phase(opening, contours),
-            Phase(f"The model’s minimum {promise}.", (*contours, lowest)),
-            *search_phases(step, search, formula, (*contours, lowest), lead),
-        ]
-        weights = step.objective.row_weights(point.x, expected)
-        rows = None if weights is None else Weights(weights)
-        slope = search.start.slope
-        return Anatomy(
-            formula,
-            tuple(
-                phase._replace(inset=with_model(phase.inset, point.loss, slope, -slope), rows=rows)
-                for phase in phases
-            ),
-            model=Parabola(direction, slope, -slope),
-        )
+            matrix, where = r"\tilde{H}", r"\tilde{H}:\nabla^2 f\text{, made positive definite}"
+            opening = "The Taylor quadratic here has no minimum, so the Hessian is modified."
+        part = FormulaTerm(rf"-\alpha\,{matrix}^{{-1}}{GRADIENT}", search.move, "own", "step")
+        formula = step.formula(part, where=where, α=search.taken.t)
+        return _towards_the_minimum(step, formula, curvature, opening, expected)
 
     return explain
+
+
+def explain_pure_newton(step: Step) -> Anatomy:
+    point, search = step.before.point, step.after.parts
+    curvature = step.objective.curvature(point.x)
+    part = FormulaTerm(rf"-H^{{-1}}{GRADIENT}", search.move, "own", "step")
+    formula = step.formula(part, where=HESSIAN)
+    if point.gradient.any() and not search.direction.any():
+        sentence = "The Hessian is singular here, and Newton’s equations give no step."
+        return Anatomy(formula, (Phase(sentence, formula.arrows),))
+    if not curvature.is_indefinite:
+        return _towards_the_minimum(step, formula, curvature, MATCHES, expected=False)
+    sign = _definiteness(curvature)
+    kind = "saddle" if sign == "indefinite" else "maximum"
+    target = Marker(point.x + search.direction, f"model’s {kind}", "other")
+    lead = f"The Hessian is {sign}, so the step heads for the model’s {kind}"
+    phases = [
+        Phase(MATCHES, ()),
+        Phase(f"The model’s gradient vanishes at its {kind}.", (target,)),
+        *search_phases(step, search, formula, (target,), lead),
+    ]
+    return _with_parabola(step, formula, phases)
+
+
+def _towards_the_minimum(
+    step: Step, formula: UpdateFormula, curvature: Curvature, opening: str, expected: bool
+) -> Anatomy:
+    point, search = step.before.point, step.after.parts
+    contours = model_contours(point, curvature, search.direction)
+    lowest = Marker(point.x + search.direction, "model’s minimum", "other")
+    predicted = float(denoised(-search.start.slope / 2, abs(point.loss)))
+    lead = _describe_defect(curvature) or _describe_reduction(step, predicted)
+    phases = [
+        Phase(opening, contours),
+        Phase(f"The model predicts a fall of {typeset(predicted, 3)}.", (*contours, lowest)),
+        *search_phases(step, search, formula, (*contours, lowest), lead),
+    ]
+    weights = step.objective.row_weights(point.x, expected)
+    rows = None if weights is None else Weights(weights)
+    return _with_parabola(step, formula, [phase._replace(rows=rows) for phase in phases])
+
+
+def _with_parabola(step: Step, formula: UpdateFormula, phases: list[Phase]) -> Anatomy:
+    """Return the anatomy, with the model on each graph. It is level at the full step."""
+    search = step.after.parts
+    loss, slope = search.start.point.loss, search.start.slope
+    drawn = (each._replace(inset=with_model(each.inset, loss, slope, -slope)) for each in phases)
+    return Anatomy(formula, tuple(drawn), model=Parabola(search.direction, slope, -slope))
 
 
 def model_contours(point: Point, curvature: Curvature, newton: Floats) -> tuple[Ellipse, ...]:
@@ -85,10 +115,17 @@ def with_model(graph: object, loss: float, slope: float, curvature: float) -> Se
     return graph._replace(curves=(*graph.curves, parabola))
 
 
+def _definiteness(curvature: Curvature) -> str:
+    """Name the kind of a Hessian that has a negative eigenvalue."""
+    if curvature.values.max() > curvature.zero_tolerance:
+        return "indefinite"
+    return "negative semidefinite" if curvature.flat.any() else "negative definite"
+
+
 def _describe_defect(curvature: Curvature) -> str:
     if curvature.is_indefinite:
-        kind = "negative" if (curvature.values < 0).all() else "indefinite"
-        return f"The Hessian is {kind} here, so its downward curvature is counted as upward"
+        kind = _definiteness(curvature)
+        return f"The Hessian is {kind} here, so its negative curvature is counted as positive"
     if curvature.flat.any():
         return "The Hessian is singular here, so the model is flat in some direction"
     return ""
@@ -98,4 +135,4 @@ def _describe_reduction(step: Step, predicted: float) -> str:
     actual = step.before.point.loss - step.after.point.loss
     if step.after.parts.taken.t != 1 or not actual > 0 or is_lost_in_rounding(step):
         return "The step heads for the quadratic model’s minimum"
-    return f"The model promises a fall of {typeset(predicted, 3)} and gets {typeset(actual, 3)}"
+    return f"The model predicts a fall of {typeset(predicted, 3)} and gets {typeset(actual, 3)}"

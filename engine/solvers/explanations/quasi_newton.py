@@ -19,24 +19,24 @@ def explain_quasi_newton(inverse_of: Callable[[Any], Floats | None]) -> Callable
     def explain(step: Step) -> Anatomy:
         (x, _, gradient), inverse = step.before.point, inverse_of(step.before.memory)
         search, direction = step.after.parts, step.after.parts.direction
-        part = FormulaTerm(rf"-t\,B^{{-1}}{GRADIENT}", search.move, "own", "step")
-        where = r"B\,\Delta\beta=\Delta\nabla f\text{ for the last step}"
-        formula = step.formula(part, where=where, t=search.taken.t)
+        part = FormulaTerm(rf"-\alpha\,B^{{-1}}{GRADIENT}", search.move, "own", "step")
+        where = r"B\,\Delta\point=\Delta\nabla f\text{ for the last step}"
+        formula = step.formula(part, where=where, α=search.taken.t)
         initial = np.eye(len(x)) / (length(gradient) or 1)
         approximation = initial if inverse is None else inverse
         backdrop: tuple[Shape, ...] = curvature_ellipses(step, approximation, direction)
         if (last := step.before.parts) and last.taken.t:
-            backdrop += (Arrow(last.start.point.x, x, "previous direction", "quiet"),)
+            backdrop += (Arrow(last.start.point.x, x, "previous step", "quiet"),)
         ratio = float(-search.start.slope / (direction @ step.objective.hessian(x) @ direction))
         if inverse is None:
-            state = "It begins to learn afresh" if step.k else "Nothing is learnt yet"
-            lead = f"{state}, so it takes the bowl to be round"
+            begins = "restarts" if step.k else "starts"
+            lead = f"The Hessian approximation B {begins} as a multiple of the identity"
         elif not search.start.slope < 0:
-            lead = "Within rounding, the learnt curvature gives no way downhill"
+            lead = "Within rounding, the Hessian approximation B gives no descent direction"
         elif 0 < ratio < np.inf:
-            lead = f"Along the step, the learnt curvature is {times(ratio)} the true one"
+            lead = f"Along the step, the approximation B has {times(ratio)} the Hessian’s curvature"
         else:
-            lead = "The learnt curvature is positive, though the true one along the step is not"
+            lead = "Along the step, the approximation B curves upwards, though the Hessian doesn’t"
         first = Phase(f"{lead}.", backdrop)
         return Anatomy(formula, (first, *search_phases(step, search, formula, backdrop, lead)))
 
@@ -49,8 +49,9 @@ def curvature_ellipses(
     """Return a contour of the true Hessian and one of B, at one height about the iterate."""
     x, gradient = step.before.point.x, step.before.point.gradient
     height = abs(float(gradient @ move))
-    true = step.objective.curvature(x).pseudo_inverse
-    ellipses = [Ellipse(x, height * true, "true curvature", "ink", dashed=True)]
+    true, ellipses = step.objective.curvature(x), []
+    if not true.is_indefinite:  # or its contours are no ellipses
+        ellipses.append(Ellipse(x, height * true.pseudo_inverse, "Hessian H", "ink", dashed=True))
     if approximation is not None:
-        ellipses.append(Ellipse(x, height * approximation, "learnt curvature", "other"))
+        ellipses.append(Ellipse(x, height * approximation, "Hessian approximation B", "other"))
     return tuple(ellipses)

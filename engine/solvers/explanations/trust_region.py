@@ -47,15 +47,13 @@ def explain(step: Step) -> Anatomy:
     (x, loss, gradient), (leg, trial, predicted, rho) = step.before.point, step.after.parts
     radius, taken = step.before.memory.radius, step.after.point is trial
     formula = step.formula(
-        FormulaTerm("+p" if taken else "+0", leg.p * taken, "own", "step"),
-        where=r"\rho=\text{actual fall}\,/\,\text{promised fall}",
+        FormulaTerm(r"+p^{(k)}" if taken else "+0", leg.p * taken, "own"),
+        where=r"\rho=\text{actual}\,/\,\text{predicted reduction}",
         **{"Δ": radius, "‖p‖": length(leg.p), "ρ": rho},
     )
     region = Ellipse(x, np.diag(np.full(len(x), radius * radius)), "trust region", "other")
     cauchy = Marker(x + leg.cauchy, "Cauchy point")
-    ends = [leg.cauchy] if leg.newton is None else [leg.cauchy, leg.newton]
-    newton = [Marker(x + end, "Newton point") for end in ends[1:]]
-    backdrop: tuple[Shape, ...] = (region, Polyline(x + np.array([0 * x, *ends])), cauchy, *newton)
+    backdrop = (region, *_path_shapes(x, leg))
     marker = Marker(trial.x, "" if taken else "refused", "own", refused=not taken)
 
     slope = float(gradient @ leg.p)
@@ -65,11 +63,29 @@ def explain(step: Step) -> Anatomy:
     inset = with_model(graph._replace(spots=markers), loss, slope, model.bend)
     phases = (
         Phase(f"The quadratic model is trusted as far as Δ = {typeset(radius, 3)}.", (region,)),
-        Phase("The Cauchy point is the model’s best along the gradient.", (region, cauchy)),
+        Phase(
+            "The Cauchy point is the model’s lowest along −∇f, within the region.", (region, cauchy)
+        ),
         Phase(_describe_choice(leg), (*backdrop, Marker(trial.x, "", "own"))),
         Phase(_describe_result(step, rho, taken), (*backdrop, marker, *formula.arrows), inset),
     )
     return Anatomy(formula, phases, leg.kind if taken else "refused", model)
+
+
+def _path_shapes(x: Floats, leg: Dogleg) -> tuple[Shape, ...]:
+    """Return the dogleg path, with a name on only those corners that decide the step.
+
+    A step that ends on the first leg is drawn alone: the path bends beyond the region.
+    """
+    cauchy = Marker(x + leg.cauchy, "Cauchy point")
+    if leg.newton is None:
+        return (cauchy,)
+    newton = Marker(x + leg.newton, "Newton point")
+    if leg.kind == "Newton point":
+        return (newton,)
+    if leg.kind == "Cauchy point":
+        return cauchy, newton
+    return Polyline(np.array([x, cauchy.place, newton.place]), tone="ink"), cauchy, newton
 
 
 def _describe_choice(leg: Dogleg) -> str:
@@ -90,11 +106,11 @@ def _describe_result(step: Step, rho: float, taken: bool) -> str:
     if is_closer(trial, point):
         found = "The fall is too small to measure well, but the gradient shrinks"
     elif not np.isfinite(trial.loss):
-        found = "The model promised a fall, but the loss overflows"
+        found = "The model predicted a fall, but the loss overflows"
     elif 0 < rho < np.inf and trial.loss < point.loss:
-        found = f"The loss falls by {typeset(rho, 3)} times what the model promised"
+        found = f"The loss falls by {typeset(rho, 3)} times what the model predicted"
     elif trial.loss > point.loss and step.after.parts.predicted > 0:
-        found = "The model promised a fall, but the loss rises"
+        found = "The model predicted a fall, but the loss rises"
     else:
         found = "The fall is lost in rounding"
     return f"{found}: the step is {'taken' if taken else 'refused'}, and the radius {radius}."

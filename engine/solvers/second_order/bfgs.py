@@ -3,8 +3,13 @@
     x ← x − t·B⁻¹∇f(x)                       t meets the strong Wolfe conditions
     B⁻¹ ← (I − ρsyᵀ) B⁻¹ (I − ρysᵀ) + ρssᵀ     s = Δx, y = Δ∇f, ρ = 1 / sᵀy
 
-It has no settings. This is Nocedal and Wright's algorithm 6.1, with their scaling of the first
-approximation, which SciPy leaves at the identity.
+This is Nocedal and Wright's algorithm 6.1, with their scaling of the first approximation, which
+SciPy leaves at the identity.
+
+Parameters
+----------
+c1, c2 : float
+    The constants of the Wolfe conditions.
 
 References
 ----------
@@ -22,17 +27,14 @@ from engine.core.solver import Procedure, Solver, State, moved
 from engine.core.theory import Rate
 from engine.core.vectors import length
 from engine.solvers.explanations.quasi_newton import explain_quasi_newton
-from engine.solvers.line_search import wolfe
-
-C2 = 0.9
-"""The constant c₂ of Wolfe's curvature condition."""
+from engine.solvers.line_search import C2, curvature_constant, decrease_constant, wolfe
 
 
 def step(objective: Objective, state: State, settings: Settings) -> State:
     """Search along d = −B⁻¹∇f(x), and update B⁻¹ from the step."""
     point, inverse = state.point, state.memory
     d = unit_descent(point.gradient) if inverse is None else -inverse.dot(point.gradient)
-    search = wolfe(objective.at, point, d, 1.0, C2)
+    search = wolfe(objective.at, point, d, 1.0, settings.c2, settings.c1)
     after = search.taken.point
     if after is point and inverse is not None:  # rounding has spoilt B, so start again
         return State(point, parts=search)
@@ -62,13 +64,13 @@ def unit_descent(gradient: Floats) -> Floats:
 BFGS = Solver(
     name="bfgs",
     title="BFGS",
-    summary="learns the curvature from successive gradients, and takes Newton's step with it",
-    settings=(),
+    summary="takes Newton's step with a Hessian approximation B, built from the gradients",
+    settings=(decrease_constant(), curvature_constant(C2)),
     method=Procedure(
         step,
         explain_quasi_newton(lambda inverse: inverse),
         helpers=(bfgs_update, initial_inverse, unit_descent, wolfe),
     ),
-    rate=lambda spectrum, settings: Rate("superlinear"),
+    rate=lambda spectrum, settings: Rate("superlinear" if settings.c1 < 1 / 2 else "linear"),
     most_parameters=500,
 )

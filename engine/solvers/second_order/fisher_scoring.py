@@ -9,6 +9,8 @@ Parameters
 ----------
 line_search : {"armijo", "none"}
     Whether t is halved from 1 until Armijo's condition holds, or is always 1.
+c1 : float
+    The constant of Armijo's condition.
 
 References
 ----------
@@ -21,31 +23,26 @@ import numpy as np
 from engine.core import capabilities as can
 from engine.core.objective import Objective
 from engine.core.settings import Settings
-from engine.core.solver import Procedure, Solver, State, moved
+from engine.core.solver import Procedure, Solver, State
 from engine.core.theory import Rate, Spectrum, linear_rate
 from engine.solvers.explanations.newton import explain_newton
 from engine.solvers.line_search import backtrack
-from engine.solvers.second_order.newton import (
-    LINE_SEARCH,
-    LINE_SEARCHES,
-    PATIENCE,
-    newton_direction,
-)
+from engine.solvers.second_order.newton import NEWTON, PATIENCE, newton_direction, step_along
 
 
 def step(objective: Objective, state: State, settings: Settings) -> State:
     """Search along d = −I(β)⁻¹∇f(β), where I = XᵀWX is the Fisher information."""
-    point, line_search = state.point, LINE_SEARCHES[settings.line_search]
+    point = state.point
     d = newton_direction(objective.curvature(point.x, expected=True), point)
-    search = line_search(objective.at_before_curvature, point, d)
-    return moved(point, search.taken.point, parts=search)
+    return step_along(d, objective, point, settings)
 
 
 def rate(spectrum: Spectrum, settings: Settings) -> Rate | None:
     """Return the rate near the optimum, where a step multiplies the error by 1 − I⁻¹H."""
     assert spectrum.hessian is not None and spectrum.information is not None
-    if np.array_equal(spectrum.information, spectrum.hessian):
-        return Rate("quadratic")
+    newton = NEWTON.rate(spectrum, settings)
+    if np.array_equal(spectrum.information, spectrum.hessian) or newton == Rate("linear"):
+        return newton
     iteration = np.linalg.lstsq(spectrum.information, spectrum.information - spectrum.hessian)[0]
     return linear_rate(np.abs(np.linalg.eigvals(iteration)).max())
 
@@ -54,12 +51,12 @@ FISHER_SCORING = Solver(
     name="fisher-scoring",
     title="Fisher scoring",
     summary="Newton's method with the expected information, as R's glm fits a model",
-    settings=(LINE_SEARCH,),
+    settings=NEWTON.settings,
     method=Procedure(
         step,
         explain_newton(expected=True),
         patience=lambda size: PATIENCE,
-        helpers=(newton_direction, backtrack),
+        helpers=(newton_direction, step_along, backtrack),
     ),
     rate=rate,
     needs=(can.GRADIENT, can.HESSIAN),

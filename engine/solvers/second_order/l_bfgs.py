@@ -9,6 +9,8 @@ Parameters
 ----------
 memory : int
     m, the number of pairs that are kept.
+c1, c2 : float
+    The constants of the Wolfe conditions.
 
 References
 ----------
@@ -28,8 +30,8 @@ from engine.core.settings import Count, Settings
 from engine.core.solver import Procedure, Solver, State, moved
 from engine.core.theory import Rate
 from engine.solvers.explanations.quasi_newton import explain_quasi_newton
-from engine.solvers.line_search import wolfe
-from engine.solvers.second_order.bfgs import C2, unit_descent
+from engine.solvers.line_search import C2, curvature_constant, decrease_constant, wolfe
+from engine.solvers.second_order.bfgs import unit_descent
 
 
 class CurvaturePair(NamedTuple):
@@ -45,7 +47,7 @@ def step(objective: Objective, state: State, settings: Settings) -> State:
     point = state.point
     pairs = deque(state.memory or (), maxlen=settings.memory)  # a copy: states never change
     d = -two_loop(pairs, point.gradient) if pairs else unit_descent(point.gradient)
-    search = wolfe(objective.at, point, d, 1.0, C2)
+    search = wolfe(objective.at, point, d, 1.0, settings.c2, settings.c1)
     after = search.taken.point
     if after is point and pairs:  # rounding has spoilt B, so start again
         return State(point, parts=search)
@@ -77,7 +79,11 @@ L_BFGS = Solver(
     name="l-bfgs",
     title="L-BFGS",
     summary="BFGS from the last few steps alone, which needs no matrix",
-    settings=(Count("memory", "m", "the steps that are remembered", lambda _: 10, (0, 0.7)),),
+    settings=(
+        Count("memory", "m", "the steps that are remembered", lambda _: 10, (0, 0.7)),
+        decrease_constant(),
+        curvature_constant(C2),
+    ),
     method=Procedure(
         step, explain_quasi_newton(dense_inverse), helpers=(two_loop, unit_descent, wolfe)
     ),

@@ -6,6 +6,8 @@ Parameters
 ----------
 line_search : {"armijo", "none"}
     Whether t is halved from 1 until Armijo's condition holds, or is always 1.
+c1 : float
+    The constant of Armijo's condition.
 
 References
 ----------
@@ -22,13 +24,17 @@ from engine.core.curvature import Curvature
 from engine.core.objective import Objective, Point
 from engine.core.settings import Choice, Settings
 from engine.core.solver import Procedure, Solver, State, moved
-from engine.core.theory import Rate
+from engine.core.theory import Rate, Spectrum
 from engine.solvers.explanations.newton import explain_newton
-from engine.solvers.line_search import backtrack, full_step
+from engine.solvers.line_search import backtrack, decrease_constant, full_step
 
-LINE_SEARCHES = {"armijo": backtrack, "none": full_step}
-LINE_SEARCH = Choice(
-    "line_search", (*LINE_SEARCHES,), "whether a step is halved until it lowers the loss enough"
+SETTINGS = (
+    decrease_constant("armijo"),
+    Choice(
+        "line_search",
+        ("armijo", "none"),
+        "whether a step is halved until it lowers the loss enough",
+    ),
 )
 PATIENCE = 50
 """The steps without progress after which a run has stalled."""
@@ -36,9 +42,17 @@ PATIENCE = 50
 
 def step(objective: Objective, state: State, settings: Settings) -> State:
     """Search along the Newton direction d = −H⁻¹∇f(x)."""
-    point, line_search = state.point, LINE_SEARCHES[settings.line_search]
+    point = state.point
     d = newton_direction(objective.curvature(point.x), point)
-    search = line_search(objective.at_before_curvature, point, d)
+    return step_along(d, objective, point, settings)
+
+
+def step_along(d: Floats, objective: Objective, point: Point, settings: Settings) -> State:
+    """Take the full step d, or halve it until Armijo's condition holds."""
+    if settings.line_search == "armijo":
+        search = backtrack(objective.at_before_curvature, point, d, c1=settings.c1)
+    else:
+        search = full_step(objective.at_before_curvature, point, d)
     return moved(point, search.taken.point, parts=search)
 
 
@@ -48,23 +62,34 @@ def newton_direction(curvature: Curvature, point: Point) -> Floats:
     A negative curvature counts as positive. Along an axis with none, the step is very long if
     there is a slope, and nothing if there is none, as when columns are collinear.
     """
-    slopes = curvature.axes.T @ point.gradient
+    return -curvature.axes @ (slopes_along_axes(curvature, point) / curvature.positive)
+
+
+def slopes_along_axes(curvature: Curvature, point: Point) -> Floats:
+    """Return the slope along each of H's axes. Along a flat one, rounding noise counts as 0."""
+    slopes: Floats = curvature.axes.T @ point.gradient
     noise = 1e-7 * max(np.abs(slopes).max(), np.sqrt(abs(point.loss)))
     slopes[curvature.flat & (np.abs(slopes) < noise)] = 0.0
-    return -curvature.axes @ (slopes / curvature.positive)
+    return slopes
+
+
+def rate(spectrum: Spectrum, settings: Settings) -> Rate:
+    """A full step gains half of what its tangent predicts, so from c₁ = ½ on it is refused."""
+    is_damped = settings.line_search == "armijo" and settings.c1 >= 1 / 2
+    return Rate("linear" if is_damped else "quadratic")
 
 
 NEWTON = Solver(
     name="newton",
     title="Newton",
     summary="steps to the minimum of the quadratic given by the gradient and the Hessian",
-    settings=(LINE_SEARCH,),
+    settings=SETTINGS,
     method=Procedure(
         step,
         explain_newton(expected=False),
         patience=lambda size: PATIENCE,
-        helpers=(newton_direction, backtrack),
+        helpers=(newton_direction, step_along, backtrack),
     ),
-    rate=lambda spectrum, settings: Rate("quadratic"),
+    rate=rate,
     needs=(can.GRADIENT, can.HESSIAN),
 )

@@ -84,6 +84,8 @@ def test_the_penalized_fit_agrees_with_scikit_learn(tmp_path, solver, family):
         ("newton:line_search=armjo", "Did you mean “armijo”?"),
         ("momentum:momentum=1", "at least 0 and less than 1"),
         ("sgd:batch_size=2.5", "a whole number from 1"),
+        ("bfgs:c2=1", "c2 must be above 0 and less than 1"),
+        ("newton:c1=0", "c1 must be above 0 and less than 1"),
         ("bfgs --l1 0.1", "Use proximal-gradient or coordinate-descent"),
         ("nelder-mead --degree 10", "at most 60 parameters"),
     ],

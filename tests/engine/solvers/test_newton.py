@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy import stats
+from scipy import optimize, stats
 
 from engine.core.curvature import diagonalize
 from engine.core.objective import Point
@@ -49,3 +49,33 @@ def test_the_line_search_rescues_a_start_from_which_the_full_step_blows_up():
 def test_the_direction_leads_downhill_whatever_the_hessian(hessian):
     point = Point(np.zeros(2), 1.0, np.array([1.0, 3.0]))
     assert point.gradient @ newton_direction(diagonalize(np.array(hessian, float)), point) < 0
+
+
+def test_pure_newton_takes_the_unmodified_step_even_uphill():
+    x, iterates = np.array([0.0, 1.0]), []
+    assert np.linalg.eigvalsh(optimize.rosen_hess(x))[0] < 0
+    for _ in range(4):
+        iterates.append(x)
+        x = x - np.linalg.solve(optimize.rosen_hess(x), optimize.rosen_der(x))
+    assert_allclose(path("--function rosenbrock --start=0,1", "pure-newton"), iterates, atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("options", "kind"),
+    [
+        ("saddle --start=-1.8,0.3", "saddle"),
+        ("x^2-y^2 --start=1,2", "saddle"),
+        ("x*y --start=1,2", "saddle"),
+        ("himmelblau", "maximum"),
+        ("cos(x) --start=0.4", "maximum"),
+    ],
+)
+def test_a_saddle_or_a_maximum_attracts_pure_newton_and_the_verdict_says_so(options, kind):
+    outcome = finished("--function", options, "--solver pure-newton").outcome
+    assert outcome.status == "not_a_minimum" and f"at a {kind}" in outcome.account
+
+
+def test_pure_newton_has_no_step_where_its_equations_have_no_solution():
+    run = finished("--function x^4+x --start=0 --solver pure-newton")
+    assert (run.outcome.status, run.trace.last) == ("stalled", 0)
+    assert "singular" in run.outcome.message
