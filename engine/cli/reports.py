@@ -55,7 +55,7 @@ def _run_as_json(run: Run, label: str, own: ProblemReport) -> Json:
     problem, (x, loss, _), race = run.problem, run.trace.end.state.point, race_row(run)
     return {
         "solver": run.solver.name,
-        "settings": dict(run.settings),
+        "settings": _settings_in_use(run),
         "status": run.outcome.status,
         "message": run.outcome.message,
         "steps": run.trace.last,
@@ -132,8 +132,12 @@ def _folded(table: Cells) -> Iterator[Cells]:
         first = last
 
 
+def _settings_in_use(run: Run) -> Json:
+    return {each.name: run.settings[each.name] for each in run.solver.in_use(run.settings)}
+
+
 def _settings(run: Run) -> str:
-    pairs = ", ".join(f"{name}={value}" for name, value in run.settings.items())
+    pairs = ", ".join(f"{name}={value}" for name, value in _settings_in_use(run).items())
     return f" ({pairs})" if pairs else ""
 
 

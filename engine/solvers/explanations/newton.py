@@ -53,9 +53,6 @@ def explain_pure_newton(step: Step) -> Anatomy:
     curvature = step.objective.curvature(point.x)
     part = FormulaTerm(rf"-H^{{-1}}{GRADIENT}", search.move, "own", "step")
     formula = step.formula(part, where=HESSIAN)
-    if point.gradient.any() and not search.direction.any():
-        sentence = "The Hessian is singular here, and Newton’s equations give no step."
-        return Anatomy(formula, (Phase(sentence, formula.arrows),))
     if not curvature.is_indefinite:
         return _towards_the_minimum(step, formula, curvature, MATCHES, expected=False)
     sign = _definiteness(curvature)

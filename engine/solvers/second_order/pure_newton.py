@@ -35,11 +35,9 @@ def step(objective: Objective, state: State, settings: Settings) -> State:
 
 
 def solve_newton_equations(curvature: Curvature, point: Point) -> Floats:
-    """Solve Hd = −∇f along H's eigenvectors. If there is no solution, d is 0 and the run stalls."""
-    slopes, is_flat = slopes_along_axes(curvature, point), curvature.flat
-    if slopes[is_flat].any():
-        return np.zeros_like(slopes)
-    return -curvature.axes @ (slopes / np.where(is_flat, 1.0, curvature.values))
+    """Solve Hd = −∇f along H's eigenvectors. A slope with no curvature makes d all but infinite."""
+    values = np.where(curvature.flat, curvature.zero_tolerance, curvature.values)
+    return -curvature.axes @ (slopes_along_axes(curvature, point) / values)
 
 
 PURE_NEWTON = Solver(
@@ -53,5 +51,5 @@ PURE_NEWTON = Solver(
     rate=lambda spectrum, settings: Rate("quadratic"),
     needs=(can.GRADIENT, can.HESSIAN),
     seeks_stationary_point=True,
-    stalls="Full Newton steps can cycle or wander, and a singular Hessian may give no step at all.",
+    stalls="With no line search, Newton’s steps can cycle or wander.",
 )

@@ -18,7 +18,7 @@ def test_the_json_has_the_race():
 
 
 def test_eight_solvers_fit_a_terminal():
-    solvers = list(SOLVERS.values())[::2]
+    solvers = list(SOLVERS.values())[::2][:8]
     status, out, _ = talweg("solve heart", *(f"--solver {each.name}" for each in solvers))
     lines = out.splitlines()
     assert status == 0 and max(map(len, lines)) <= 120

@@ -75,7 +75,7 @@ def test_a_saddle_or_a_maximum_attracts_pure_newton_and_the_verdict_says_so(opti
     assert outcome.status == "not_a_minimum" and f"at a {kind}" in outcome.account
 
 
-def test_pure_newton_has_no_step_where_its_equations_have_no_solution():
+def test_pure_newton_blows_up_where_its_equations_have_no_solution():
     run = finished("--function x^4+x --start=0 --solver pure-newton")
-    assert (run.outcome.status, run.trace.last) == ("stalled", 0)
-    assert "singular" in run.outcome.message
+    assert (run.outcome.status, run.trace.last) == ("diverged", 1)
+    assert "singular" in run.explain(0).phases[-1].sentence

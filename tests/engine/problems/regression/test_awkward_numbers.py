@@ -64,7 +64,7 @@ def test_counts_in_the_millions(tmp_path):
     report = race(
         write_table(tmp_path, a=A, b=B, y=counts),
         "--family poisson",
-        solvers=[name for name in SETTLING if "line_search=none" not in name],
+        solvers=[name for name in SETTLING if "=none" not in name and name != "pure-newton"],
     )
     assert statuses(report) == {"converged"}
     for run in report["runs"]:
