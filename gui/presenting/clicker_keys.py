@@ -5,7 +5,7 @@ import time
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit, QTextEdit, QWidget
+from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit, QTextEdit
 
 from gui.toolkit.exception_guard import Guarded
 
@@ -20,21 +20,12 @@ class ClickerKeys(Guarded, QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._windows: tuple[QWidget, ...] = ()
         self._typed = -math.inf
-
-    def reserve_in(self, *windows: QWidget) -> None:
-        """Reserve the keys in these windows, and in no others."""
-        for window in self._windows:
-            window.windowHandle().removeEventFilter(self)
-        self._windows = windows
-        for window in windows:
-            window.windowHandle().installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         kind = event.type()
         if kind == QEvent.Type.ShortcutOverride and _is_a_click(event):
-            is_typing = time.monotonic() - self._typed < TYPING_SECONDS and _is_in_a_text_box()
+            is_typing = time.monotonic() - self._typed < TYPING_SECONDS and is_in_a_text_box()
             if not (is_typing or QApplication.activePopupWidget()):
                 event.ignore()
                 return True
@@ -52,6 +43,6 @@ def _is_a_click(event: QEvent) -> bool:
     )
 
 
-def _is_in_a_text_box() -> bool:
+def is_in_a_text_box() -> bool:
     box = QApplication.focusWidget()
     return isinstance(box, QLineEdit | QPlainTextEdit | QTextEdit) and not box.isReadOnly()

@@ -12,6 +12,8 @@ from engine.lessons.stops import stops_of
 from engine.scene.scene import Scene
 from gui.lessons.session import LessonSession
 from gui.presenting.clicker import Clicker
+from gui.presenting.mirror import Mirror
+from gui.presenting.pen import Pen, pen_buttons
 from gui.slides.caption import CaptionView
 from gui.slides.slide import Slide
 from gui.state.workspace import Workspace
@@ -32,16 +34,18 @@ from gui.toolkit.widgets.card import Card
 KEYS = (
     "Arrows, Page Down and Up: next and previous stop     Shift+arrow: one step     "
     "R: reset the scene     B: blank     "
-    "S: spotlight     1 to 9: enlarge a view     +, −: type size     T: theme     Esc: leave"
+    "S: spotlight     D: pen     E: erase     "
+    "1 to 9: enlarge a view     +, −: type size     T: theme     Esc: leave"
 )
 PREVIEW_PAUSE_MS = 400
 """The preview waits until the projector has shown its own scene."""
 
 
 class Console(Panel):
-    def __init__(self, session: LessonSession, clicker: Clicker) -> None:
+    def __init__(self, session: LessonSession, clicker: Clicker, slide: Slide, pen: Pen) -> None:
         super().__init__("plain", margins=(0, 0), gap=0.7)
         self._session, self._workspace = session, session.workspace
+        self._pen = pen
         self.began = time.monotonic()
         self.clock, self.state = Caption(style="name"), Caption(style="alarm")
         self.notes = label(style="notes", wrap=True)
@@ -52,13 +56,21 @@ class Console(Panel):
         self._frame = container(column(self.preview))
         self._frame.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.next = Card("Next", self._frame)
+        self.mirror = Mirror(slide, pen)
+        self._on_screen = Card("On the screen: draw here", self.mirror)
         self._previewed: Scene | None = None
         now = Panel()
         keys = button("◀ Back", clicker.back), button("Forward ▶", clicker.forward, "primary")
         now.setLayout(
-            column(row(self.clock, None, self.state, *keys), CaptionView(self._workspace), None)
+            column(
+                row(self.clock, None, self.state, pen_buttons(pen), *keys),
+                CaptionView(self._workspace),
+                None,
+            )
         )
-        below = row((Card("Notes", scroll_area(self.notes)), 2), (self.next, 3))
+        below = row(
+            (Card("Notes", scroll_area(self.notes)), 2), (self.next, 3), (self._on_screen, 6)
+        )
         self.setLayout(column(now, (below, 1), label(KEYS, "quiet", wrap=True)))
         self._ticker = QTimer(self, interval=1_000)
         self._ticker.timeout.connect(self._tick)
@@ -69,6 +81,12 @@ class Console(Panel):
         self._workspace.runs_advanced.connect(self._show_notes)
         self._workspace.restyled.connect(self._refresh)
         self._workspace.closing.connect(self.preview_workspace.close)
+        pen.changed.connect(self._follow_pen)
+        self._follow_pen()
+
+    def _follow_pen(self) -> None:
+        self.next.setVisible(not self._pen.is_on)
+        self._on_screen.setVisible(self._pen.is_on)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._ticker.start()

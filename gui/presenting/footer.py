@@ -1,38 +1,53 @@
-"""The line beneath a projected slide: the scene's sliders, the step and the scene's number."""
+"""The foot of a projected slide: its sliders, the data's credit, the step and the pen."""
 
+import re
 from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QBoxLayout
 
 from engine.common.errors import join_names
 from engine.common.formatting import typeset
+from engine.export.credit import data_credit
 from engine.lessons.sliders import ExposedSlider, exposed
 from engine.scene.pipeline import Results
 from engine.viewmodels.solver_controls import SliderTrack
 from gui.lessons.session import LessonSession
 from gui.panels.form import Form, Rebuilt
+from gui.presenting.pen import Pen, pen_buttons
 from gui.state.workspace import Workspace
-from gui.toolkit.widgets.basics import Caption, Panel, row, with_tooltip
+from gui.toolkit.widgets.basics import Caption, Panel, column, row, with_tooltip
 from gui.toolkit.widgets.slider import ZonedSlider
 
 
 class Footer(Panel):
-    def __init__(self, workspace: Workspace, session: LessonSession) -> None:
-        super().__init__("plain", margins=(0.5, 0), gap=1.0)
+    def __init__(self, workspace: Workspace, session: LessonSession, pen: Pen) -> None:
+        super().__init__("plain", margins=(0.5, 0), gap=0.6)
         self._workspace, self._session = workspace, session
         self.place, self.error_label = Caption(style="quiet", right=True), Caption(style="alarm")
         sliders = Rebuilt(workspace, exposed, partial(Sliders, workspace))
-        self.left_out = Caption(style="quiet")
-        self.setLayout(row((sliders, 1), self.error_label, self.left_out, self.place))
+        self.credit, self.left_out = Caption(style="quiet"), Caption(style="quiet")
+        self.pen_buttons = pen_buttons(pen)
+        line = row((column(sliders, self.credit, gap=0), 1))
+        for each in (self.error_label, self.left_out, self.place, self.pen_buttons):
+            line.addWidget(each, 0, Qt.AlignmentFlag.AlignBottom)
+        self.setLayout(line)
         self.error_label.hide()
         for signal in (workspace.playback.moved, workspace.restyled, session.changed):
             signal.connect(self._show_place)
         workspace.refused.connect(lambda error, _: self._show_error(str(error)))
         workspace.accepted.connect(self.error_label.hide)
         workspace.changed.connect(self._show_left_out)
+        workspace.changed.connect(self._show_credit)
+        self._show_credit()
         self._show_place()
         self._show_left_out()
+
+    def _show_credit(self) -> None:
+        if results := self._workspace.results:
+            self.credit.show_text(data_credit(results.scene))
+            self.credit.setVisible(bool(self.credit.text))
 
     def _show_left_out(self) -> None:
         """Name the solver files that the lecturer chose to present without."""
@@ -48,13 +63,20 @@ class Footer(Panel):
         self.error_label.setVisible(not self._session.failure)  # the slide says that
 
     def _show_place(self) -> None:
+        """Say where the lecture is, in a width that the run's last step would fit."""
+        playback, theme = self._workspace.playback, self._workspace.theme
+        widest = re.sub(r"\d", "0", self._place_at(max(playback.last, 999)))
+        width = QFontMetrics(theme.font(0.9)).horizontalAdvance(widest) + theme.px(0.5)
+        self.place.setFixedWidth(max(width, self.place.width() * self._workspace.is_steering))
+        self.place.show_text(self._place_at(playback.step), steady=True)
+
+    def _place_at(self, step: int) -> str:
         session, parts = self._session, []
         if self._workspace.scene.views.page not in ("tables", "plots"):
-            parts.append(f"Step {self._workspace.playback.step:,}")
+            parts.append(f"Step {step:,}")
         if session.place is not None:
             parts.append(f"{session.place + 1} / {len(session.lesson.scenes)}")
-        self.place.setFixedWidth(self._workspace.theme.px(11.5))
-        self.place.show_text("    ".join(parts), steady=True)
+        return "    ".join(parts)
 
 
 class Sliders(Form):

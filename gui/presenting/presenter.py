@@ -1,12 +1,13 @@
 """Starting and ending a presentation, on whichever screens there are."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property, partial
+from itertools import product
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QAction, QGuiApplication, QScreen
+from PySide6.QtGui import QAction, QGuiApplication, QScreen, QWindow
 from PySide6.QtWidgets import QWidget
 
 from engine.common.errors import InputError
@@ -14,6 +15,7 @@ from gui.lessons.session import LessonSession
 from gui.presenting.awake import KeepAwake
 from gui.presenting.clicker import Clicker
 from gui.presenting.clicker_keys import BACK, FORWARD, ClickerKeys
+from gui.presenting.pen import Pen
 from gui.toolkit.actions import Command
 from gui.toolkit.widgets.dropdown import Menu
 
@@ -42,6 +44,7 @@ class Presenter(QObject):
     ) -> None:
         super().__init__(window)
         self.clicker = Clicker(session)
+        self.pen = Pen(self)
         self.screen: QScreen | None = None
         """The presentation is on this screen, or None while there is no presentation."""
         self.shared_actions: list[QAction] = []
@@ -62,7 +65,7 @@ class Presenter(QObject):
     def projection(self) -> "Projection":
         from gui.presenting.projection import Projection
 
-        projection = Projection(self._session)
+        projection = Projection(self._session, self.pen)
         projection.addActions(self.shared_actions)
         projection.closed.connect(self.stop)
         self._window.destroyed.connect(projection.deleteLater)
@@ -72,7 +75,7 @@ class Presenter(QObject):
     def console(self) -> "Console":
         from gui.presenting.console import Console
 
-        return Console(self._session, self.clicker)
+        return Console(self._session, self.clicker, self.projection.slide, self.pen)
 
     @property
     def has_two_screens(self) -> bool:
@@ -97,6 +100,8 @@ class Presenter(QObject):
             command("Stop presenting", "Esc", self.stop),
             command("Blank the screen", "B|.", self._toggle_blank),
             command("Spotlight", "S", self._toggle_spotlight),
+            command("Pen", "D", self.pen.toggle),
+            command("Erase the pen’s strokes", "E", self.pen.clear),
             command("Larger type", "+|=", lambda: self.projection.zoom(1)),
             command("Smaller type", "-", lambda: self.projection.zoom(-1)),
             command("Enlarge the first view", "1", partial(self._enlarge, 1)),
@@ -125,11 +130,17 @@ class Presenter(QObject):
             self.console.began = time.monotonic()
         self.screen, self._awaits_a_screen = self._best_screen(), False
         self.projection.fill(self.screen)
-        self._clicker_keys.reserve_in(self._window, self.projection)
+        for window, keys in self._key_filters():
+            window.installEventFilter(keys)
         self._awake.hold()
         self.switched.emit()
 
     def stop(self) -> None:
+        self.pen.put_away()
+        self._suspend()
+
+    def _suspend(self) -> None:
+        """Give the window back its plots, and keep the pen's strokes."""
         if self.screen:
             self._leave_screen()
             self._blank(False)
@@ -141,13 +152,20 @@ class Presenter(QObject):
     def reset(self) -> None:
         if self.screen:
             self._enlarge(0)
+            self.pen.clear()
         self._session.reset()
 
     def _leave_screen(self) -> None:
         self.screen = None
         self._awake.release()
-        self._clicker_keys.reserve_in()
+        for window, keys in self._key_filters():
+            window.removeEventFilter(keys)
         self.projection.leave_screen()
+
+    def _key_filters(self) -> Iterator[tuple[QWindow, QObject]]:
+        """Pair both windows with each object that sees their keys before any control does."""
+        windows = self._window.windowHandle(), self.projection.windowHandle()
+        return product(filter(None, windows), (self._clicker_keys, self.pen))
 
     def _best_screen(self) -> QScreen:
         """Return the screen that the user chose, or else any but the laptop's."""
@@ -183,7 +201,7 @@ class Presenter(QObject):
     def _on_screen_removed(self, screen: QScreen) -> None:
         if screen is self.screen:
             self._session.workspace.playback.pause()
-            self.stop()
+            self._suspend()
             self._awaits_a_screen = True
             text = "The projector was unplugged. Plug it in again, or press F5, to go on from here."
             self._session.workspace.refused.emit(InputError(text), None)

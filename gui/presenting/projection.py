@@ -4,10 +4,13 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QMouseEvent, QResizeEvent, QScreen
 from PySide6.QtWidgets import QGridLayout
 
+from engine.scene.views import ViewName
 from engine.viewmodels.layout import shown_views
 from gui.lessons.session import LessonSession
 from gui.presenting.blackout import Blackout
 from gui.presenting.footer import Footer
+from gui.presenting.ink import InkLayer
+from gui.presenting.pen import Pen
 from gui.presenting.placeholder import Placeholder
 from gui.slides.slide import Slide
 from gui.slides.viewpoint import Viewpoint
@@ -22,20 +25,21 @@ ZOOMS = (0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.35, 1.5)
 class Projection(TopWindow):
     closed = Signal()
 
-    def __init__(self, session: LessonSession) -> None:
+    def __init__(self, session: LessonSession, pen: Pen) -> None:
         super().__init__()
         self.setWindowTitle("Talweg – presenting")
         self.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._session, self._workspace, self._place = session, session.workspace, session.place
-        self._zoom = ZOOMS.index(1.0)
+        self._pen, self._zoom = pen, ZOOMS.index(1.0)
         self.viewpoint = Viewpoint(self._workspace, self._workspace.theme)
         self.slide = Slide(self.viewpoint.as_workspace)
-        self.footer = Footer(self.viewpoint.as_workspace, session)
+        self.footer = Footer(self.viewpoint.as_workspace, session, pen)
         body = Panel("plain", margins=(0.5, 0.35), gap=0.25)
         self.placeholder, stack = Placeholder(session), QGridLayout()
-        stack.addWidget(self.slide, 0, 0)
-        stack.addWidget(self.placeholder, 0, 0)
+        self.ink = InkLayer(pen)
+        for layer in (self.slide, self.placeholder, self.ink):
+            stack.addWidget(layer, 0, 0)
         body.setLayout(column((stack, 1), self.footer))
         self.setCentralWidget(body)
         self.setMinimumSize(320, 240)
@@ -43,6 +47,7 @@ class Projection(TopWindow):
         apply_theme(self, self.viewpoint.theme)
         self._workspace.restyled.connect(self._restyle)
         session.changed.connect(self._follow_scene)
+        self._show_only()
 
     def fill(self, screen: QScreen) -> None:
         self.leave_screen()  # from another screen, if it is being moved
@@ -70,12 +75,17 @@ class Projection(TopWindow):
         """Show the n-th view alone, from 1. The same number again, or 0, brings back the rest."""
         results = self._workspace.results
         names = shown_views(results)[number - 1 : number] if results and number else ()
-        self.slide.show_only(*names * (names != self.slide.only))
+        self._show_only(*names * (names != self.slide.only))
 
     def _follow_scene(self) -> None:
         if self._session.place != self._place:
-            self._place, self.slide.only = self._session.place, ()
-            self.slide.arrange()
+            self._place = self._session.place
+            self._show_only()
+
+    def _show_only(self, *names: ViewName) -> None:
+        """Enlarge these views. Strokes belong to the layout that they were drawn on."""
+        self.slide.show_only(*names)
+        self._pen.turn_to((self._place, names))
 
     def _restyle(self) -> None:
         base = THEMES[self._workspace.theme.name]
@@ -92,7 +102,7 @@ class Projection(TopWindow):
         """Enlarge the view whose title or margin was double-clicked, or restore the others."""
         point = self.slide.mapFrom(self, event.position().toPoint())
         names = [name for name, card in self.slide.shown.items() if card.geometry().contains(point)]
-        self.slide.show_only(*([] if self.slide.only else names))
+        self._show_only(*([] if self.slide.only else names))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.closed.emit()

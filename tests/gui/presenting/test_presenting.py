@@ -18,51 +18,6 @@ from tests.engine.fits import ROOT
 from tests.gui.lecturer import LEFT, spot
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
-LESSON = """
-format = 1
-
-[[scene]]
-title = "Descent"
-caption = '''
-How long, with $\\alpha$ = {step_size}?
----
-Look.
----
-It took {steps} steps.'''
-notes = "Say hello."
-stops = [0, 2, "end"]
-sliders = ["step_size"]
-source = "heart"
-
-[[scene]]
-title = "Phases"
-stops = [1, 2]
-source = "penguins"
-solver = [{ name = "nesterov" }]
-views = { fine = true }
-
-[[scene]]
-title = "Results"
-stops = ["end"]
-source = "visits"
-views = { page = "results" }
-"""
-
-
-@pytest.fixture
-def lesson(tmp_path):
-    (tmp_path / "talk.toml").write_text(LESSON, encoding="utf-8")
-    return tmp_path / "talk.toml"
-
-
-@pytest.fixture
-def hall(launch, lesson):
-    app = launch(lesson)
-    app.press(Key.Key_F5)
-    app.qtbot.waitUntil(app.projection.isActiveWindow)
-    app.playback.set_speed(8)
-    app.settle()
-    return app
 
 
 def click(hall, *keys, modifier=Modifier.NoModifier):
@@ -328,3 +283,27 @@ def test_a_letters_slider_on_a_slide_reshapes_the_function(launch):
     app.drag(slider, slider.place_of(1).toPoint(), slider.place_of(0.7).toPoint())
     assert app.problem.objective.values == {"a": 2.0}
     assert app.status == "converged"
+
+
+def test_the_footer_credits_the_data_on_show(hall):
+    assert hall.footer.credit.isVisible() and "CC BY 4.0" in hall.footer.credit.text
+    hall.session.go_to(1)
+    hall.settle()
+    assert "Gorman" in hall.footer.credit.text
+
+
+@pytest.mark.parametrize("names", [("step",), ("race", "outcome"), ("loss", "step")])
+def test_the_views_fill_the_slide(hall, names):
+    hall.slide.show_only(*names)
+    hall.settle()
+    first, last = (hall.slide.shown[name].geometry() for name in (names[0], names[-1]))
+    assert first | last == hall.slide.rect()
+
+
+def test_a_slide_paints_no_dropdown_arrow(hall, monkeypatch):
+    arrows = []
+    monkeypatch.setattr(QPainter, "drawPolygon", lambda *_: arrows.append(1))
+    hall.slide.cards.plots[0].choice.grab()
+    assert not arrows
+    hall.landscape.choice.grab()
+    assert arrows
