@@ -1,6 +1,7 @@
-"""The options of `talweg export`, and the Order that they make."""
+"""The options of `talweg export`, and the ExportRequest that they make."""
 
 import math
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +19,11 @@ Write a file with no window. Its name's ending chooses the format:
   .png .svg .pdf   a figure; of a lesson, .pdf without --scene or --view is its handout
   .mp4 .gif        a film of the run
   .csv             every step of every run
-  .py              a numpy script that fits the same model, with its data beside it"""
+  .py              a numpy script that runs the solver in focus, with its data beside it"""
 DRAWN = (*FIGURES, *FILMS)
 APPLIES_TO = {"view": DRAWN, "step": DRAWN, "size": DRAWN, "theme": DRAWN, "seconds": FILMS}
-FOR_A_HANDOUT = {"source", "output", "size", "theme", "run_solver_files"}
+APPLIES_TO |= {"bare": DRAWN}
+FOR_A_HANDOUT = {"source", "output", "size", "theme", "every_stop", "run_solver_files"}
 
 
 def export_parser() -> Parser:
@@ -34,6 +36,9 @@ def export_parser() -> Parser:
     add("--size", type=parse_size, metavar="WxH", help="in pixels (default: 1920x1080)")
     add("--theme", **one_of("theme", THEME_NAMES), help="default: light")
     add("--seconds", type=parse_number, metavar="S", help="a film's length (default: as played)")
+    flag = partial(add, action="store_true", default=None)
+    flag("--bare", help="the plot alone, with no card, title or footer")
+    flag("--every-stop", help="a handout with a page for each stop")
     return parser
 
 
@@ -50,13 +55,19 @@ def order_from(request: OpenRequest, options: dict[str, Any]) -> ExportRequest:
         seconds=options.get("seconds"),
         lesson=lesson,
         is_handout=is_whole and path.suffix.lower() == ".pdf",
+        has_every_stop="every_stop" in options,
+        is_bare="bare" in options,
     )
     for name, formats in APPLIES_TO.items():
         if name in options and order.format not in formats:
             raise InputError(f"--{name} means nothing for a {order.format} file.")
     if order.is_handout and options.keys() - FOR_A_HANDOUT:
         raise InputError(
-            "A handout shows each scene as the lesson has it, and takes only --size and --theme. "
-            "For one scene, add --scene."
+            "A handout shows each scene as the lesson has it, and takes only --size, --theme and "
+            "--every-stop. For one scene, add --scene."
+        )
+    if order.has_every_stop and not order.is_handout:
+        raise InputError(
+            "--every-stop is for a handout: a lesson's .pdf, with no --scene or --view."
         )
     return order

@@ -1,4 +1,4 @@
-"""An Order: all that an export depends on, in a form that another process can take."""
+"""An ExportRequest is all that an export depends on, in a form that another process can take."""
 
 import math
 from dataclasses import dataclass
@@ -13,9 +13,9 @@ from engine.scene.views import ViewName
 FIGURES, FILMS, TEXTS = (".png", ".svg", ".pdf"), (".mp4", ".gif"), (".csv", ".py")
 FORMATS = (*FIGURES, *FILMS, *TEXTS)
 THEME_NAMES = ("light", "dark", "high-contrast")
-LEAST_SIDE, MOST_SIDE, MOST_FILM_SIDE = 64, 8192, 4096
-MOST_OBLONG = 8
-LEAST_SECONDS, MOST_SECONDS = 0.5, 600
+MIN_SIDE, MAX_SIDE, MAX_FILM_SIDE = 64, 8192, 4096
+MAX_ASPECT_RATIO = 8
+MIN_SECONDS, MAX_SECONDS = 0.5, 600
 WHOLE_STEP = -1
 
 
@@ -55,6 +55,11 @@ class ExportRequest:
     """Where the user stopped the runs, if they are not to be finished."""
     lesson: Lesson | None = None
     is_handout: bool = False
+    has_every_stop: bool = False
+    """Whether a handout has a page for each stop, and not only for each scene's last."""
+    footnote: str = ""
+    is_bare: bool = False
+    """Whether the views stand alone, with no caption, cards, titles or footer."""
 
     def __post_init__(self) -> None:
         if self.format not in FORMATS:
@@ -66,8 +71,8 @@ class ExportRequest:
             check_size(self.size, self.format)
         if self.step < 0:
             raise InputError("Steps are counted from 0.")
-        if self.seconds is not None and not LEAST_SECONDS <= self.seconds <= MOST_SECONDS:
-            raise InputError(f"A film can last from {LEAST_SECONDS} to {MOST_SECONDS} seconds.")
+        if self.seconds is not None and not MIN_SECONDS <= self.seconds <= MAX_SECONDS:
+            raise InputError(f"A film can last from {MIN_SECONDS} to {MAX_SECONDS} seconds.")
 
     @property
     def format(self) -> str:
@@ -75,8 +80,8 @@ class ExportRequest:
 
 
 def check_size(size: Size, format: str) -> None:
-    kind, most = ("film", MOST_FILM_SIDE) if format in FILMS else ("figure", MOST_SIDE)
-    if not LEAST_SIDE <= min(size) <= max(size) <= most:
-        raise InputError(f"Each side of a {kind} must be from {LEAST_SIDE} to {most} pixels.")
-    if max(size) > MOST_OBLONG * min(size):
-        raise InputError(f"One side can be at most {MOST_OBLONG} times as long as the other.")
+    kind, most = ("film", MAX_FILM_SIDE) if format in FILMS else ("figure", MAX_SIDE)
+    if not MIN_SIDE <= min(size) <= max(size) <= most:
+        raise InputError(f"Each side of a {kind} must be from {MIN_SIDE} to {most} pixels.")
+    if max(size) > MAX_ASPECT_RATIO * min(size):
+        raise InputError(f"One side can be at most {MAX_ASPECT_RATIO} times as long as the other.")

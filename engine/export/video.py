@@ -21,7 +21,7 @@ FRAMES_A_SECOND = {".mp4": 30, ".gif": 20}
 REST_SECONDS = 1.0
 """The last step stays this long, or for a fifth of a short film."""
 MOST_WAITING = 2
-MOST_HELD = {".mp4": 10, ".gif": 1_200}
+MAX_HELD = {".mp4": 10, ".gif": 1_200}
 """The most frames of one shot. A longer one is split, so that it can be interrupted."""
 CLEAR = 255
 """The place in a GIF's palette that lets the frame before show through."""

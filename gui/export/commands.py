@@ -24,17 +24,18 @@ def export_commands(session: LessonSession, window: QWidget) -> list[Command]:
         dialog().offer(".png")
         dialog().copy()
 
+    def command(title: str, kind: str, keys: str = "") -> Command:
+        return Command("Export", title, keys, lambda: dialog().offer(kind))
+
+    def for_a_lesson(title: str, kind: str) -> Command:
+        return command(title, kind)._replace(is_possible=lambda: bool(session.lesson.scenes))
+
     return [
-        Command("Export", "Export a figure…", "Ctrl+E", lambda: dialog().offer(".png")),
+        command("Export a figure…", ".png", "Ctrl+E"),
         Command("Export", "Copy a figure", "Ctrl+Shift+C", copy),
-        Command("Export", "Film of the run…", "", lambda: dialog().offer(".mp4")),
-        Command(
-            "Export",
-            "Handout of the lesson…",
-            "",
-            lambda: dialog().offer("handout.pdf"),
-            lambda: bool(session.lesson.scenes),
-        ),
-        Command("Export", "Every step as CSV…", "", lambda: dialog().offer(".csv")),
-        Command("Export", "Python script…", "", lambda: dialog().offer(".py")),
+        command("Film of the run…", ".mp4"),
+        for_a_lesson("Handout of the lesson…", "handout.pdf"),
+        for_a_lesson("Handout with every stop…", "every-stop.pdf"),
+        command("Every step as CSV…", ".csv"),
+        command("Python script…", ".py"),
     ]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QProgressBar, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QProgressBar, QWidget
 
 from engine.common.errors import InputError
 from engine.common.formatting import parse_number
@@ -21,7 +21,7 @@ from gui.toolkit.widgets.dropdown import Dropdown, Menu
 from gui.toolkit.widgets.files import ask_to_save
 from gui.toolkit.widgets.keyboard import Dialog
 
-HANDOUT = "handout.pdf"
+HANDOUT, LONG_HANDOUT = HANDOUTS = "handout.pdf", "every-stop.pdf"
 KINDS = {
     ".png": "PNG picture",
     ".svg": "SVG drawing",
@@ -29,9 +29,11 @@ KINDS = {
     ".mp4": "MP4 film of the run",
     ".gif": "GIF film of the run",
     HANDOUT: "PDF handout of the lesson",
+    LONG_HANDOUT: "PDF handout with every stop",
     ".csv": "CSV of every step",
     ".py": "Python script, with its data",
 }
+ENDINGS = {".csv": "steps.csv", ".py": "fit.py"} | {kind: kind for kind in HANDOUTS}
 SIZES = ("800x600", "1280x720", "1600x1200", "1920x1080", "3840x2160")
 WHOLE = "All of the slide"
 POLL_MS = 80
@@ -55,6 +57,9 @@ class ExportDialog(Dialog):
         self.seconds = with_tooltip(
             QLineEdit(placeholderText="as it plays"), "Seconds", "The film’s length"
         )
+        self.bare = with_tooltip(
+            QCheckBox("The plot alone"), "Bare", "No card, title or footer, as for a Beamer slide"
+        )
         self.status, self.bar = label(style="quiet", wrap=True), QProgressBar(textVisible=False)
         self.copy_button = button("Copy", self.copy, tip="Put the picture on the clipboard")
         self.cancel_button = button("Cancel", exporter.cancel, tip="Stop the export")
@@ -66,6 +71,7 @@ class ExportDialog(Dialog):
         self._form.addRow("View", self.views)
         self._form.addRow("Size", self._size_row)
         self._form.addRow("Seconds", self.seconds)
+        self._form.addRow("Bare", self.bare)
         close = button("Close", self.reject, tip="An export under way goes on (Esc)")
         buttons = row(close, None, self.cancel_button, self.copy_button, self.save_button)
         self.setLayout(box := column(self._form, None, self.status, self.bar, buttons))
@@ -90,14 +96,14 @@ class ExportDialog(Dialog):
         self._box.setContentsMargins(*[px(1)] * 4)
         self._box.setSpacing(px(0.5))
         self.status.setMinimumHeight(px(2.4))
-        self.setMinimumSize(px(26), px(17))
+        self.setMinimumSize(px(26), px(19))
         super().showEvent(event)
 
     def _choose(self, kind: str, view: ViewName | None) -> None:
         self.kind, self.view = kind, view
         self.kinds.show_text(KINDS[kind])
         self.views.show_text(VIEWS[view].title if view else WHOLE)
-        for each in (self.views, self._size_row):
+        for each in (self.views, self._size_row, self.bare):
             self._form.setRowVisible(each, kind in (*FIGURES, *FILMS))
         self._form.setRowVisible(self.seconds, kind in FILMS)
         self._show_progress()
@@ -105,9 +111,8 @@ class ExportDialog(Dialog):
     def _fill_kinds(self, menu: Menu) -> None:
         actions = menu.one_of(KINDS, self.kind, lambda kind: self._choose(kind, self.view))
         if not self.exporter.session.lesson.scenes:
-            menu.disable_with_reason(
-                actions[[*KINDS].index(HANDOUT)], "no lesson", "Open or make one first."
-            )
+            for action in (actions[[*KINDS].index(kind)] for kind in HANDOUTS):
+                menu.disable_with_reason(action, "no lesson", "Open or make one first.")
 
     def _fill_views(self, menu: Menu) -> None:
         titles: dict[ViewName | None, str] = {None: WHOLE}
@@ -119,21 +124,28 @@ class ExportDialog(Dialog):
 
     def _request(self, path: Path) -> ExportRequest:
         request = self.exporter.current_request(path)
-        if self.kind == HANDOUT and request.format == ".pdf":
+        if self.kind in HANDOUTS and request.format == ".pdf":
             if not (request.lesson and request.lesson.scenes):
                 raise InputError("A handout needs a lesson. Open or make one first.")
-            return ExportRequest(path, request.scene, lesson=request.lesson, is_handout=True)
+            return ExportRequest(
+                path,
+                request.scene,
+                lesson=request.lesson,
+                is_handout=True,
+                has_every_stop=self.kind == LONG_HANDOUT,
+            )
         if request.format in FILMS and (seconds := self.seconds.text().strip()):
             request = replace(request, seconds=parse_number(seconds))
         if request.format in (*FIGURES, *FILMS):
-            request = replace(request, view=self.view, size=parse_size(self.size_field.text()))
+            size, is_bare = parse_size(self.size_field.text()), self.bare.isChecked()
+            request = replace(request, view=self.view, size=size, is_bare=is_bare)
         return request
 
     def _browse(self) -> None:
         scene, lesson = self.exporter.workspace.scene, self.exporter.session.lesson
-        title = lesson.title if self.kind == HANDOUT else scene.title
+        title = lesson.title if self.kind in HANDOUTS else scene.title
         words = re.findall(r"\w+", title or scene.problem.subject)[:8]
-        ending = {".csv": "steps.csv", ".py": "fit.py", HANDOUT: HANDOUT}.get(self.kind)
+        ending = ENDINGS.get(self.kind)
         name = "-".join([*words, ending or f"{self.view or 'slide'}{self.kind}"]).lower()[-80:]
         path = (self._folder or usual_folder(self.exporter.session)) / name
         if self._attempt(lambda: self._request(path)):  # report a mistake before asking for a name

@@ -11,17 +11,19 @@ from PySide6.QtSvg import QSvgGenerator
 
 from engine import __version__
 from engine.export.request import Size
+from gui.export.fonts import font_faces
 from gui.export.page import ExportPage
 
 PIXELS_AN_INCH = 96
 FONT_FAMILIES = "Inter, Helvetica, Arial, 'Liberation Sans', sans-serif"
-"""Where Inter is missing, an SVG falls back on fonts that are no wider."""
+"""A reader that ignores the font in an SVG falls back on others that are no wider."""
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def write_png(page: ExportPage, path: Path) -> None:
-    buffer = QBuffer()
-    if not QImageWriter(buffer, b"png").write(page.image()):
+    buffer, image = QBuffer(), page.image()
+    image.setText("Description", _description(page))
+    if not QImageWriter(buffer, b"png").write(image):
         raise MemoryError
     path.write_bytes(buffer.data().data())
 
@@ -37,7 +39,7 @@ def write_svg(page: ExportPage, path: Path) -> None:
     generator.setSize(QSize(*page.extent))
     generator.setViewBox(QRect(0, 0, *page.extent))
     generator.setTitle(page.title)
-    generator.setDescription(page.step_label)
+    generator.setDescription(_description(page))
     with QPainter(generator) as painter:
         recording.play(painter)
     text = bytes(buffer.data().data()).decode(errors="replace")
@@ -45,7 +47,14 @@ def write_svg(page: ExportPage, path: Path) -> None:
     text = re.sub(r'<svg width=".*?" height=".*?"', pixels, text, count=1)
     text = re.sub(r"<g [^<>]*>\s*</g>\s*", "", text)  # one for each change of the painter's state
     text = text.replace('font-family="Inter"', f'font-family="{FONT_FAMILIES}"')
-    path.write_text(NOT_XML.sub("\ufffd", text), encoding="utf-8")
+    text = NOT_XML.sub("\ufffd", text)
+    text = text.replace("<defs>", f'<defs>\n<style type="text/css">\n{font_faces(text)}</style>', 1)
+    path.write_text(text, encoding="utf-8")
+
+
+def _description(page: ExportPage) -> str:
+    """Return what a file says of itself, which is all that a bare one says of its step and data."""
+    return ". ".join(filter(None, [page.footer.step, page.footer.credit]))
 
 
 def write_pdf(page: ExportPage, path: Path) -> None:

@@ -6,14 +6,16 @@ from dataclasses import replace
 
 from PySide6.QtCore import QAbstractAnimation, QEvent, QPoint, QRect, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractScrollArea, QPushButton, QWidget
+from PySide6.QtWidgets import QWidget
 from shiboken6 import delete
 
 from engine.common.errors import InputError
 from engine.common.progress import Progress
+from engine.export.credit import data_credit
 from engine.export.request import FILMS, ExportRequest, Size
 from engine.scene.pipeline import Results
 from engine.scene.views import VIEWS, ViewName
+from engine.viewmodels.layout import shown_views
 from gui.export.fitting import (
     cuts_caption,
     min_visible_fraction,
@@ -21,26 +23,25 @@ from gui.export.fitting import (
     overflows,
     trim_tables,
 )
-from gui.export.glyphs import PlainTheme, use_plain_glyphs
+from gui.export.fonts import PlainTheme, use_plain_glyphs
+from gui.export.footer import PageFooter
+from gui.export.furniture import hide_controls, strip_card
 from gui.export.offscreen import OffscreenWorkspace, offscreen_workspace
 from gui.slides.slide import Slide
 from gui.toolkit.exception_guard import Guarded
 from gui.toolkit.style import apply_theme
 from gui.toolkit.theme import THEMES
-from gui.toolkit.widgets.dropdown import Dropdown
 from gui.toolkit.widgets.export_mode import EXPORTING
-from gui.toolkit.widgets.slider import Slider
 from gui.views.base.plot import Plot
 
 SLIDE_EMS, PLOT_EMS, MIN_PLOT_EMS = (68, 42), (42, 32), (31, 22)
 """Type is sized so that a slide or a plot has this many ems across and down."""
 LEGIBLE_EM = 13
-MIN_FOOTNOTE_EMS = 0.5
 MIN_EM, MAX_EM = 14, 28
 """A picture whose em would lie outside this range is laid out at another size and scaled."""
 SHRINK_FACTOR, MIN_TABLE_SCALE, MIN_CAPTION_SCALE = 0.9, 0.5, 0.15
 """Type shrinks by this factor until everything fits, but not below these scales."""
-MARGIN, FOOTER, PRINT_MARGIN = 0.5, 1.7, 1.5
+MARGIN, PRINT_MARGIN = 0.5, 1.5
 VECTOR_FORMATS = (".svg", ".pdf")
 STEPLESS_VIEWS = {"rows", "summary", "pairs", "histogram", "second-histogram", "code", "outcome"}
 
@@ -66,12 +67,11 @@ class ExportPage(Guarded, QWidget):
         self.setProperty(EXPORTING, True)
         self.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         self.workspace, self.request, self.extent = workspace, request, size
-        self.slide = Slide(workspace, on_paper=request.is_handout)
+        self.slide = Slide(workspace, on_paper=request.is_handout and not request.has_every_stop)
         self.slide.setParent(self)
         self.slide.only = (request.view,) if request.view else ()
         self.scale = 1.0
         """The picture has this many pixels for each pixel of the widgets."""
-        self.footnote = ""
         self._theme = THEMES[request.theme.replace("-", " ").capitalize()]
         if request.format in VECTOR_FORMATS:
             self._theme = PlainTheme(**vars(self._theme))
@@ -82,15 +82,22 @@ class ExportPage(Guarded, QWidget):
         if view and not VIEWS[view].suits(results.problem):
             needs = " and ".join(each.noun for each in VIEWS[view].needs)
             raise InputError(f"The view “{view}” needs {needs}.")
+        if self.request.is_bare and not view:
+            self.slide.only = shown_views(results)  # which leaves out the caption
         self._lay_out(em)
         self.show()
         self.workspace.show_results(results, step)
         self.workspace.settle()
-        self._hide_controls()
+        hide_controls(self)
         if self.request.format in VECTOR_FORMATS:
             use_plain_glyphs(self)
+        if self.request.is_bare:
+            for card in self.slide.shown.values():
+                strip_card(card)
         self.workspace.explainer.guess = self.request.guess
         self.workspace.explainer.go_to_stage(self.request.stage)
+        self.workspace.settle()
+        self._place_slide()  # a note on a table that is cut may have taken another line
         self.workspace.settle()
         trim_tables(self.slide)
         for plot in self.findChildren(Plot):
@@ -124,30 +131,23 @@ class ExportPage(Guarded, QWidget):
         return self.slide.caption.title or ", ".join(VIEWS[name].title for name in self.slide.shown)
 
     @property
-    def step_label(self) -> str:
+    def footer(self) -> PageFooter:
         playback = self.workspace.playback
-        if STEPLESS_VIEWS.issuperset(self.slide.shown):
-            return ""
-        return f"Step {playback.step:,} of {playback.last:,}"
+        has_steps = not STEPLESS_VIEWS.issuperset(self.slide.shown)
+        return PageFooter(
+            " · ".join(filter(None, [self.request.footnote, omission_note(self.slide)])),
+            f"Step {playback.step:,} of {playback.last:,}" * has_steps,
+            data_credit(self.request.scene),
+        )
 
     def event(self, event: QEvent) -> bool:
         """Swallow update requests, so that the page is painted only by `draw`."""
         return event.type() == QEvent.Type.UpdateRequest or super().event(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        theme, rect = self.workspace.theme, self.contentsRect()
-        footer = rect.adjusted(theme.em, rect.height() - theme.px(FOOTER), -theme.em, 0)
-        with QPainter(self) as painter:
-            painter.setFont(theme.figures(0.92))
-            painter.setPen(QColor(theme.quiet))
-            middle, metrics = Qt.AlignmentFlag.AlignVCenter, painter.fontMetrics()
-            painter.drawText(footer, Qt.AlignmentFlag.AlignRight | middle, self.step_label)
-            room = footer.width() - metrics.horizontalAdvance(self.step_label) - theme.em
-            footnote = " · ".join(filter(None, [self.footnote, omission_note(self.slide)]))
-            if (width := metrics.horizontalAdvance(footnote)) > room:
-                painter.setFont(theme.figures(max(0.88 * room / width, MIN_FOOTNOTE_EMS)))
-            footnote = painter.fontMetrics().elidedText(footnote, Qt.TextElideMode.ElideLeft, room)
-            painter.drawText(footer, Qt.AlignmentFlag.AlignLeft | middle, footnote)
+        if not self.request.is_bare:
+            with QPainter(self) as painter:
+                self.footer.draw(painter, self.workspace.theme, self.contentsRect())
 
     def _lay_out(self, em: float) -> None:
         most = round(em) if self.request.format in FILMS else MAX_EM  # its bitmaps stay of use
@@ -155,21 +155,17 @@ class ExportPage(Guarded, QWidget):
         self.scale = 1.0 if theme.em == round(em) else em / theme.em
         self.workspace.restyle(theme)
         apply_theme(self, theme)
+        if self.request.is_bare:
+            self.slide.setStyleSheet("#card { border: none; }")
         self.resize(*(int(side / self.scale + 1e-6) for side in self.extent))
-        edge, margin = theme.px(PRINT_MARGIN) * self.request.is_handout, theme.px(MARGIN)
-        self.setContentsMargins(edge, edge, edge, edge)
-        room = self.contentsRect().adjusted(margin, margin, -margin, -theme.px(FOOTER))
-        self.slide.setGeometry(room)
+        self.setContentsMargins(*[theme.px(PRINT_MARGIN) * self.request.is_handout] * 4)
+        self._place_slide()
 
-    def _hide_controls(self) -> None:
-        for button in self.findChildren(QPushButton):
-            if not isinstance(button, Dropdown):
-                button.hide()
-        for slider in self.findChildren(Slider):
-            slider.hide()
-        for area in self.findChildren(QAbstractScrollArea):
-            area.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-            area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    def _place_slide(self) -> None:
+        theme = self.workspace.theme
+        margin = theme.px(MARGIN)
+        foot = margin if self.request.is_bare else self.footer.height(theme)
+        self.slide.setGeometry(self.contentsRect().adjusted(margin, margin, -margin, -foot))
 
 
 @contextmanager

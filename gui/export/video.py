@@ -11,7 +11,7 @@ from PySide6.QtGui import QImage, QPainter
 from engine.common.progress import Progress
 from engine.common.runtime import collect_garbage
 from engine.export.request import USUAL_SIZE, ExportRequest, Size
-from engine.export.video import FRAMES_A_SECOND, MOST_HELD, Pixels, cues, write_gif, write_mp4
+from engine.export.video import FRAMES_A_SECOND, MAX_HELD, Pixels, cues, write_gif, write_mp4
 from engine.scene.pipeline import Results
 from gui.export.page import ExportPage, composed_page
 
@@ -30,7 +30,7 @@ def write_video(request: ExportRequest, results: Results, draft: Path, progress:
 def _frames(page: ExportPage, request: ExportRequest) -> Iterator[tuple[Pixels, int]]:
     playback = page.workspace.playback
     keyframes = cues(playback.pace, playback.step, request.seconds, FRAMES_A_SECOND[request.format])
-    total, done, most = sum(keyframe.frames for keyframe in keyframes), 0, MOST_HELD[request.format]
+    total, done, most = sum(keyframe.frames for keyframe in keyframes), 0, MAX_HELD[request.format]
     for step, rate, frames in keyframes:
         playback.show_frame(step, rate)
         page.workspace.settle("Filming", done / total)

@@ -3,7 +3,7 @@
 import multiprocessing
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialogButtonBox, QFileDialog, QLineEdit
 
@@ -55,6 +55,19 @@ def test_it_exports_the_step_phase_zoom_and_theme_on_show(launch, tmp_path):
     assert dialog.status.text() == "Saved figure.svg."
     assert all(words in words_of(svg) for words in ("Step 2 of 9", "phase 2 of", "−200"))
     assert all(text in svg.read_text("utf-8") for text in ('width="1000"', DARK.card))
+
+
+def test_a_tick_makes_the_figure_bare(launch, tmp_path):
+    lecturer = launch("--solver", "newton")
+    dialog = opened(lecturer, "SVG", "Landscape", "500x400")
+    QTest.mouseClick(
+        dialog.bare, Qt.MouseButton.LeftButton, pos=QPoint(8, dialog.bare.height() // 2)
+    )
+    save_as(lecturer, dialog, tmp_path / "a.svg")
+    lecturer.settle()
+    assert "bill length" in words_of(tmp_path / "a.svg") and "Step" not in words_of(
+        tmp_path / "a.svg"
+    )
 
 
 def test_one_view_goes_to_the_clipboard(launch):

@@ -1,6 +1,9 @@
 """`talweg export`, read back by other libraries."""
 
+import base64
+import io
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -11,6 +14,7 @@ from xml.etree import ElementTree
 import av
 import numpy as np
 import pytest
+from fontTools.ttLib import TTFont
 from PIL import Image
 
 from engine.cli.commands import run_command
@@ -79,6 +83,35 @@ def test_a_figure_names_its_plane_and_its_step(export):
     assert "Step 9 of 9" in words_of(export("a.svg", "--solver newton"))
 
 
+def test_the_data_is_credited_unless_there_is_none(export):
+    assert "CC BY 4.0" in words_of(export("a.svg", "heart --view loss"))
+    assert "Data:" not in words_of(export("a.svg", "--function booth --view loss"))
+
+
+def test_a_bare_figure_is_the_plot_alone(export):
+    options = "step-size --scene 7 --size 800x600 --bare"
+    for view in ("all", "landscape"):
+        words = words_of(svg := export("a.svg", options, "--view", view))
+        assert "max heart rate" in words and "CC BY 4.0" in svg.read_text("utf-8")
+        assert not re.search("landscape|bowl|Held at|Step 40|Data:|free parameter", words)
+    pixels = pixels_of(export("a.png", options, "--view landscape"))
+    rows, columns = np.nonzero((pixels != 255).any(axis=2))
+    assert rows.min() < 30 and rows.max() > 570 and columns.max() > 770
+    assert (pixels[rows.max()] == 255).mean() > 0.9  # the last ink is a title's, not a border's
+    export("a.pdf", "step-size --bare", status=2)
+
+
+def test_an_svg_carries_every_glyph_of_inter_that_it_uses(export):
+    svg = export("a.svg", "step-size --scene 7")
+    faces = re.findall(
+        r"font-weight: (\d+); src: url\(data:font/woff;base64,(.*?)\)", svg.read_text("utf-8")
+    )
+    glyphs = {w: TTFont(io.BytesIO(base64.b64decode(font))).getBestCmap() for w, font in faces}
+    assert glyphs.keys() == {"400", "600"} and sum(len(font) for _, font in faces) < 60_000
+    for text in ElementTree.parse(svg).iter(f"{SVG}text"):
+        assert {*map(ord, text.text or "")} <= glyphs[text.get("font-weight")].keys()
+
+
 def test_a_table_that_is_cut_says_so(export):
     assert "of 344 rows" in words_of(export("a.svg", "--view rows"))
 
@@ -118,6 +151,19 @@ def test_a_handout_has_whole_captions_and_no_notes(export, tmp_path):
     assert all(words in one for words in ("Before", "After", "Lecture · 1 of 2"))
     assert all(words in two for words in ("Finis", "ends", "Step 2 of"))
     assert "Secret" not in one
+
+
+@needs_poppler
+def test_a_handout_can_hold_every_stop_with_its_own_words(export, tmp_path):
+    scene = Scene(
+        RegressionSpec(*PLANT), caption="One\n---\nTwo\n---\nThree", stops=(0, 2, 10**6, "end")
+    )
+    save_lesson(Lesson(scenes=(scene,)), tmp_path / "l.toml")
+    pdf = export("a.pdf", tmp_path / "l.toml", "--every-stop")
+    pages = subprocess.check_output(["pdftotext", pdf, "-"], timeout=60).decode().split("\f")[:-1]
+    assert [re.findall("One|Two|Three", page) for page in pages] == [["One"], ["Two"], ["Three"]]
+    assert "Step 2 of" in pages[1] and "Brownlee" in pages[1]
+    export("a.png", tmp_path / "l.toml", "--every-stop", status=2)
 
 
 @needs_poppler
