@@ -21,6 +21,7 @@ from engine.lessons.format import FORMAT, scene_from_plain, scene_to_plain
 from engine.lessons.lesson import Lesson
 from engine.lessons.migration import recovered_scene
 from engine.scene.scene import Scene
+from engine.tables.sheet import TableEdit
 
 V = TypeVar("V", bound=Value)
 PASTED_DAYS = 30
@@ -55,6 +56,7 @@ class Draft(Value, frozen=True):
     digest: str = ""
     """The `Version` of the lesson's file that the work began from."""
     solver_edits: tuple[SolverEdit, ...] = ()
+    table_edit: TableEdit | None = None
 
     def __post_init__(self) -> None:
         if self.place is not None:
@@ -100,10 +102,10 @@ def write_value(path: Path, value: Value) -> None:
     _written(path, json.dumps(plain).encode())
 
 
-def keep_pasted(cells: str) -> Path:
-    """Save pasted cells in a file that outlives a crash, and is named by its contents."""
+def keep_pasted(cells: str, title: str = "Pasted cells") -> Path:
+    """Save pasted or typed cells in a file that outlives a crash, and is named by its contents."""
     content = cells.encode(errors="replace")
-    name = Path(hashlib.sha256(content).hexdigest()[:16], "Pasted cells.txt")
+    name = Path(hashlib.sha256(content).hexdigest()[:16], f"{title}.txt")
     try:
         return _written(app_data_path("pasted") / name, content)
     except InputError:  # home is read-only

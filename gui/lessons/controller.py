@@ -7,10 +7,12 @@ from PySide6.QtWidgets import QWidget
 
 from gui.lessons.document import LessonDocument
 from gui.lessons.file_actions import FileActions
+from gui.lessons.folder import usual_folder
 from gui.lessons.preferences import PreferencesStore
 from gui.lessons.recovery import Recovery
 from gui.lessons.session import LessonSession
 from gui.lessons.tables import TableNotice
+from gui.panels.table_files import TableFiles
 from gui.toolkit.actions import Command
 from gui.toolkit.widgets.banner import Toast
 
@@ -21,11 +23,25 @@ class LessonController(QObject):
     def __init__(self, session: LessonSession, window: QWidget) -> None:
         super().__init__(window)
         self.document, self.preferences = LessonDocument(session), PreferencesStore(session)
+        self.table_files = TableFiles(
+            session.workspace,
+            window,
+            partial(usual_folder, session),
+            lambda: self.document.inputs,
+            lambda: session.lesson.tables,
+        )
         self.file_actions = FileActions(self.document, window)
         self.recovery = Recovery(self.document, self.file_actions)
         self.tables, self.toast = TableNotice(self.document), Toast()
         self._session, self._window = session, window
         self.document.file_used.connect(self.preferences.add_recent)
+        self.document.file_used.connect(
+            lambda: self.table_files.editor.mark_kept(session.lesson.tables)
+        )
+        self.table_files.saved.connect(self.preferences.add_recent)
+        self.table_files.saved.connect(
+            lambda path: self.toast.tell(f"Saved {path.name} in {path.parent}.")
+        )
         self.document.status_changed.connect(self.toast.tell)
         self.document.lesson_replaced.connect(self._show_editor)
         self._has_scenes = False

@@ -5,14 +5,14 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from engine.lessons.lesson import Lesson
 from engine.lessons.store import SUFFIX
 from gui.lessons.document import ChangedElsewhere, LessonDocument
 from gui.lessons.folder import usual_folder
 from gui.panels.solver_files.editors import SolverEditors
-from gui.toolkit.widgets.field import Field
+from gui.panels.table_files import TableFiles
 from gui.toolkit.widgets.files import ask_to_save
 from gui.toolkit.widgets.question import Question
 
@@ -24,6 +24,7 @@ class FileActions:
         self.is_leaving = False
         """This is true once the user has agreed to lose whatever is unsaved."""
         self._document, self._session, self._window = document, document.session, window
+        self._tables = TableFiles.of(self._session.workspace)
 
     def new(self) -> None:
         self.confirm_discard(partial(self._document.set_lesson, Lesson()))
@@ -44,16 +45,21 @@ class FileActions:
     def save(self, then: Act = lambda: None) -> None:
         path = self._document.path
         save = partial(self._write, then, path) if path else partial(self._browse, then)
-        self._resolve_scene_changes(save)
+        self._after_typing(partial(self._resolve_scene_changes, save))
 
     def save_as(self) -> None:
-        self._resolve_scene_changes(partial(self._browse, lambda: None))
+        self._after_typing(
+            partial(self._resolve_scene_changes, partial(self._browse, lambda: None))
+        )
 
     def may_close(self) -> bool:
         """Return whether the window may close now. If not, it is closed again once it may."""
         self._commit_typing()
         editors = SolverEditors.of(self._session.workspace)
         if not self.is_leaving and not editors.save_all(self._window.close):
+            return False
+        if self._tables.is_unsaved and not self.is_leaving:
+            self._tables.confirm_discard(partial(self.confirm_discard, self.quit_anyway))
             return False
         if self._document.pending_saves or (self._document.is_unsaved and not self.is_leaving):
             self.confirm_discard(self.quit_anyway)
@@ -81,13 +87,16 @@ class FileActions:
             self._ask(question, why, {"Save": save, "Don’t save": then})
 
     def _commit_typing(self) -> None:
-        if isinstance(field := self._window.focusWidget(), Field):
+        if isinstance(field := self._window.focusWidget(), QLineEdit):
             field.window().setFocus()
+
+    def _after_typing(self, then: Act) -> None:
+        self._commit_typing()
+        self._tables.editor.after_fitting(then)
 
     def _resolve_scene_changes(self, save: Act) -> None:
         """Ask whether changes to the open scene belong in the file, and then call `save`."""
         session = self._session
-        self._commit_typing()
         if session.place is None or not session.is_modified:
             save()
             return

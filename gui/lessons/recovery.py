@@ -6,6 +6,7 @@ Each file has a lock, held by the Talweg that writes it or has it on offer, so n
 import time
 import uuid
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from engine.lessons.lesson import Lesson, with_table
 from gui.lessons.document import LessonDocument
 from gui.lessons.file_actions import FileActions
 from gui.panels.solver_files.editors import SolverEditors
+from gui.panels.table_files import TableFiles
 from gui.state.io_queue import IoQueue
 from gui.toolkit.widgets.banner import Banner
 
@@ -69,6 +71,8 @@ class Offer(NamedTuple):
             what = f"a set-up of {self.draft.scene.problem.subject}"
         if names := [Path(edit.path).name for edit in self.draft.solver_edits]:
             what = f"edits to {join_names(names, 3)}, and {what}"
+        if edit := self.draft.table_edit:
+            what = f"the cells of “{edit.name}”" + f", and {what}" * bool(lesson.scenes or names)
         return f"Talweg closed with unsaved work: {what} ({when.lstrip('0')})."
 
 
@@ -81,6 +85,7 @@ class Recovery(QObject):
         self._document, self._file_actions = document, file_actions
         self._workspace = document.session.workspace
         self._editors = SolverEditors.of(self._workspace)
+        self._tables = TableFiles.of(self._workspace)
         self._file = RecoveryFile(app_data_path("unsaved") / f"{uuid.uuid4().hex}.json")
         self._written: Draft | None = None
         self._offers: list[Offer] = []
@@ -90,6 +95,7 @@ class Recovery(QObject):
         self._timer.timeout.connect(self._autosave)
         document.changed.connect(self._schedule_autosave)
         self._editors.changed.connect(self._schedule_autosave)
+        self._tables.editor.changed.connect(self._schedule_autosave)
         self._workspace.scene_requested.connect(self._schedule_autosave)
         self._workspace.closing.connect(self._close)
         self._io_queue.run(self._find_offers, lambda _: self.offer(), fail=lambda _: None)
@@ -105,7 +111,7 @@ class Recovery(QObject):
         first, more = self._offers[0], len(self._offers) - 1
         self.notice.say(
             first.sentence + f" {more} more will follow." * bool(more),
-            ("Restore", lambda: self._file_actions.confirm_discard(lambda: self._restore(first))),
+            ("Restore", partial(self._confirm_restoring, first)),
             ("Discard", lambda: self._discard(first)),
         )
 
@@ -120,6 +126,13 @@ class Recovery(QObject):
         self._offers = sorted(offers, key=lambda o: (not o.draft.lesson.scenes, -o.written))
         forget_old_pastes()
 
+    def _confirm_restoring(self, offer: Offer) -> None:
+        restore = partial(self._file_actions.confirm_discard, partial(self._restore, offer))
+        if offer.draft.table_edit:
+            self._tables.confirm_discard(restore)
+        else:
+            restore()
+
     def _restore(self, offer: Offer) -> None:
         def take_over() -> None:
             self._file.write(offer.draft)
@@ -129,6 +142,8 @@ class Recovery(QObject):
         self._written = offer.draft
         self._io_queue.run(take_over, fail=self._warn)
         self._document.restore(offer.draft)
+        if offer.draft.table_edit:
+            self._tables.editor.restore(offer.draft.table_edit)
         for edit in offer.draft.solver_edits:
             self._editors.restore(edit, self.notice.window())
         self.offer()
@@ -145,10 +160,11 @@ class Recovery(QObject):
     @property
     def _draft(self) -> Draft | None:
         """Return what a crash would lose, if anything."""
-        draft = replace(self._document.draft, solver_edits=self._editors.unsaved)
+        cells = self._tables.editor.unsaved(self._document.session.lesson.tables)
+        draft = replace(self._document.draft, solver_edits=self._editors.unsaved, table_edit=cells)
         if self._file_actions.is_leaving:
             draft = Draft(Lesson(), None, draft.scene, "", False, solver_edits=draft.solver_edits)
-        elif self._document.has_work:
+        elif self._document.has_work or cells:
             return draft
         return draft if draft.solver_edits else None
 
@@ -159,7 +175,8 @@ class Recovery(QObject):
 
     def _warn(self, error: InputError) -> None:
         """Warn once that autosaving fails. If a save failed too, that is said first."""
-        if (self._document.is_unsaved or self._editors.unsaved) and not self._has_warned:
+        is_at_risk = self._document.is_unsaved or self._editors.unsaved or self._tables.is_unsaved
+        if is_at_risk and not self._has_warned:
             self._has_warned = True
             message = f"Unsaved work won’t survive a crash, so save often. {error}"
             if self._document.failure:

@@ -11,7 +11,7 @@ from engine.common.errors import InputError
 from engine.lessons.lesson import Lesson, with_table
 from engine.lessons.stops import captured_stops, stops_of
 from engine.scene.scene import Scene
-from gui.lessons.history import History
+from gui.state.history import History
 from gui.state.workspace import Workspace
 
 

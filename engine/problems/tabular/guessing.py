@@ -28,7 +28,9 @@ def guess_target(table: Table, model: Model) -> Column:
     columns = tuple(column for column in table.columns if column.name not in taken)
     usual = _usual_guess(table, columns)
     # A yes or no could be a count, but it is seldom the one that is meant.
-    is_weak = model.family == "poisson" and distinct(usual, 2) <= 2 and not _is_named(usual)
+    is_weak = (
+        model.family == "poisson" and distinct(usual, 2) <= 2 and not is_named_as_target(usual)
+    )
     if _suits(usual, table, model) and not is_weak:
         return usual
     suited = [
@@ -38,7 +40,7 @@ def guess_target(table: Table, model: Model) -> Column:
         and not TIME_NAME.fullmatch(folded(column.name))
         and not (model.family == "poisson" and distinct(column, 2) <= 2)
     ]
-    suited = [column for column in suited if _is_named(column)] or suited
+    suited = [column for column in suited if is_named_as_target(column)] or suited
     if len(suited) > 1 and not _suits(usual, table, model):
         names = [column.name for column in suited]
         raise AmbiguousTable(
@@ -53,7 +55,10 @@ def guess_target(table: Table, model: Model) -> Column:
 
 def _usual_guess(table: Table, columns: tuple[Column, ...]) -> Column:
     """Return a column named like a target; else the last, unless only the first holds classes."""
-    named, usable = [column for column in columns if _is_named(column)], _usable(table, columns)
+    named, usable = (
+        [column for column in columns if is_named_as_target(column)],
+        _usable(table, columns),
+    )
     if not usable:
         raise InputError(
             f"No column of {table.name} can be predicted: all are constant or IDs"
@@ -79,7 +84,7 @@ def _usable(table: Table, columns: tuple[Column, ...]) -> list[Column]:
     ]
 
 
-def _is_named(column: Column) -> bool:
+def is_named_as_target(column: Column) -> bool:
     return bool(TARGET_NAME.fullmatch(folded(column.name)))
 
 

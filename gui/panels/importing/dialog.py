@@ -92,7 +92,7 @@ class ImportDialog(Dialog):
 
     def _assemble(self) -> None:
         choices, body = Panel(gap=0.7), Panel("plain", margins=(0.7, 0.7), gap=0.7)
-        boxes = (*self._boxes.values(), _titled("Predict", self.target))
+        boxes = (*self._boxes.values(), _titled("Target", self.target))
         more = Panel("plain", margins=(0, 0), gap=0.7)
         more.setLayout(row(*((_titled(*each), 1) for each in self._overrides.controls.items())))
         choices.setLayout(

@@ -3,11 +3,11 @@
 import csv
 import html
 import io
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, Qt
+from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QApplication
 
@@ -20,7 +20,7 @@ from engine.viewmodels.exploration.rows import RowListing, RowOrder, RowUse, cel
 from gui.state.workspace import Workspace
 from gui.toolkit.exception_guard import Guarded
 from gui.toolkit.theme import Theme
-from gui.toolkit.widgets.basics import Caption
+from gui.toolkit.widgets.basics import Caption, button
 from gui.toolkit.widgets.card import Card
 from gui.toolkit.widgets.focus_ring import ENTER
 from gui.toolkit.widgets.grid import ACROSS, LEFT, RIGHT, ROOT, Grid, Index, Role, for_spreadsheet
@@ -125,11 +125,18 @@ def _list(sample: Sample, order: RowOrder, _: Progress) -> tuple[RowListing, Sam
 class RowsView(Grid):
     """A RowsView shows the table's rows, which can be sorted and copied."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    edit_began = Signal(int, int, str)
+    """Emitted with a cell's row and column in the sheet, and any text that was typed over it."""
+
+    def __init__(self, workspace: Workspace, edit: Callable[[], object] | None = None) -> None:
         super().__init__("Rows of the table", TIP)
+        self._edit = edit
         self.rows, self.order = RowModel(workspace), RowOrder()
         self.tally = Caption(style="quiet", right=True)
-        self.card = Card("Rows", self, self.tally)
+        tip = "Change cells, rows and columns, in a copy of the table. Or double-click a cell"
+        editing = [button("Edit", edit, "flat", tip)] if edit else []
+        self.card = Card("Rows", self, self.tally, *editing)
+        self.doubleClicked.connect(lambda: self._edit_cell(""))
         self._workspace, self._copier = workspace, workspace.worker("copying")
         self._sample_cells: SampleCells = []
         self._fitted_to: Theme | None = None
@@ -147,8 +154,17 @@ class RowsView(Grid):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in ENTER and self.currentIndex().isValid():
             self._sort(self.currentIndex().column())
+        elif event.key() == Qt.Key.Key_F2 or event.text().isalnum() or event.text() in ("-", "."):
+            self._edit_cell(event.text())
         else:
             super().keyPressEvent(event)
+
+    def _edit_cell(self, text: str) -> None:
+        index, listing = self.currentIndex(), self.rows.listing
+        if self._edit and listing and index.isValid():
+            self._edit()
+            row, column = int(listing.rows[index.row()]) + 1, index.column() - len(LEADING)
+            self.edit_began.emit(row, column, text if column >= 0 else "")
 
     def _sort(self, column: int) -> None:
         """Sort by a column: up, then down, then back to the file's order."""
