@@ -20,6 +20,8 @@ ReadingRule = Literal[
     "roles",
 ]
 READING_RULES: tuple[ReadingRule, ...] = get_args(ReadingRule)
+EVERY_ROW = "*"
+"""Among the values to keep, this keeps rows that only their numbers mark as sums or means."""
 
 
 class Source(Value, frozen=True):

@@ -18,7 +18,7 @@ from engine.tables.reading.merged import fill_question, filled_down, group_colum
 from engine.tables.reading.names import ROW_NAMES, old_row_names
 from engine.tables.reading.statistics import drop_statistics
 from engine.tables.reading.totals import drop_totals
-from engine.tables.source import Source
+from engine.tables.source import EVERY_ROW, Source
 from engine.tables.table import Column, Numbers, Table
 
 
@@ -35,7 +35,7 @@ def assemble(name: str, parsed: list[Parsed], layout: Layout, progress: Progress
             f"{name} has no rows of data below its header. If the header is wrong, set "
             "--header-row."
         )
-    notes += drop_totals(parsed, kept, layout.skipped + 1)
+    notes += drop_totals(parsed, kept, layout.skipped + 1, EVERY_ROW not in source.keep)
     row_numbers = np.flatnonzero(kept)
     notes += drop_statistics([parsed[index] for index in used], row_numbers, kept, layout)
     # Only the ends were dropped, and a new array of a million rows would take 10 ms.

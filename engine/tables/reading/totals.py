@@ -13,14 +13,14 @@ MIN_SUMMARIZED_ROWS = 5
 MAX_SUMMARY_ROWS = 8
 
 
-def drop_totals(parsed: list[Parsed], kept: Mask, first_row: int) -> list[str]:
+def drop_totals(parsed: list[Parsed], kept: Mask, first_row: int, may_be_bare: bool) -> list[str]:
     """Clear `kept` at the rows that sum up others, and return notes that name them."""
     numbers = [column for column in parsed if not isinstance(column, TextColumn)]
     labels = [column for column in parsed if isinstance(column, TextColumn)]
     with np.errstate(all="ignore"):
         subtotals = _subtotals(numbers, labels)
         # Subtotals count twice in a column's sum, so below them the foot is known by words alone.
-        foot = None if len(subtotals) else _find_total_row(numbers, kept)
+        foot = None if len(subtotals) or not may_be_bare else _find_total_row(numbers, kept)
     if len(subtotals):
         kept[subtotals] = False
         rows = join_names((f"row {row + first_row:,}" for row in subtotals), 20)
@@ -101,7 +101,8 @@ def _agrees(tail: Floats, total: float, count: int, kind: str) -> bool:
 
 def _is_beyond_chance(numbers: list[Floats], kept: Mask, row: int, kind: str) -> bool:
     """Return whether a row matches the sums or means too closely for an observation."""
-    columns = [values for values in numbers if not np.isnan(values[row])]
+    # A centred design sums to 0, and often ends in its centre.
+    columns = [values for values in numbers if np.nan_to_num(values[row])]
     if len(columns) < 2 or any(np.count_nonzero(np.nan_to_num(v[:row])) < 2 for v in columns):
         return False
     if kind == "sums" and not kept[row + 1 :].any():

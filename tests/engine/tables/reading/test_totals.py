@@ -2,6 +2,8 @@
 
 import pytest
 
+from engine.tables.reading import read_table
+from engine.tables.source import Source
 from tests.engine.tables.reading.tables import contents, read
 
 pytestmark = pytest.mark.usefixtures("every_parser")
@@ -64,3 +66,12 @@ def test_subtotals_are_set_aside_if_they_add_up(tmp_path):
 def test_statistics_beside_the_table_need_no_warning(tmp_path):
     table = read(tmp_path, "x,y,stat,value\n1,2,mean,3\n3,5,sd,1\n" + "4,7,,\n2,1,,\n" * 4)
     assert (table.row_count, table.notes) == (10, ())
+
+
+def test_a_star_keeps_a_row_that_only_happens_to_hold_the_sums(tmp_path):
+    (path := tmp_path / "t.csv").write_text("x,y\n-2,-4\n-1,-2\n0,0\n1,2\n3,6\n1,2\n")
+    assert read_table(path, Source("t", keep=("*",))).row_count == 6
+
+
+def test_the_centre_of_a_centred_design_is_no_total(tmp_path):
+    assert read(tmp_path, "x,y\n-2,-4\n-1,-2\n0,0\n1,2\n2,4\n0,0\n").row_count == 6
