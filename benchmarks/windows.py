@@ -15,20 +15,25 @@ from gui.shell.preload import Preloader
 SIZE = QSize(1920, 1080)
 
 
-def opened(request, size=SIZE):
-    """As far as its first picture."""
+def _shown(request, size):
     configure_threads()
     (QApplication.instance() or QApplication([])).setStyle("Fusion")
     window = open_window(request, size)
     GcTimer(window.workspace), Preloader(window.workspace)
-    return settled(window)
+    return window
+
+
+def opened(request, size=SIZE):
+    """As far as its first picture."""
+    return settled(_shown(request, size))
 
 
 def rehearsed(request, size=SIZE):
     """Once all is ready that is prepared behind the first picture."""
-    window = opened(request, size)
+    window, ended = _shown(request, size), []
     (worker,) = (each for each in window.workspace.workers if each.name == "preload")
-    wait_until(lambda: worker.task)
+    worker.idle.connect(lambda: ended.append(True))
+    wait_until(lambda: ended)
     return settled(window)
 
 

@@ -24,6 +24,10 @@ EARLY = 200
 
 
 NELDER_MEAD = Remedy("Switch to Nelder–Mead", solver="nelder-mead")
+NEWTON = Remedy("Switch to Newton", solver="newton")
+ATTRACTED = Advice(
+    "The method only solves ∇f = 0, so such a point attracts it just as a minimum does.", (NEWTON,)
+)
 UPHILL = Advice(
     "Its steps go uphill, with the gradient and not against it, so no step size would help. "
     "Check the sign of the update."
@@ -35,6 +39,8 @@ def instability_advice(run: FinishedRun, blew_up: bool = False) -> Advice:
     problem, solver, settings, _, trace = run
     if goes_uphill(run):
         return UPHILL
+    if solver.seeks_stationary_point:
+        return Advice(_why_the_model_failed(run), (NEWTON,))
     if "step_size" not in settings and settings.get("line_search") == "none":
         search = Remedy("Turn the line search on", {"line_search": "armijo"})
         return Advice(_why_the_model_failed(run), (search,))
@@ -105,7 +111,10 @@ def slowness_advice(run: FinishedRun, more_steps: bool = False) -> Advice:
     if goes_uphill(run):
         return UPHILL
     remedies, cause, kappa = [], "", _condition_number(problem)
-    has_step_size = "step_size" in settings and settings.get("line_search") != "exact"
+    has_step_size = "step_size" in settings and settings.get("line_search") not in (
+        "exact",
+        "wolfe",
+    )
     if has_step_size and settings["step_size"] < (usual := _usual_step_size(run)) / 20:
         cause = f"The step size, {figure(settings['step_size'], 3)}, is cautious"
         safe = solver.limits(problem.spectrum, settings).safe
@@ -167,7 +176,7 @@ def _another_solver(run: FinishedRun) -> tuple[Remedy, ...]:
     if is_on_a_crease(run):
         remedy = NELDER_MEAD
     elif run.problem.objective.is_smooth:
-        remedy = Remedy("Switch to Newton", solver="newton")
+        remedy = NEWTON
     else:
         remedy = Remedy("Switch to coordinate descent", solver="coordinate-descent")
     return (remedy,) if remedy.solver != run.solver.name else ()

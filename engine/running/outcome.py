@@ -13,6 +13,7 @@ from engine.core.assessment import Advice, Assessment, Remedy, RunEnd
 from engine.core.solver import Rule
 from engine.core.vectors import length
 from engine.running.advice import (
+    ATTRACTED,
     UPHILL,
     instability_advice,
     slowness_advice,
@@ -67,6 +68,7 @@ def conclude(run: FinishedRun, verdict: int) -> Outcome:
     if verdict == OUT_OF_STEPS:
         return _at_the_step_limit(run, found.remark)
     if found.kind in ("saddle", "maximum"):
+        advice = ATTRACTED if run.solver.seeks_stationary_point else advice
         return Outcome(
             "not_a_minimum", f"Came to rest at {found.place} after {steps}.", advice or Advice()
         )

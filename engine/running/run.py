@@ -76,6 +76,7 @@ class Run:
         steps = None if stop == StopConfig() else stop.max_steps
         self.defaults = solver.defaults(objective, chosen, steps, problem.seed)
         self.settings: Settings = self.defaults | chosen
+        solver.check_order(self.settings)
         self.method = solver.method_for(self.settings)
         self.most_steps = most_steps(stop, problem)
         if solver.most_steps:

@@ -2,10 +2,11 @@
 
 import pytest
 
+from engine.common.errors import InputError
 from engine.running.run import drive
 from engine.scene.changes import remedied
 from engine.scene.pipeline import prepare
-from tests.engine.fits import DATA, TUTORIAL, gap_of, prepared
+from tests.engine.fits import DATA, TUTORIAL, finished, gap_of, prepared
 
 DESCENT = "--solver gradient-descent"
 OVERSHOOTS = DATA / "awkward" / "newton_overshoots.csv"
@@ -126,3 +127,15 @@ def test_a_slow_arrival_is_explained_too():
 def test_collinear_columns_are_not_blamed_for_a_loose_stop_rule():
     run, _ = run_and_remedied(f"heart --features age,sex --dummies all {DESCENT} --stop step=0.1")
     assert (run.outcome.status, run.outcome.advice.cause) == ("stopped_short", "")
+
+
+def test_pure_newton_is_not_told_to_nudge_its_start_or_check_its_sign():
+    for options in ("--function saddle", "--function himmelblau", "heart --start=5,5,5"):
+        advice = finished(options, "--solver pure-newton").outcome.advice
+        assert [remedy.solver for remedy in advice.remedies] == ["newton"]
+
+
+def test_wolfes_constants_are_refused_out_of_order_only_where_both_apply():
+    with pytest.raises(InputError, match="needs 0 < c1 < c2 < 1, but c1 is"):
+        finished("heart --solver bfgs:c1=0.5,c2=0.1")
+    assert finished("heart --solver gradient-descent:line_search=armijo,c1=0.5,c2=0.1").outcome
