@@ -13,9 +13,10 @@ from msgspec.structs import replace
 
 from engine import __version__
 from engine.cli.exporting import export_parser, order_from
-from engine.cli.options import OpenRequest, Parser, request_from, scene_parser
-from engine.cli.reports import as_json, as_text
+from engine.cli.options import OpenRequest, Parser, count, request_from, scene_parser
+from engine.cli.reports import as_json, as_text, sheet_as_text
 from engine.cli.solver_files import report_plugins, require_consent
+from engine.cli.worksheets import USUAL_STEPS, check_arithmetic, step_range, worksheets
 from engine.common.errors import NO_MEMORY, InputError, unknown
 from engine.common.files import atomic_path, atomic_write
 from engine.common.progress import Progress, no_progress
@@ -98,6 +99,15 @@ def solve(arguments: list[str]) -> None:
     parser = scene_parser("talweg solve", "Fit a model with no window, by default with newton.")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser.add_argument("--trace", type=Path, metavar="FILE.csv", help="write every step")
+    parser.add_argument(
+        "--iterates",
+        type=step_range,
+        nargs="?",
+        const=USUAL_STEPS,
+        metavar="LAST|FIRST-LAST",
+        help="print these steps' losses, parameters and gradients (default: 0-10)",
+    )
+    parser.add_argument("--arithmetic", type=count, metavar="K", help="work step K out row by row")
     options = parser.parse(arguments)
     request = request_from(options, "newton")
     scene, trace = checked(request), options.get("trace")
@@ -109,10 +119,14 @@ def solve(arguments: list[str]) -> None:
             progress = stack.enter_context(_interruptible(progress))
         file = stack.enter_context(atomic_write(trace, progress)) if trace else None
         results = prepare(scene, progress=progress)
+        check_arithmetic(results, options)
         drive(results.runs, progress)
         if file:
             write_trace(results, file, progress)
-    print(json.dumps(as_json(results), indent=2) if options["json"] else as_text(results))
+    if options["json"]:
+        print(json.dumps(as_json(results, options.get("iterates")), indent=2))
+    else:
+        print(as_text(results), *map(sheet_as_text, worksheets(results, options)), sep="\n\n")
     report_plugins(results)
 
 

@@ -87,6 +87,7 @@ def _add_running(add: Any) -> None:
         help="fix a parameter",
     )
     add("--cutoff", type=float, metavar="P", help="call a row positive above this (default: 0.5)")
+    add("--units", choices=("solver", "table"), help="of the iterates listed (default: solver)")
     add("--start", type=parse_numbers, metavar="A,B,...", help="as --start=-1,2 (default: zeros)")
     add("--solver", type=_entry, action="append", metavar="NAME[:KEY=VALUE,...]", help="repeatable")
     add(FLAG, action="store_true", default=None, help="agree to run the .py files a lesson names")
@@ -142,7 +143,7 @@ def overruled(scene: Scene, options: dict[str, Any]) -> Scene:
                 raise InputError(f"{flag} is for {kind.noun}, not for {scene.problem.noun}.")
     spec, stop = scene.problem.with_options(options), options.get("stop", scene.stop)
     scene = with_edited_problem(scene, spec)
-    views = {"cutoff": options["cutoff"]} if "cutoff" in options else {}
+    views = {name: options[name] for name in ("cutoff", "units") if name in options}
     return replace(
         scene,
         hold=tuple(options.get("hold", scene.hold)),

@@ -5,8 +5,11 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
+from engine.cli.worksheets import iterates_json, units_key
 from engine.common.formatting import figure, status_words
 from engine.core.theory import Rate
+from engine.core.worksheet import TABLE_UNITS, Worksheet
+from engine.export.worksheets import for_printing
 from engine.problems.report import Json, ProblemReport, by_name, finite
 from engine.running.run import Run
 from engine.scene.pipeline import Results
@@ -20,13 +23,15 @@ WIDEST_TABLE = 120
 GUTTER = "  "
 
 
-def as_json(results: Results) -> Json:
+def as_json(results: Results, listed: range | None = None) -> Json:
     """Return the report. A key that only some kinds of problem can fill is empty for the others."""
     problem, reference, own = results.problem, results.problem.reference, _own_report(results)
+    units = units_key(problem.solver_units)
     return {
         "rows_used": None,
         **own.json(),
         "notes": problem.notes,
+        "units": {"parameters": units, "coefficients": units and "table"},
         "reference": {
             "coefficients": by_name(problem, problem.best_coefficients),
             "std_errors": dict.fromkeys(problem.all_names),
@@ -39,7 +44,9 @@ def as_json(results: Results) -> Json:
             **own.reference_json(),
         },
         "runs": [
-            _run_as_json(*pair, own) for pair in zip(results.runs, results.labels, strict=True)
+            _run_as_json(run, label, own)
+            | ({"iterates": iterates_json(results, run, listed)} if listed else {})
+            for run, label in zip(results.runs, results.labels, strict=True)
         ],
     }
 
@@ -94,6 +101,10 @@ def as_text(results: Results) -> str:
     return "\n\n".join([*paragraphs, *map(_aligned, tables), _wrapped(verdicts)])
 
 
+def sheet_as_text(sheet: Worksheet) -> str:
+    return "\n\n".join([_wrapped([sheet.caption]), *map(_aligned, _folded(for_printing(sheet)))])
+
+
 def _solutions(results: Results, own: ProblemReport) -> Cells:
     problem, extra = results.problem, own.columns()
     ends, blanks = [run.trace.end.state.point for run in results.runs], [""] * len(extra)
@@ -102,7 +113,9 @@ def _solutions(results: Results, own: ProblemReport) -> Cells:
         *extra.values(),
         *(problem.estimates(end.x) for end in ends),
     ]
-    table = [["", "reference", *extra, *results.labels]]
+    table = [
+        [f"in {TABLE_UNITS}" * bool(problem.solver_units), "reference", *extra, *results.labels]
+    ]
     for name, *values in zip(problem.all_names, *columns, strict=True):
         table.append([name, *(figure(value, 8) for value in values)])
     best = math.nan if problem.reference.minimum == "unknown" else problem.reference.loss

@@ -59,16 +59,28 @@ def typeset(number: float, digits: int = 4) -> str:
     return figure(number, digits).replace("-", "−").replace("inf", "∞")
 
 
-def format_to_fit(number: float, room: int) -> str:
-    """Format a number with as many digits, from two to six, as fit in `room` characters."""
+def format_to_fit(number: float, room: int, most: int = 6) -> str:
+    """Format a number with as many digits, from two to `most`, as fit in `room` characters."""
     if math.isinf(number):
         return "±∞"
-    spellings = [typeset(number, digits) for digits in (6, 5, 4, 3, 2)]
-    return next((text for text in spellings if len(text) - ("." in text) <= room), spellings[-1])
+    spellings = (typeset(number, digits) for digits in range(most, 2, -1))
+    fitting = (text for text in spellings if len(text) - ("." in text) <= room)
+    return next(fitting, "") or typeset(number, 2)
+
+
+def digits_to_distinguish(a: float, b: float, most: int) -> int:
+    """Return enough digits to show two of the difference between two numbers."""
+    if a == b or not math.isfinite(a - b):
+        return 4
+    return min(max(2 + math.ceil(math.log10(max(abs(a), abs(b)) / abs(a - b))), 4), most)
+
+
+def superscript(number: int) -> str:
+    return str(number).translate(SUPERSCRIPTS)
 
 
 def power_of_ten(exponent: int) -> str:
-    return f"10{str(exponent).translate(SUPERSCRIPTS)}"
+    return f"10{superscript(exponent)}"
 
 
 @lru_cache(maxsize=4096)

@@ -199,12 +199,16 @@ class FormulaTerm(NamedTuple):
         The colour of the term and of its arrow.
     label : str
         The arrow's label.
+    gradient_power : int
+        For an input, 1 if it is in the gradient's units and 2 if in their square. Its rounding
+        noise is then shown as 0.
     """
 
     latex: str
     value: Floats
     tone: Tone = "ink"
     label: str = ""
+    gradient_power: int = 0
 
 
 class UpdateFormula(NamedTuple):
@@ -232,6 +236,10 @@ class UpdateFormula(NamedTuple):
     numbers: Mapping[str, float]
     where: str = ""
     inputs: tuple[FormulaTerm, ...] = ()
+
+    @property
+    def terms(self) -> tuple[FormulaTerm, ...]:
+        return self.result, self.origin, *self.parts, *self.inputs
 
     @property
     def arrows(self) -> tuple[Arrow, ...]:

@@ -29,4 +29,8 @@ PROXIMAL = Capability("a smooth loss, with at most an L1 penalty", "needs a grad
 FINITE_SUM = Capability("a table to draw rows from", "only for a table")
 TWO_PARAMETERS = Capability("two free parameters", "needs two parameters")
 TABLE = Capability("a table", "only for a table")
+MAX_WORKED_ROWS = 1_000
+ROW_ARITHMETIC = Capability(
+    f"a table with at most {MAX_WORKED_ROWS:,} rows to train on", "only for a small table"
+)
 TWO_CLASSES = Capability("a model of two classes", "only for two classes")

@@ -22,6 +22,7 @@ from engine.core.reference import Reference
 from engine.core.statement import Math, Statement, Symbol
 from engine.core.theory import Spectrum
 from engine.core.vectors import length
+from engine.core.worksheet import Worksheet
 
 SETTLED = 1e-10
 """By default a run ends when the problem's optimality measure is below this."""
@@ -153,6 +154,16 @@ class Problem(ABC):
         """Return every parameter in the user's units."""
         return self.parameters(x)
 
+    @property
+    def solver_units(self) -> str:
+        """The units of x, such as "standardized units". A problem with no table has none."""
+        return ""
+
+    @property
+    def unscaling(self) -> Floats | None:
+        """The matrix that takes all the parameters to the coefficients, if those differ."""
+        return None
+
     def estimates(self, x: Floats) -> Floats:
         """Return the coefficients, with NaN for any that runs away and so estimates nothing."""
         return self.coefficients(x)
@@ -193,6 +204,21 @@ class Problem(ABC):
     def channels(self) -> tuple[Channel, ...]:
         """What a run records at each step, besides the loss and the iterate."""
         return ()
+
+    def row_arithmetic(self, x: Floats, batch: Integers | None) -> Worksheet:
+        """Work out the loss and the gradient row by row, given the capability `ROW_ARITHMETIC`.
+
+        It uses the rows of a minibatch, or else all. The last columns are those of the gradient.
+        """
+        raise NotImplementedError
+
+    def term_sizes(self, x: Floats, sizes: Floats) -> tuple[Floats, Floats]:
+        """Return the size of the terms in each entry of x and of the gradient, for `denoised`.
+
+        `sizes` is that of the numbers that x was computed from.
+        """
+        has_hessian = can.HESSIAN in self.capabilities
+        return sizes, np.abs(self.objective.hessian(x)) @ sizes if has_hessian else 0 * sizes
 
     # What optimal means
 

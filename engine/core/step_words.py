@@ -6,11 +6,18 @@ import numpy as np
 
 from engine.common.arrays import Floats
 from engine.common.formatting import typeset
-from engine.core.anatomy import Arrow, Phase, UpdateFormula
+from engine.core.anatomy import Arrow, FormulaTerm, Phase, UpdateFormula
 from engine.core.solver import Step
 from engine.core.vectors import length
 
 GRADIENT = r"\nabla f(\point^{(k)})"
+
+
+def gradient_input(
+    gradient: Floats, latex: str = GRADIENT, tip: str = "the gradient at the iterate"
+) -> FormulaTerm:
+    """Return a gradient, or a mean of gradients, as one of a formula's inputs."""
+    return FormulaTerm(latex, gradient, "ink", tip, gradient_power=1)
 
 
 def angle_between(a: Floats, b: Floats) -> float:
@@ -33,7 +40,7 @@ def downhill(x: Floats, gradient: Floats, reach: float) -> tuple[Arrow, Phase]:
     """Return an arrow and a phase for the gradient's direction. Its length has other units."""
     size = length(gradient)
     arrow = Arrow(x, x + gradient * (0.6 * reach / (size or 1)), "gradient’s direction", "ink")
-    sentence = f"The gradient points straight uphill, where the slope is {typeset(size, 3)}."
+    sentence = f"The gradient points straight uphill, and its norm is {typeset(size, 3)}."
     return arrow, Phase(sentence, (arrow,))
 
 
@@ -46,9 +53,9 @@ def describe_gradient_step(step: Step) -> str:
     if not math.isfinite(after.loss):
         return f"{lead}, so far that the loss overflows."
     if after.loss > before.loss and not is_lost_in_rounding(step):
-        return f"{lead}, but so far that it climbs the other side and the loss rises."
+        return f"{lead}, but overshoots so far that the loss rises."
     if slope_ratio < -0.05:
-        return f"{lead} and crosses the valley’s floor, so the next one turns back."
+        return f"{lead} and overshoots the minimum along its line."
     if slope_ratio > 1.001:
         return f"{lead} and ends where the slope is steeper still: its line curves downwards."
     if slope_ratio > 0.995:

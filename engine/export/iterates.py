@@ -12,6 +12,7 @@ import numpy as np
 from engine.common.arrays import Floats
 from engine.common.formatting import as_text_cell
 from engine.common.progress import Progress
+from engine.core.problem import Problem
 from engine.export.request import ExportRequest
 from engine.export.runs import worked_out
 from engine.running.stepper import GRADIENT_NORM, LOSS, X
@@ -28,7 +29,7 @@ def write_iterates(order: ExportRequest, draft: Path, progress: Progress) -> Non
 
 def write_trace(results: Results, file: TextIO, progress: Progress) -> None:
     """Write a row for every step of every run, each number in the fewest digits that are exact."""
-    header = ["solver", "step", "loss", "gradient_norm", *results.problem.all_names]
+    header = ["solver", "step", "loss", "gradient_norm", *_titles(results.problem)]
     file.write(_as_line(map(as_text_cell, header)) + "\n")
     for run in results.runs:
         name, step = _as_line([run.solver.name]), 0
@@ -40,6 +41,12 @@ def write_trace(results: Results, file: TextIO, progress: Progress) -> None:
                 lines = enumerate(_number_lines(part), step)
                 file.write("".join([f"{name},{number},{line}\n" for number, line in lines]))
                 step += len(part)
+
+
+def _titles(problem: Problem) -> list[str]:
+    """Return the parameters' names. A bare name is in the table's units, and any other says not."""
+    units = "" if problem.unscaling is None else f" ({problem.solver_units.removesuffix(' units')})"
+    return [name + units for name in problem.all_names]
 
 
 def _as_line(cells: Iterable[str]) -> str:

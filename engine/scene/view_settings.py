@@ -82,6 +82,11 @@ class PredictionSettings(Value, frozen=True):
         require(0 < self.cutoff < 1, "The cutoff must be between 0 and 1.")
 
 
+class IterateSettings(Value, frozen=True):
+    units: Literal["solver", "table"] = "solver"
+    """Whether the iterates are listed as the solver sees them, or in the table's units."""
+
+
 class DataSettings(Value, frozen=True):
     all_rows: bool = False
     """Whether the Data page describes the whole table, and not just the rows that are used."""

@@ -7,10 +7,11 @@ from msgspec.structs import replace
 from engine.common.errors import unknown
 from engine.common.plain import Plain, check_keys, converted, from_plain, to_plain
 from engine.common.values import Value, require
-from engine.core.capabilities import TABLE, TWO_CLASSES, TWO_PARAMETERS, Capability
+from engine.core.capabilities import ROW_ARITHMETIC, TABLE, TWO_CLASSES, TWO_PARAMETERS, Capability
 from engine.core.problem import Problem
 from engine.scene.view_settings import (
     DataSettings,
+    IterateSettings,
     LandscapeSettings,
     LossSettings,
     PredictionSettings,
@@ -67,6 +68,12 @@ VIEWS = {
     "settings": View("Settings map", (), SweepSettings, "main"),
     "problem": View("Problem", place="main"),
     "step": View("Step", place="strip", tab="Why the step at the cursor was taken"),
+    "iterates": View(
+        "Iterates", (), IterateSettings, "strip", "Each step’s loss, parameters and gradient"
+    ),
+    "arithmetic": View(
+        "By row", (ROW_ARITHMETIC,), place="strip", tab="This step’s arithmetic, row by row"
+    ),
     "race": View(
         "Race", place="strip", tab="Each solver’s steps, evaluations, gap and rate of convergence"
     ),

@@ -22,7 +22,7 @@ LAST = -1
 class Explainer(QObject):
     """An Explainer holds the explanation of the step at the cursor, and the stage shown.
 
-    A step's stages are: hidden, if the class is to predict it; then each phase in fine stepping, or
+    A step's stages are: hidden, under Guess first; then each phase in fine stepping, or
     else the whole step.
     """
 

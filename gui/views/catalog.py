@@ -28,6 +28,8 @@ DRAWERS: dict[str, str | Callable[[Workspace], object]] = {
     "settings": "gui.views.maps.settings:SettingsMap",
     "problem": "gui.views.readouts.problem:ProblemView",
     "step": "gui.views.step.panel:StepPanel",
+    "iterates": "gui.views.step.iterates:IteratesView",
+    "arithmetic": "gui.views.step.arithmetic:ArithmeticView",
     "race": "gui.views.readouts.race:RacePanel",
     "coefficients": "gui.views.readouts.coefficients:CoefficientsView",
     "code": "gui.views.readouts.code:CodePanel",

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
 
-from engine.common.arrays import Floats, Mask
+from engine.common.arrays import Floats, Integers, Mask
 from engine.common.errors import InputError
 from engine.common.formatting import column_label
 from engine.core import capabilities as can
 from engine.core.capabilities import Capability
 from engine.core.parameters import Vocabulary
 from engine.core.problem import Problem
+from engine.core.worksheet import TABLE_UNITS, Worksheet
+from engine.problems.tabular.arithmetic import row_arithmetic, term_sizes
 from engine.problems.tabular.design import Design
 from engine.problems.tabular.objective import GlmObjective
 from engine.problems.tabular.reference import GlmReference
@@ -68,7 +70,25 @@ class TableProblem(Problem):
     @cached_property
     def capabilities(self) -> frozenset[Capability]:
         classes = [can.TWO_CLASSES] * (self.sample.family.predicts == "classes")
-        return super().capabilities | {can.TABLE, can.FINITE_SUM, *classes}
+        small = [can.ROW_ARITHMETIC] * (self.sample.train_count <= can.MAX_WORKED_ROWS)
+        return super().capabilities | {can.TABLE, can.FINITE_SUM, *classes, *small}
+
+    @property
+    def solver_units(self) -> str:
+        if self.unscaling is None:
+            return TABLE_UNITS
+        return "standardized units" if self.sample.model.scale == "standard" else "scaled units"
+
+    @property
+    def unscaling(self) -> Floats | None:
+        design = self.design
+        return design.unscaling if design.shift.any() or (design.spread != 1).any() else None
+
+    def row_arithmetic(self, x: Floats, batch: Integers | None) -> Worksheet:
+        return row_arithmetic(self.design, self.objective, self.parameters(x), self.free, batch)
+
+    def term_sizes(self, x: Floats, sizes: Floats) -> tuple[Floats, Floats]:
+        return term_sizes(self.objective, x, sizes)
 
     @property
     def estimated(self) -> int:

@@ -17,7 +17,7 @@ from engine.core.objective import Objective
 from engine.core.sections import step_section
 from engine.core.settings import Setting, Settings
 from engine.core.solver import Procedure, Solver, State, Step
-from engine.core.step_words import angle_between, downhill, is_lost_in_rounding
+from engine.core.step_words import angle_between, downhill, gradient_input, is_lost_in_rounding
 from engine.core.vectors import length
 from engine.running.plugins.signature import settings_of
 from engine.running.stepper import X
@@ -115,7 +115,8 @@ def explain(step: Step) -> Anatomy:
     before, after = step.objective.steepest(step.before.point), step.after.point
     move = after.x - before.x
     numbers = {"‖d‖": length(move), "‖∇f‖": length(before.gradient)}
-    formula = step.formula(FormulaTerm("+d_k", move, "own", "step"), where="", **numbers)
+    formula = step.formula(FormulaTerm("+d^{(k)}", move, "own", "step"), where="", **numbers)
+    formula = formula._replace(inputs=(gradient_input(before.gradient),))
     uphill, first = downhill(before.x, before.gradient, length(move))
     if not move.any():
         return Anatomy(formula, (Phase("The solver yields the same point again.", ()),))

@@ -20,9 +20,8 @@ import numpy as np
 
 from engine.common.arrays import Floats
 from engine.core.solver import Rule, Solver
-from engine.core.step_words import GRADIENT
 from engine.core.update import NamedNumbers, NamedVectors, update_rule
-from engine.solvers.explanations.adaptive import explain_scaling
+from engine.solvers.explanations.adaptive import explain_scaling, gradient_and_squares
 from engine.solvers.first_order.step_sizes import adaptive_step_size, epsilon
 
 
@@ -40,11 +39,10 @@ def adagrad_update(
 
 
 explain = explain_scaling(
-    lambda step: (step.after.parts.gradient, step.after.memory.squares),
-    latex=rf"-\alpha\,{GRADIENT}\,/\,(\sqrt{{s}}+\varepsilon)",
-    where=r"s\leftarrow s+\nabla f^{\,2}",
+    lambda step: gradient_and_squares(step, "the sum of the squared gradients so far"),
+    where=r"s\leftarrow s+(\nabla f)^2",
     direction_name="gradient",
-    past="all its gradients so far",
+    past="the root of the sum of that parameter’s squared gradients",
 )
 
 ADAGRAD = Solver(

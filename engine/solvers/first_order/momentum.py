@@ -28,7 +28,7 @@ from engine.core.anatomy import Anatomy, FormulaTerm, Phase, UpdateFormula
 from engine.core.sections import step_section
 from engine.core.settings import DefaultContext, Fraction, Settings, rounded
 from engine.core.solver import Rule, Solver, Step
-from engine.core.step_words import GRADIENT, describe_momentum_step
+from engine.core.step_words import describe_momentum_step, gradient_input
 from engine.core.theory import Rate, Spectrum, largest_root, linear_rate, step_limits
 from engine.core.update import NamedNumbers, NamedVectors, update_rule
 from engine.core.vectors import length
@@ -48,19 +48,20 @@ def momentum_update(
     return x + state.velocity
 
 
-def momentum_formula(step: Step, gradient_latex: str) -> UpdateFormula:
+def momentum_formula(step: Step, slope: FormulaTerm, where: str = "") -> UpdateFormula:
     """Return the step as two terms: what the linear update gives for each without the other."""
     (gradient, settings, _), state = step.after.parts, step.before.memory
     none = np.zeros_like(gradient)
     carried = momentum_update.result(none, none, state, settings, step.k)
     pushed = momentum_update.result(none, gradient, np.zeros_like(state), settings, step.k)
-    return step.formula(
+    formula = step.formula(
         FormulaTerm(r"+\gamma\,v^{(k)}", carried, "own", "velocity"),
-        FormulaTerm(rf"-\alpha\,{gradient_latex}", pushed, "ink", "gradient step"),
-        where=r"v^{(k)}=\point^{(k)}-\point^{(k-1)}",
+        FormulaTerm(rf"-\alpha\,{slope.latex}", pushed, "ink", "gradient step"),
+        where=where + r"v^{(k)}=\point^{(k)}-\point^{(k-1)}",
         α=settings.step_size,
         γ=settings.momentum,
     )
+    return formula._replace(inputs=(slope,))
 
 
 def carrying(formula: UpdateFormula) -> str:
@@ -74,7 +75,7 @@ def carrying(formula: UpdateFormula) -> str:
 
 
 def explain(step: Step) -> Anatomy:
-    formula = momentum_formula(step, GRADIENT)
+    formula = momentum_formula(step, gradient_input(step.after.parts.gradient))
     first = Phase(carrying(formula), formula.arrows[:1])
     whole = Phase(describe_momentum_step(formula), formula.arrows, step_section(step))
     return Anatomy(formula, (first, whole))

@@ -25,7 +25,7 @@ from engine.core.anatomy import Anatomy, Marker, Phase
 from engine.core.sections import step_section
 from engine.core.settings import Settings
 from engine.core.solver import Rule, Solver, Step
-from engine.core.step_words import describe_momentum_step
+from engine.core.step_words import describe_momentum_step, gradient_input
 from engine.core.theory import Rate, Spectrum, StepLimits, largest_root, linear_rate, step_limits
 from engine.core.update import NamedNumbers, NamedVectors, update_rule
 from engine.solvers.first_order.momentum import (
@@ -51,7 +51,9 @@ def look_ahead(
 
 
 def explain(step: Step) -> Anatomy:
-    formula = momentum_formula(step, r"\nabla f(\point^{(k)}+\gamma v^{(k)})")
+    tip = "the gradient at the look-ahead point y"
+    slope = gradient_input(step.after.parts.gradient, r"\nabla f(y)", tip)
+    formula = momentum_formula(step, slope, r"y=\point^{(k)}+\gamma v^{(k)},\quad ")
     carried = formula.arrows[0]
     ahead = Marker(carried.end, "look-ahead", "other")
     phases = (

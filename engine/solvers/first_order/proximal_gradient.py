@@ -1,9 +1,9 @@
 """Proximal gradient: a gradient step on the smooth loss, then a pull of each coefficient to 0.
 
     y = x + γₖ v
-    x ← S(y − α ∇f(y), αλ)
+    x ← S(y − α ∇g(y), αλ)
 
-Here v is the last step, S is soft thresholding, and λ is the weight of the L1 penalty.
+Here f = g + λ‖x‖₁ with g smooth, v is the last step, and S is soft thresholding.
 
 Parameters
 ----------
@@ -31,7 +31,7 @@ from engine.core.anatomy import Anatomy, Bars, FormulaTerm, Marker, Phase
 from engine.core.objective import Objective
 from engine.core.settings import Choice, Settings
 from engine.core.solver import Rule, Solver, Step
-from engine.core.step_words import GRADIENT
+from engine.core.step_words import gradient_input
 from engine.core.theory import Rate, Spectrum, StepLimits, step_limits
 from engine.core.update import NamedNumbers, NamedVectors, update_rule
 from engine.jit.kernels import inlined
@@ -46,7 +46,7 @@ def ista_update(
 ) -> Floats:
     """Take a gradient step, then shrink towards 0 (Daubechies, Defrise and De Mol, 2004).
 
-    x ← S(x − α ∇f(x), αλ)
+    x ← S(x − α ∇g(x), αλ)
     """
     return soft_threshold(x - settings.step_size * gradient, settings.step_size * state.lasso)
 
@@ -64,7 +64,7 @@ def fista_update(
     """Take ISTA's step from a point beyond the iterate (Beck and Teboulle, 2009).
 
     y = x + γₖ v, where v is the last step
-    x ← S(y − α ∇f(y), αλ)
+    x ← S(y − α ∇g(y), αλ)
     """
     y = x + momentum(k) * state.velocity
     after = soft_threshold(y - settings.step_size * gradient, settings.step_size * state.lasso)
@@ -91,26 +91,31 @@ def explain(step: Step) -> Anatomy:
     is_fast = settings.variant == "fista"
     ahead = look_ahead.result(x, gradient, step.before.memory, settings, step.k) if is_fast else x
     middle = ahead - settings.step_size * gradient
-    slope = r"\nabla f(\point^{(k)}+\gamma v^{(k)})" if is_fast else GRADIENT
+    letter = "f" if step.objective.is_smooth else "g"
+    place = "y" if is_fast else r"\point^{(k)}"
+    tip = f"the gradient of {letter}" + ", the smooth part of f" * (letter == "g")
+    slope = gradient_input(gradient, rf"\nabla {letter}({place})", tip)
+    where = [r"g=f-\text{L1 penalty}"] * (letter == "g")
+    where += [r"y=\point^{(k)}+\gamma v^{(k)}"] * is_fast
     threshold = float(step.settings.step_size * step.objective.lasso.max())
     formula = step.formula(
         *[FormulaTerm(r"+\gamma\,v^{(k)}", ahead - x, "other", "velocity")] * is_fast,
-        FormulaTerm(rf"-\alpha\,{slope}", middle - ahead, "ink", "gradient step"),
+        FormulaTerm(rf"-\alpha\,{slope.latex}", middle - ahead, "ink", "gradient step"),
         FormulaTerm(r"-\,s", end - middle, "own", "shrinkage"),
-        where=r"s:\text{ up to }\alpha\lambda\text{ towards }0",
+        where=r",\quad ".join([*where, r"\vert s_j\vert\le\alpha\lambda"]),
         α=step.settings.step_size,
         αλ=threshold,
         **{"γ": momentum(step.k)} if is_fast else {},
-    )
-    arrows, bars = formula.arrows, Bars("before and after shrinking", end, middle)
+    )._replace(inputs=(slope,))
+    arrows, bars = formula.arrows, Bars("before and after soft thresholding", end, middle)
     phases = (
         *([Phase(carrying(formula), arrows[:1])] if is_fast else []),
         Phase(
             "A gradient step on the formula, without its L1 terms."
             if step.objective.row_count == 1
-            else "A gradient step on the smooth part of the loss, as if there were no L1 penalty.",
+            else "A gradient step on the smooth part of the loss, without the L1 penalty.",
             (*arrows[:-1], Marker(middle, "")),
-            bars._replace(title="before shrinking", values=middle),
+            bars._replace(title="before soft thresholding", values=middle),
         ),
         Phase(_shrinking(step, threshold), arrows, bars),
     )
@@ -129,11 +134,11 @@ def _shrinking(step: Step, threshold: float) -> str:
     if not np.isfinite(step.after.point.x).all() or threshold == np.inf:
         return "The step size is so large that the numbers overflow."
     zeros = np.flatnonzero((step.after.point.x == 0) & (step.objective.lasso > 0))
-    pull = f"After the gradient step, each slope is pulled up to {typeset(threshold, 3)} towards 0"
+    pull = f"Soft thresholding then moves each slope up to {typeset(threshold, 3)} towards 0"
     if is_formula:
         pulls = step.settings.step_size * step.objective.lasso
         each = (f"{step.symbols[j]} by up to {typeset(pulls[j], 3)}" for j in np.flatnonzero(pulls))
-        pull = f"After the gradient step, the L1 terms pull {join_names(each)} towards 0"
+        pull = f"Soft thresholding then moves {join_names(each)} towards 0"
     if len(zeros) == 0:
         return f"{pull}, and none gets there."
     names = join_names((step.symbols[j] for j in zeros), 4)

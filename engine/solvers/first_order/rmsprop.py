@@ -24,9 +24,8 @@ import numpy as np
 from engine.common.arrays import Floats
 from engine.core.settings import Fraction
 from engine.core.solver import Rule, Solver
-from engine.core.step_words import GRADIENT
 from engine.core.update import NamedNumbers, NamedVectors, update_rule
-from engine.solvers.explanations.adaptive import explain_scaling
+from engine.solvers.explanations.adaptive import explain_scaling, gradient_and_squares
 from engine.solvers.first_order.step_sizes import adaptive_step_size, epsilon
 
 
@@ -44,11 +43,12 @@ def rmsprop_update(
 
 
 explain = explain_scaling(
-    lambda step: (step.after.parts.gradient, step.after.memory.squares),
-    latex=rf"-\alpha\,{GRADIENT}\,/\,(\sqrt{{s}}+\varepsilon)",
-    where=r"s\leftarrow\rho\,s+(1-\rho)\,\nabla f^{\,2}",
+    lambda step: gradient_and_squares(
+        step, "the moving average of the squared gradient", ρ=step.settings.decay
+    ),
+    where=r"s\leftarrow\rho\,s+(1-\rho)\,(\nabla f)^2",
     direction_name="gradient",
-    past="its recent gradients",
+    past="the root mean square of that parameter’s recent gradients",
 )
 
 RMSPROP = Solver(

@@ -30,7 +30,7 @@ from engine.core.objective import Objective
 from engine.core.sections import step_section
 from engine.core.settings import Choice, Count, DefaultContext, Number, Settings, rounded
 from engine.core.solver import Rule, Solver, Step
-from engine.core.step_words import angle_between
+from engine.core.step_words import angle_between, gradient_input
 from engine.core.theory import Rate, Spectrum
 from engine.core.update import NamedNumbers, NamedVectors, update_rule
 from engine.jit.kernels import inlined
@@ -86,24 +86,25 @@ def step_sizes(at: Samples) -> Floats:
 
 
 def explain(step: Step) -> Anatomy:
-    (x, _, true_gradient), (_, settings, rows) = step.before.point, step.after.parts
+    (x, _, true_gradient), (gradient, settings, rows) = step.before.point, step.after.parts
     move, size = step.after.point.x - x, scheduled(settings, step.k)
+    slope = gradient_input(gradient, r"\nabla f_B(\point^{(k)})", "the minibatch’s gradient")
     formula = step.formula(
-        FormulaTerm(r"-\alpha_k\,\nabla f_B(\point^{(k)})", move, "own", "minibatch’s step"),
+        FormulaTerm(rf"-\alpha_k\,{slope.latex}", move, "own", "minibatch step"),
         where=LATEX[step.settings.schedule],
         **{"αₖ": size, "rows in B": len(rows)},
-    )
+    )._replace(inputs=(slope,))
     ideal = sgd_update.result(x, true_gradient, step.before.memory, settings, step.k)
-    true, batch = Arrow(x, ideal, "all rows’ step", "ink"), Batch(rows)
+    true, batch = Arrow(x, ideal, "full-batch step", "ink"), Batch(rows)
     epoch, place = divmod(step.k, count := steps_in_an_epoch(step.objective, step.settings))
-    drawn = f"Batch {place + 1:,} of {count:,} in epoch {epoch + 1:,}"
+    drawn = f"Minibatch {place + 1:,} of {count:,} in epoch {epoch + 1:,}"
     angle = angle_between(move, true.end - x)
     if len(rows) == step.objective.row_count:
         verdict = "holds every row, so this is plain gradient descent"
     elif math.isnan(angle):
-        verdict = "gives no direction to compare with the true gradient"
+        verdict = "gives no direction to compare with the full gradient"
     else:
-        verdict = f"points {angle:.0f}° off the true gradient{', so uphill' * (angle > 90)}"
+        verdict = f"points {angle:.0f}° off the full gradient{', so uphill' * (angle > 90)}"
     phases = (
         Phase(f"{drawn} is {len(rows):,} of the rows, lit up on the map.", (), rows=batch),
         Phase("The gradient of all the rows would lead here.", (true,), rows=batch),

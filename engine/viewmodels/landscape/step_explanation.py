@@ -8,23 +8,29 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.common.arrays import Floats
-from engine.common.formatting import typeset
+from engine.common.formatting import denoised, digits_to_distinguish, typeset
 from engine.common.values import Bounds
+from engine.core import capabilities as can
 from engine.core.anatomy import (
     Anatomy,
     Arrow,
+    Bars,
     Ellipse,
-    FormulaTerm,
     Marker,
     Phase,
     Polygon,
     Polyline,
     Section,
+    UpdateFormula,
 )
-from engine.core.step_words import GRADIENT
+from engine.core.objective import Objective
+from engine.core.problem import Problem
+from engine.core.step_words import gradient_input
 from engine.running.run import Run
-from engine.running.stepper import LOSS
+from engine.running.stepper import LOSS, X
 from engine.viewmodels.landscape.plane import Plane
+from engine.viewmodels.rounding import levelled, term_sizes
+from engine.viewmodels.step_numbers import in_notation, without_noise
 from engine.viewmodels.typesetting import GlyphOutline, outline
 
 
@@ -35,34 +41,13 @@ class StepExplanation(NamedTuple):
     step: int
     """It leads from this iterate to the next."""
     anatomy: Anatomy
+    formula: UpdateFormula
+    """The formula as it is shown: in the problem's notation, and without rounding noise."""
     losses: tuple[float, float]
     outlines: dict[str, GlyphOutline]
     """The typeset terms are keyed by their LaTeX."""
     slope: float = math.nan
     """The slope at the iterate is known only if there is just one parameter."""
-
-    @property
-    def terms(self) -> tuple[FormulaTerm, ...]:
-        result, origin, parts, *_ = self.anatomy.formula
-        spaced = (part._replace(latex=rf"{part.latex[0]}\;{part.latex[1:]}") for part in parts)
-        terms = result, origin._replace(latex=rf"=\;{origin.latex}"), *spaced
-        return tuple(term._replace(latex=self._lettered(term.latex)) for term in terms)
-
-    @property
-    def where(self) -> str:
-        return self._lettered(self.anatomy.formula.where)
-
-    def _lettered(self, latex: str) -> str:
-        """Return LaTeX in the problem's notation: its own letter, and primes on a curve."""
-        latex = latex.replace(r"\beta_k", r"\point^{(k)}").replace(
-            r"\beta_{k+1}", r"\point^{(k+1)}"
-        )
-        if not self._is_on_a_curve:
-            return latex.replace(r"\point", f" {self.run.problem.vocabulary.point}")
-        latex = latex.replace(f"H^{{-1}}{GRADIENT}", rf"{GRADIENT}/\nabla^2 f(\point^{{(k)}})")
-        latex = "" if latex.startswith("H=") else latex
-        latex = latex.replace(r"\nabla^2 f", " f''").replace(r"\nabla f", " f'")
-        return latex.replace(r"'^{\,2}", r"'{}^{2}").replace("'_", "'{}_").replace(r"\point", " x")
 
     def is_across(self, axes: tuple[int, ...]) -> bool:
         """Return whether the step moves only parameters that these axes hide."""
@@ -70,7 +55,7 @@ class StepExplanation(NamedTuple):
         return bool(moves.any() and not moves[list(axes)].any())
 
     def quoted(self, axes: tuple[int, ...]) -> tuple[int, ...]:
-        """Return the parameters whose numbers stand beneath the formula."""
+        """Return the parameters whose numbers come first, where not all can be seen."""
         if self.is_across(axes):
             return int(np.ptp(self.waypoints, axis=0).argmax()), axes[0]
         return axes
@@ -78,21 +63,11 @@ class StepExplanation(NamedTuple):
     @property
     def change_of_loss(self) -> str:
         before, after = self.losses
-        digits = digits_to_distinguish(before, after, 10)
+        digits = max(digits_to_distinguish(before, after, 10), 6)
         words = self.run.problem.vocabulary
         name = words.loss + ":" * words.is_symbolic
         name = f"best {name}" if self.run.solver.shapes else name  # of a simplex's vertices
         return f"{name} {typeset(before, digits)} → {typeset(after, digits)}"
-
-    @property
-    def numbers(self) -> str:
-        numbers = self.anatomy.formula.numbers.items()
-        text = ",  ".join(f"{symbol} = {typeset(value, 3)}" for symbol, value in numbers)
-        return text.replace("‖∇f‖", "|f′|") if self._is_on_a_curve else text
-
-    @property
-    def _is_on_a_curve(self) -> bool:
-        return self.run.problem.objective.size == 1 and self.run.problem.vocabulary.is_symbolic
 
     @property
     def waypoints(self) -> Floats:
@@ -118,34 +93,46 @@ class StepExplanation(NamedTuple):
                     yield plane.project(centre) + np.array([-reach, reach])
 
 
+@np.errstate(all="ignore")
 def explain_step(run: Run, step: int) -> StepExplanation:
-    before, after = run.trace.between(step, step + 1).rows[:, LOSS].tolist()
-    explanation = StepExplanation(run, step, run.explain(step), (before, after), {})
-    objective = run.problem.objective
-    if (words := run.problem.vocabulary).is_symbolic:
-        phases = tuple(_with_symbol(phase, words.loss) for phase in explanation.anatomy.phases)
-        explanation = explanation._replace(anatomy=explanation.anatomy._replace(phases=phases))
-    if objective.size == 1:
-        slope = objective.steepest(objective.at(explanation.waypoints[0])).gradient[0]
-        explanation = explanation._replace(slope=float(slope))
-    texts = filter(None, [*(term.latex for term in explanation.terms), explanation.where])
-    return explanation._replace(outlines={latex: outline(latex) for latex in texts})
+    anatomy, problem, objective = run.explain(step), run.problem, run.problem.objective
+    *earlier, here, there = run.trace.between(max(step - 1, 0), step + 1).rows
+    point = run.solver.view_of(objective).at(here[X:].copy())
+    before = term_sizes(problem, point, earlier[0][X:] if earlier else None)
+    after = term_sizes(problem, objective.at(there[X:].copy()), point.x)
+    formula = anatomy.formula
+    if not formula.inputs and can.GRADIENT in run.solver.needs:
+        formula = formula._replace(inputs=(gradient_input(point.gradient),))
+    formula = in_notation(without_noise(formula, before, after), problem)
+    first_loss = float(run.trace.row(0)[LOSS])
+    phases = tuple(_for_display(phase, problem, first_loss, after.x) for phase in anatomy.phases)
+    texts = filter(None, [*(term.latex for term in formula.terms), formula.where])
+    return StepExplanation(
+        run,
+        step,
+        anatomy._replace(phases=phases),
+        formula,
+        (denoised(float(here[LOSS]), before.loss), denoised(float(there[LOSS]), after.loss)),
+        {latex: outline(latex) for latex in texts},
+        _slope(objective, anatomy.formula.origin.value),
+    )
 
 
-def _with_symbol(phase: Phase, symbol: str) -> Phase:
-    """Return a phase with a function's symbol, such as f, in place of "the loss"."""
-    inset = phase.inset
+def _slope(objective: Objective, x: Floats) -> float:
+    return float(objective.steepest(objective.at(x)).gradient[0]) if len(x) == 1 else math.nan
+
+
+def _for_display(phase: Phase, problem: Problem, first_loss: float, sizes: Floats) -> Phase:
+    """Return a phase with no noise in its graph, and with a symbol such as f for "the loss"."""
+    sentence, inset, words = phase.sentence, phase.inset, problem.vocabulary
+    if words.is_symbolic:
+        sentence = re.sub(r"\b[Tt]he loss\b", words.loss, sentence)
     if isinstance(inset, Section):
-        curves = (inset.curves[0]._replace(label=symbol), *inset.curves[1:])
-        inset = inset._replace(curves=curves)
-    return phase._replace(sentence=re.sub(r"\b[Tt]he loss\b", symbol, phase.sentence), inset=inset)
-
-
-def digits_to_distinguish(a: float, b: float, most: int) -> int:
-    """Return enough digits to show two of the difference between two numbers."""
-    if a == b or not math.isfinite(a - b):
-        return 4
-    return min(max(2 + math.ceil(math.log10(max(abs(a), abs(b)) / abs(a - b))), 4), most)
+        loss = inset.curves[0]._replace(label=words.loss) if words.is_symbolic else inset.curves[0]
+        inset = levelled(inset._replace(curves=(loss, *inset.curves[1:])), first_loss)
+    elif isinstance(inset, Bars) and inset.before is not None:
+        inset = Bars(inset.title, denoised(inset.values, sizes), denoised(inset.before, sizes))
+    return phase._replace(sentence=sentence, inset=inset)
 
 
 def _spread_on(plane: Plane, ellipse: Ellipse) -> Floats:

@@ -17,7 +17,7 @@ from gui.views.base.shapes import draw_curve, draw_spot
 from gui.views.base.step_colours import Tones
 
 SMALL = 0.8
-MOST_BARS = 60
+MAX_BARS = 60
 
 
 def draw_section(
@@ -77,15 +77,15 @@ def draw_bars(
     painter: QPainter, box: QRectF, theme: Theme, tones: Tones, bars: Bars, names: Sequence[str]
 ) -> None:
     """Draw a bar for each parameter, with an outline of its earlier value if there is one."""
-    values = bars.values[:MOST_BARS]
-    before = values if bars.before is None else bars.before[:MOST_BARS]
+    values = bars.values[:MAX_BARS]
+    before = values if bars.before is None else bars.before[:MAX_BARS]
     low, high = min(values.min(), before.min(), 0), max(values.max(), before.max(), 0)
     if not 0 < high - low < np.inf:
         return
     line, pitch = 1.05 * theme.em, box.width() / len(values)
     painter.setFont(theme.figures(SMALL))
     painter.setPen(QColor(theme.quiet))
-    part = f" (the first {MOST_BARS})" * (len(bars.values) > MOST_BARS)
+    part = f" (the first {MAX_BARS})" * (len(bars.values) > MAX_BARS)
     painter.drawText(box, Qt.AlignmentFlag.AlignHCenter, bars.title + part)
     room = box.adjusted(0, 1.2 * line, 0, -line * (1 + (pitch > 3.6 * theme.em)))
 

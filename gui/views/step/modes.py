@@ -33,5 +33,7 @@ MODES = (
     ),
     Mode("fine", "Phase by phase", "F", "The arrow keys go through the phases inside each step"),
     Mode("suspense", "Hide the rest", "H", "Keep the runs secret beyond the cursor"),
-    Mode("predict", "Predict", "P", "Hide each step until the class has guessed where it lands"),
+    Mode(
+        "predict", "Guess first", "P", "Hide each step until the class has guessed where it lands"
+    ),
 )

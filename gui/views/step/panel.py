@@ -1,45 +1,72 @@
-"""This module explains the step at the cursor with a formula, a sentence and a small graph."""
+"""This module explains the step at the cursor with a formula, a sentence and a graph."""
 
-from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent
+from dataclasses import replace
+
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from engine.core.anatomy import Bars, Section
 from engine.scene.pipeline import Results
 from engine.viewmodels.landscape.framing import plane_axes
 from engine.viewmodels.landscape.step_explanation import StepExplanation, describe_guess
+from engine.viewmodels.step_layout import (
+    BANNER_HEIGHT,
+    MIN_INSET,
+    Box,
+    StepLayout,
+    arrange,
+    needs_banner,
+)
+from engine.viewmodels.step_numbers import formula_sheet, scalars
 from gui.state.workspace import Workspace
 from gui.toolkit.exception_guard import Guarded
 from gui.toolkit.widgets.export_mode import is_exporting
 from gui.toolkit.widgets.text_box import draw_fitted_text
+from gui.views.base.mathematics import draw_outline
 from gui.views.base.step_colours import tones_for
-from gui.views.step.formula import COMPACT, HEIGHT, ROOMY, FormulaStyle, draw_formula
 from gui.views.step.inset import draw_bars, draw_section
+from gui.views.step.worksheet import HEAD, LINE, WorksheetWidget
 
-FORMULA_SHARES, INSET_SHARE = (0.36, 0.42), 0.26
-LEAST_SCALE = 0.9
-"""A wide formula shrinks no further than this, so that its numbers stay readable."""
-LEAST_WORDS = 21
-"""The ems that the sentence keeps, at the cost of the graph."""
+# In ems.
+FOOT_LINE = 1.35
 FINE_HEIGHT = 9.5
-"""The panel is this many ems high phase by phase, when its graph matters most."""
+"""The panel is this high phase by phase, when its graph matters most."""
+MAX_LINES = 3
+"""A strip has room for this many parameters, and one more if its formula needs no "where"."""
 
 
 class StepPanel(Guarded, QWidget):
-    """A StepPanel explains the step at the cursor. It is painted whole, as all of it may change."""
+    """A StepPanel explains the step at the cursor, in whatever room it is given."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace, self._explainer = workspace, workspace.explainer
         self._shown: object = None
-        self._is_tall = workspace.scene.views.fine
+        self._theme = workspace.theme
+        """This is the workspace's theme, with larger type where there is room for it."""
+        self._layout: StepLayout | None = None
+        self._has_banner = False
+        self._height = self._wanted_height()
+        self.table = WorksheetWidget("The step’s numbers")
+        self.table.setParent(self)
+        self.table.hide()
         self.setAccessibleName("The step at the cursor")
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._explainer.changed.connect(self._follow)
-        workspace.restyled.connect(self.updateGeometry)
+        workspace.restyled.connect(self._follow)
 
     def sizeHint(self) -> QSize:
-        return QSize(0, self._workspace.theme.px(FINE_HEIGHT if self._is_tall else HEIGHT))
+        return QSize(0, self._height)
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    def _wanted_height(self) -> int:
+        results = self._workspace.results
+        lines = min(max(len(results.problem.free), 2), MAX_LINES) if results else MAX_LINES
+        ems = HEAD + lines * LINE + 2 * FOOT_LINE + 0.2 + BANNER_HEIGHT * self._has_banner
+        return self._workspace.theme.px(max(ems, FINE_HEIGHT * self._workspace.scene.views.fine))
 
     @property
     def title(self) -> str:
@@ -81,74 +108,99 @@ class StepPanel(Guarded, QWidget):
             return f"{miss} {explainer.phase.sentence}"
         return explainer.phase.sentence
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._follow()
+
     def _follow(self) -> None:
-        if self._is_tall != self._workspace.scene.views.fine:
-            self._is_tall = not self._is_tall
-            self.updateGeometry()
-        explanation, views = self._explainer.explanation, self._workspace.scene.views
-        words = self.title, self.remark, self.sentence
-        shown = id(explanation), id(self._explainer.phase), words, views
-        if self.isVisible() and shown != self._shown:
-            self._shown = shown
+        results, explanation = self._workspace.results, self._explainer.explanation
+        words, look = (self.title, self.remark, self.sentence), (self._workspace.theme, self.size())
+        shown = id(explanation), id(self._explainer.phase), words, self._workspace.scene.views, look
+        if shown != self._shown and not self.isHidden():
+            self._shown, self._layout, self._theme = shown, None, self._workspace.theme
+            if results and explanation:
+                self._lay_out(results, explanation)
+            self.table.setVisible(self._shows_formula)
             self.setAccessibleDescription(f"{self.title}. {self.sentence}")
             self.update()
+        if (height := self._wanted_height()) != self._height:
+            self._height = height
+            self.updateGeometry()
+
+    @property
+    def _is_whole(self) -> bool:
+        explanation = self._explainer.explanation
+        return explanation is not None and self._explainer.phase is explanation.anatomy.phases[-1]
+
+    @property
+    def _shows_formula(self) -> bool:
+        """Return False if there is no formula, or if it would give a hidden step's kind away."""
+        explanation = self._explainer.explanation
+        return bool(explanation and (self._explainer.phase or not explanation.anatomy.move))
+
+    def _lay_out(self, results: Results, explanation: StepExplanation) -> None:
+        theme, problem, table = self._workspace.theme, explanation.run.problem, self.table
+        width, height = self.width() / theme.em, self.height() / theme.em
+        foot = FOOT_LINE * (1 + bool(explanation.formula.where))
+        is_cut = HEAD + LINE * len(problem.free) + foot > height
+        first = explanation.quoted(plane_axes(results)) if is_cut else ()
+        sheet = formula_sheet(explanation.formula, problem, first, self._is_whole)
+        if self._explainer.is_too_fast:
+            sheet = sheet._replace(lines=[line._replace(values=()) for line in sheet.lines])
+        table.outlines = explanation.outlines
+        size = table.size_of(sheet, theme)
+        numbers = Box(0, 0, size.width() + 0.6 * is_cut, size.height() + foot)
+        self._has_banner = needs_banner(width, numbers.width)
+        self._layout = layout = arrange(width, height, numbers, self._has_banner)
+        self._theme = replace(theme, em=int(theme.em * layout.scale))
+        box = self._pixels(layout.numbers)
+        box.setHeight(
+            min(box.height() - foot * self._theme.em, (size.height() + 0.6) * self._theme.em)
+        )
+        table.setGeometry(box.toAlignedRect())
+        table.show_sheet(sheet, self._theme, tones_for(theme, results))
+
+    def _pixels(self, box: Box) -> QRectF:
+        em = self._workspace.theme.em * (self._layout.scale if self._layout else 1)
+        return QRectF(*(em * each for each in box))
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        results, explanation = self._workspace.results, self._explainer.explanation
         with QPainter(self) as painter:
-            self.draw(painter)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if not (results and explanation and (layout := self._layout)):
+                self._draw_words(painter, QRectF(self.rect()))
+                return
+            self._draw_words(painter, self._pixels(layout.words))
+            if self._shows_formula:
+                self._draw_foot(painter, explanation)
+            if layout.inset.width >= MIN_INSET:
+                self._draw_inset(painter, results, self._pixels(layout.inset))
 
-    def draw(self, painter: QPainter) -> None:
-        results = self._workspace.results
-        explanation = self._explainer.explanation
-        em = self._workspace.theme.em
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        whole = QRectF(self.rect())
-        if not (results and explanation):
-            self._draw_words(painter, whole)
-            return
-        least, most = (share * whole.width() for share in FORMULA_SHARES)
-        style = ROOMY if LEAST_SCALE * ROOMY.width(explanation) * em <= most else COMPACT
-        ems, least_em = style.width(explanation), self._workspace.theme.least_px / 0.92
-        formula = max(ems * em, min(least, 27 * em))
-        formula = min(formula, max(most, ems * LEAST_SCALE * em, ems * least_em))
-        inset = max(INSET_SHARE * whole.width(), whole.width() - formula - 32 * em)
-        inset = min(inset, max(whole.width() - formula - LEAST_WORDS * em, 0))
-        self._draw_words(painter, whole.adjusted(formula + 1.2 * em, 0, -inset - 1.2 * em, 0))
-        self._draw_formula(painter, results, explanation, style, formula)
-        self._draw_inset(painter, results, whole.adjusted(whole.width() - inset, 0, 0, 0))
-
-    def _draw_formula(
-        self,
-        painter: QPainter,
-        results: Results,
-        explanation: StepExplanation,
-        style: FormulaStyle,
-        room: float,
-    ) -> None:
-        theme, phase = self._workspace.theme, self._explainer.phase
-        tones = tones_for(theme, results)
-        if phase is None and explanation.anatomy.move:
-            return  # the formula would give the move away
-        scale = min(room / (style.width(explanation) * theme.em), 1.0)
-        painter.save()
-        painter.scale(scale, scale)
-        is_whole = phase is explanation.anatomy.phases[-1]
-        axes = explanation.quoted(plane_axes(results)) if is_whole else None
-        draw_formula(painter, theme, tones, explanation, axes, style, room / scale)
-        painter.restore()
+    def _draw_foot(self, painter: QPainter, explanation: StepExplanation) -> None:
+        """Draw the step's scalars beneath the table, and then what its symbols stand for."""
+        theme, width = self._theme, self.table.width()
+        box = QRectF(0.2 * theme.em, self.table.geometry().bottom(), width, FOOT_LINE * theme.em)
+        parts = scalars(explanation.formula) if self._is_whole else []
+        text = "  ·  ".join(filter(None, [",  ".join(parts), self.table.omission]))
+        draw_fitted_text(painter, theme, text, box, 0.9, centred=True)
+        if where := explanation.outlines.get(explanation.formula.where):
+            origin = QPointF(box.left(), box.bottom() + 0.95 * theme.em)
+            draw_outline(painter, where, origin, min(theme.em, width / where.width), theme.quiet)
 
     def _draw_inset(self, painter: QPainter, results: Results, box: QRectF) -> None:
-        theme, phase = self._workspace.theme, self._explainer.phase
+        theme, phase = self._theme, self._explainer.phase
         inset, tones = phase and phase.inset, tones_for(theme, results)
-        if box.width() < 7 * theme.em:
-            return
         if isinstance(inset, Section):
             draw_section(painter, box, theme, tones, inset)
         elif isinstance(inset, Bars):
             draw_bars(painter, box, theme, tones, inset, results.problem.symbols)
 
     def _draw_words(self, painter: QPainter, box: QRectF) -> None:
-        theme = self._workspace.theme
+        """Draw the title, the remark and the sentence. In a low box the first two share a line."""
+        theme, line = self._theme, QRectF(box)
         for text, font, colour in (
             (self.title, theme.figures(1.0, bold=True), theme.ink),
             (self.remark, theme.figures(0.9), theme.quiet),
@@ -156,6 +208,12 @@ class StepPanel(Guarded, QWidget):
             painter.setFont(font)
             painter.setPen(QColor(colour))
             metrics = QFontMetricsF(font)
-            painter.drawText(box, metrics.elidedText(text, Qt.TextElideMode.ElideLeft, box.width()))
-            box = box.adjusted(0, metrics.height() + 0.1 * theme.em, 0, 0)
+            line.setHeight(1.3 * theme.em)
+            shown = metrics.elidedText(text, Qt.TextElideMode.ElideLeft, line.width())
+            painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, shown)
+            box.setTop(line.bottom())
+            if box.height() < BANNER_HEIGHT * theme.em:
+                line.setLeft(line.left() + metrics.horizontalAdvance(text) + theme.em)
+            else:
+                line.moveTop(line.bottom())
         draw_fitted_text(painter, theme, self.sentence, box, 1.1)

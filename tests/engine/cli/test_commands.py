@@ -20,7 +20,7 @@ MAIN = [sys.executable, str(ROOT / "main.py")]
 
 def test_the_json_has_the_promised_shape():
     report = solve("penguins --test-size 0.25 --solver newton --solver nelder-mead --max-steps 20")
-    assert set(report) == {"rows_used", "notes", "reference", "runs"}
+    assert set(report) == {"rows_used", "notes", "units", "reference", "runs"}
     promised = "coefficients std_errors loss separation infinite_terms aliased"
     assert set(report["reference"]) >= set(promised.split())
     promised = "solver status message steps loss parameters coefficients std_errors"
@@ -60,7 +60,7 @@ def test_the_trace_has_every_step_at_full_precision(tmp_path):
         "step",
         "loss",
         "gradient_norm",
-        *solve(options)["runs"][0]["coefficients"],
+        *(f"{name} (standardized)" for name in solve(options)["runs"][0]["coefficients"]),
     ]
     trace = finished(options).trace
     numbers, expected = trace.between(0, trace.last)

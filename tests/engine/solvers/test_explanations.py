@@ -9,7 +9,7 @@ from tests.engine.fits import finished
     ("options", "step", "said"),
     [
         ("stackloss --solver gradient-descent:step_size=0.01", 0, "a longer one would gain more"),
-        ("stackloss --solver gradient-descent:step_size=1.1", 9, "crosses the valley’s floor"),
+        ("stackloss --solver gradient-descent:step_size=1.1", 9, "overshoots the minimum"),
         ("stackloss --solver gradient-descent:step_size=3", 0, "the loss rises"),
         ("visits --solver gradient-descent:step_size=1e3", 0, "the loss overflows"),
         ("stackloss --solver momentum", 0, "plain gradient step"),

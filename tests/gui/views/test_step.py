@@ -8,7 +8,6 @@ from engine.core.anatomy import Batch, Weights
 from engine.core.config import SolverConfig
 from engine.running.stepper import X
 from engine.solvers.catalog import SOLVERS
-from gui.views.step import panel as panel_module
 from tests.gui.lecturer import LEFT, TUTORIAL, spot
 from tests.gui.views.accessors import contours_of, outcome_view, status_of, step_panel, trace_of
 
@@ -178,15 +177,8 @@ def test_one_free_parameter_has_its_steps_and_its_start_too(launch):
     assert app.workspace.explainer.drawn and not app.page.grab().isNull()
 
 
-def test_a_wide_formula_stays_readable_in_a_small_window(launch, monkeypatch):
-    app = launch(
-        "--function", "(x-1)^2+(y-2)^2+|x|", "--solver", "proximal-gradient", size=(1024, 768)
-    )
-    scales = []
-
-    def record(painter, *_):
-        scales.append(painter.worldTransform().m11())
-
-    monkeypatch.setattr(panel_module, "draw_formula", record)
-    step_panel(app).grab()
-    assert scales and min(scales) > 0.89
+@pytest.mark.parametrize("solver", ["proximal-gradient", "adam"])
+def test_a_wide_formula_keeps_its_columns_in_a_small_window(launch, solver):
+    app = launch("--function", "(x-1)^2+(y-2)^2+|x|", "--solver", solver, size=(1024, 768))
+    table = step_panel(app).table
+    assert table.isVisible() and table.omission == ""

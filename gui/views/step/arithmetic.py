@@ -1,0 +1,48 @@
+"""This module shows the arithmetic of the step at the cursor, row by row."""
+
+from dataclasses import replace
+
+from engine.core.worksheet import Worksheet
+from engine.export.worksheets import for_pasting
+from engine.scene.pipeline import Results
+from engine.scene.views import VIEWS
+from engine.viewmodels.arithmetic import step_arithmetic
+from engine.viewmodels.step_layout import MAX_SCALE
+from gui.state.workspace import Workspace
+from gui.toolkit.theme import Theme
+from gui.toolkit.widgets.export_mode import is_on_a_slide
+from gui.views.step.worksheet_view import WorksheetView
+
+
+class ArithmeticView(WorksheetView):
+    """An ArithmeticView has each row's share of the gradient, their sum, and the update."""
+
+    height_in_ems = 18.2
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Arithmetic", "Copy the table with all its digits")
+        workspace.explainer.changed.connect(self.follow)
+
+    def request(self, results: Results) -> None:
+        if not VIEWS["arithmetic"].suits(results.problem):
+            return
+        run, with_update = results.focus, not self.workspace.explainer.is_hidden
+        step = self.workspace.step_of(run)
+        self.worker.request(
+            (run, step, with_update, step < run.trace.last),
+            lambda task: task.post(self.receive, step_arithmetic(run, step, with_update)),
+        )
+
+    def copy(self) -> None:
+        if results := self.workspace.results:
+            text = for_pasting(self.table.sheet, results.problem.solver_units)
+            self.put_on_clipboard(text, "the table")
+
+    def sheet_theme(self, sheet: Worksheet) -> Theme:
+        """Return the theme with its type as large as lets the whole sheet be seen."""
+        theme, room = self.workspace.theme, self.table.maximumViewportSize()
+        if not (is_on_a_slide(self) and sheet.lines):
+            return theme
+        whole = self.table.size_of(sheet, theme)
+        em = int(0.97 * min(room.width() / whole.width(), room.height() / whole.height()))
+        return replace(theme, em=max(min(em, int(MAX_SCALE * theme.em)), theme.em))
