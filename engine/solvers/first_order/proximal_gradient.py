@@ -107,7 +107,7 @@ def explain(step: Step) -> Anatomy:
         αλ=threshold,
         **{"γ": momentum(step.k)} if is_fast else {},
     )._replace(inputs=(slope,))
-    arrows, bars = formula.arrows, Bars("before and after soft thresholding", end, middle)
+    arrows, bars = formula.arrows, Bars("soft thresholding", end, middle)
     phases = (
         *([Phase(carrying(formula), arrows[:1])] if is_fast else []),
         Phase(
@@ -115,7 +115,7 @@ def explain(step: Step) -> Anatomy:
             if step.objective.row_count == 1
             else "A gradient step on the smooth part of the loss, without the L1 penalty.",
             (*arrows[:-1], Marker(middle, "")),
-            bars._replace(title="before soft thresholding", values=middle),
+            bars._replace(title="before thresholding", values=middle),
         ),
         Phase(_shrinking(step, threshold), arrows, bars),
     )

@@ -1,5 +1,6 @@
 """This module draws the graph beside the formula: the loss along a line, or a bar chart."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -17,6 +18,8 @@ from gui.views.base.shapes import draw_curve, draw_spot
 from gui.views.base.step_colours import Tones
 
 SMALL = 0.8
+SPOT_REACH = 0.4
+"""Labels stay this many ems from the middle of a spot."""
 MAX_BARS = 60
 
 
@@ -45,14 +48,16 @@ def draw_section(
     spots = [pixels.clip((0, 0.3 * theme.em), (frame.width, frame.height)) for pixels in spots]
     for spot, pixels in zip(graph.spots, spots, strict=True):
         draw_spot(painter, pixels, tones[spot.tone], spot.refused, theme, 0.9)
-    labels = LabelPlacer(painter, theme, frame.rect, [*lines, *(pixels[None] for pixels in spots)])
+    reach = SPOT_REACH * theme.em
+    marks = [QRectF(*(pixels - reach).tolist(), 2 * reach, 2 * reach) for pixels in spots]
+    labels = LabelPlacer(painter, theme, frame.rect, lines, marks)
     for spot, pixels in reversed([*zip(graph.spots, spots, strict=True)]):
         near = [QPointF(*pixels.tolist())]
-        labels.write(spot.label, near, tones[spot.tone], gap=0.4, size=SMALL, if_room=True)
+        labels.write(spot.label, near, tones[spot.tone], gap=0.75, size=SMALL, if_room=True)
     for curve, line in zip(graph.curves, lines, strict=True):
         picks = (len(line) * np.array([0.9, 0.7, 0.5, 0.25])).astype(int)[: 4 * bool(len(line))]
         near = [QPointF(*point) for point in line[picks].tolist()]
-        labels.write(curve.label, near, tones[curve.tone], False, 0.2, SMALL, if_room=True)
+        labels.write(curve.label, near, tones[curve.tone], False, 0.35, SMALL, if_room=True)
     painter.restore()
 
 
@@ -82,12 +87,18 @@ def draw_bars(
     low, high = min(values.min(), before.min(), 0), max(values.max(), before.max(), 0)
     if not 0 < high - low < np.inf:
         return
-    line, pitch = 1.05 * theme.em, box.width() / len(values)
     painter.setFont(theme.figures(SMALL))
+    line, pitch = painter.fontMetrics().lineSpacing(), box.width() / len(values)
     painter.setPen(QColor(theme.quiet))
     part = f" (the first {MAX_BARS})" * (len(bars.values) > MAX_BARS)
-    painter.drawText(box, Qt.AlignmentFlag.AlignHCenter, bars.title + part)
-    room = box.adjusted(0, 1.2 * line, 0, -line * (1 + (pitch > 3.6 * theme.em)))
+    flags = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
+    title = painter.boundingRect(box, flags, bars.title + part)
+    painter.drawText(box, flags, bars.title + part)
+    figures = [typeset(value, 3) for value in values.tolist()]
+    advance = painter.fontMetrics().horizontalAdvance
+    has_figures = pitch - 0.3 * theme.em > max(3.3 * theme.em, *map(advance, figures))
+    stride = math.ceil((max(map(advance, names[:MAX_BARS])) + 0.3 * theme.em) / pitch)
+    room = box.adjusted(0, title.height() + 0.2 * line, 0, -line * (1 + has_figures) - 1)
 
     def bar(j: int, value: float) -> QRectF:
         top, bottom = (room.top() + room.height() * (high - y) / (high - low) for y in (value, 0))
@@ -102,8 +113,9 @@ def draw_bars(
             painter.setPen(QPen(QColor(theme.ink), theme.hair))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(bar(j, was).normalized())
-        if pitch > 1.5 * theme.em:
+        if j % stride == stride // 2 and j + stride // 2 < len(values):
             painter.setPen(QColor(theme.ink))
-            cell = QRectF(box.left() + j * pitch, room.bottom(), pitch, 2 * line)
-            text = names[j] + f"\n{typeset(value, 3)}" * (pitch > 3.6 * theme.em)
+            left = box.left() + (j + 0.5 - stride / 2) * pitch
+            cell = QRectF(left, room.bottom(), stride * pitch, box.bottom() - room.bottom())
+            text = names[j] + f"\n{figures[j]}" * has_figures
             painter.drawText(cell, Qt.AlignmentFlag.AlignHCenter, text)

@@ -94,7 +94,7 @@ def test_the_slice_through_the_iterate_has_the_true_loss_there(launch):
 
 
 def test_a_prediction_is_hidden_then_revealed_and_measured(launch):
-    app = launch(*FLAT, "--solver", "newton")
+    app = launch(*FLAT, "--solver", "newton", size=(1100, 1000))
     landscape, panel = app.page.landscape, step_panel(app)
     press(app, Key.Key_P)
     assert app.workspace.explainer.drawn is None
