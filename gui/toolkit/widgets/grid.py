@@ -1,6 +1,7 @@
 """A table to read and to copy, and a model for a table of strings."""
 
 import csv
+import html
 import io
 import math
 import re
@@ -24,7 +25,7 @@ RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 ROOT = QModelIndex()
 EXACT = Role.UserRole
 """The role in which a model may give a cell's number, to be copied in place of its rounded text."""
-ROLES = {Role.DisplayRole, Role.TextAlignmentRole, Role.ForegroundRole, EXACT}
+ROLES = {Role.DisplayRole, Role.TextAlignmentRole, Role.ForegroundRole, Role.ToolTipRole, EXACT}
 MIN_ELIDED_EMS = 9
 NUMBER = re.compile(r"[-−]?(\d+|\d{1,3}(,\d{3})+)(\.\d+)?(e[-−]?\d+)?%?")
 
@@ -33,6 +34,7 @@ class Cell(NamedTuple):
     text: str
     exact: float | None = None
     colour: str | None = None
+    tip: str = ""
 
 
 class TextTableModel(Guarded, QAbstractTableModel):
@@ -74,9 +76,11 @@ class TextTableModel(Guarded, QAbstractTableModel):
         return self._part(self.headings[section], section, role) if is_heading else None
 
     def _part(self, cell: Cell | str, column: int, role: int) -> object:
-        text, exact, colour = Cell(cell) if isinstance(cell, str) else cell
+        text, exact, colour, tip = Cell(cell) if isinstance(cell, str) else cell
         if role == Role.TextAlignmentRole:
             return LEFT if column < self._labels else RIGHT
+        if role == Role.ToolTipRole:
+            return f"<qt>{html.escape(tip)}</qt>" if tip else None
         if role == Role.ForegroundRole:
             return colour and QColor(colour)
         return text if role == Role.DisplayRole else exact if role == EXACT else None
