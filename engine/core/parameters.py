@@ -68,6 +68,8 @@ class SliderSpec(NamedTuple):
     low: float = -5.0
     high: float = 5.0
     is_logarithmic: bool = False
+    is_whole: bool = False
+    help: str = ""
 
     def share(self, value: float) -> float:
         scale = math.log if self.is_logarithmic else float
@@ -75,6 +77,12 @@ class SliderSpec(NamedTuple):
         return (scale(value) - scale(self.low)) / (scale(self.high) - scale(self.low))
 
     def at(self, share: float) -> float:
+        """Return the value at a share of the slider, rounded to about a hundredth of its range."""
+        low, high = self.low, self.high
         if self.is_logarithmic:
-            return float(f"{self.low * (self.high / self.low) ** share:.2g}")
-        return round(self.low + share * (self.high - self.low), 1 if self.high <= 10 else 0) + 0.0
+            digits = 2 + max(math.ceil(-math.log10(math.log10(high / low))), 0)
+            value = float(f"{low * (high / low) ** share:.{digits}g}")
+        else:
+            value = round(low + share * (high - low), 2 - round(math.log10(high - low)))
+        value = low if share <= 0 else high if share >= 1 else min(max(value, low), high)
+        return float(round(value) if self.is_whole else value) + 0.0

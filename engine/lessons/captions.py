@@ -1,6 +1,7 @@
 """A caption: text with $mathematics$, in parts that follow the stops, quoting {figures}."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -12,6 +13,7 @@ from engine.common.formatting import ABSENT, status_words, typeset
 from engine.core.parameters import parameter_index
 from engine.core.theory import StepLimits
 from engine.lessons.markup import PLACEHOLDER, Block, Span, blocks_of, plain_spans
+from engine.lessons.sliders import exposable
 from engine.lessons.stops import stops_of
 from engine.problems.tabular.accuracy import accuracy
 from engine.problems.tabular.problem import table_of
@@ -27,6 +29,8 @@ QUOTED = re.compile(r"(?<![a-zA-Z^_}\]])\{[a-z_0-9]{2,}(?: [^{}@]+?)?(?: ?@[1-8]
 ROW_END = re.compile(r"\\\\(?:\[[\d.]+[a-z]{2}\])?|(\\end\{(?:aligned|matrix)\}$)")
 STRUT = r"\vphantom{A^A_y}"
 """Each line of a display is at least as tall as this, or the typesetter would crowd them."""
+SIGNS = {"nabla": "∇", "le": "≤", "ge": "≥", "to": "→", "infty": "∞", "ell": "l", "sqrt": "√"}
+SIGNS |= dict.fromkeys(("text", "mathrm", "mathbf", "boldsymbol", "left", "right"), "")
 PENDING = "…"
 EARLY_STEPS = 1_000
 
@@ -41,6 +45,24 @@ def title_spans(title: str, results: Results) -> tuple[Span, ...]:
     """Return a title on one line, with its formulas typeset and its figures filled in."""
     spans = plain_spans(" ".join(title.split()))
     return tuple(_finished(span, results)._replace(is_bold=True) for span in spans if span.text)
+
+
+def plain_title(title: str) -> str:
+    """Return a title for a list, where nothing is typeset: with α for \\alpha, and no dollars."""
+
+    def sign(command: re.Match[str]) -> str:
+        name = command[1] or ""
+        case = "CAPITAL" if name[:1].isupper() else "SMALL"
+        with suppress(KeyError):
+            return unicodedata.lookup(
+                f"GREEK {case} LETTER {name.removeprefix('var')}".replace("ambda", "amda")
+            )
+        return SIGNS.get(name, name)
+
+    return "".join(
+        re.sub(r"\\(?:([a-zA-Z]+)|.)|[{}]", sign, span.text) if span.is_formula else span.text
+        for span in plain_spans(" ".join(title.split()))
+    )
 
 
 def caption_blocks(part: str, results: Results) -> list[Block]:
@@ -103,6 +125,8 @@ def filled(text: str, results: Results) -> str:
                 return _number(run.settings[name])
             if name in OF_THE_RUN:
                 return OF_THE_RUN[name](run, argument, results) if run.outcome else PENDING
+            if slider := exposable(results).get(name):
+                return _number(slider.value(results))
         return match[0]
 
     return PLACEHOLDER.sub(figure, text)

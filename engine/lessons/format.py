@@ -15,7 +15,8 @@ from engine.lessons.lesson import Lesson
 from engine.lessons.migration import as_format_1, from_format_1
 from engine.problems.catalog import KINDS
 from engine.problems.spec import ProblemSpec
-from engine.scene.scene import Scene
+from engine.scene.scene import Scene, SliderRange
+from engine.scene.start import check_formula
 from engine.scene.views import Views
 from engine.scene.words import NoProblem
 from engine.solvers.catalog import solver_named
@@ -24,7 +25,7 @@ FORMAT = 2
 NEEDS_A_PROBLEM = 'It needs a source, as in source = "penguins", or a function'
 LESSON_KEYS = ("format", "title", "summary", "scene", "tables")
 TEXTS = ("title", "caption", "notes")
-WORDS = (*TEXTS, "stops", "show", "sliders")
+WORDS = (*TEXTS, "stops", "phase", "show", "sliders")
 """The keys of a scene that say how it is told. They come first."""
 
 
@@ -64,6 +65,9 @@ def _numbered_scene(number: int, plain: Plain, format_number: int) -> Scene:
     try:
         scene = scene_from_plain(plain, format_number)
         scene.problem.checked()
+        for each in scene.start or ():
+            if isinstance(each, str):
+                check_formula(each)
         for entry in scene.solvers:
             if not entry.is_plugin:
                 solver_named(entry.name).chosen(entry)
@@ -76,7 +80,7 @@ def _numbered_scene(number: int, plain: Plain, format_number: int) -> Scene:
 def scene_from_plain(plain: Plain, format_number: int) -> Scene:
     """Return the Scene that a table of a lesson file states. Held values stand in its `model`."""
     keys = [key for kind in KINDS.values() for key in (kind.key, *kind.other_keys)]
-    check_keys(plain, (*WORDS, *keys, "model", "start", "solver", "stop", "views"), "key")
+    check_keys(plain, (*WORDS, *keys, "ranges", "model", "start", "solver", "stop", "views"), "key")
     if not any(kind.key in plain for kind in KINDS.values()):
         _check_words_alone(plain)
     model = dict(converted(plain.get("model", {}), Plain, "model"))
@@ -85,6 +89,10 @@ def scene_from_plain(plain: Plain, format_number: int) -> Scene:
     stated = {
         key: converted(plain[key], hints[key], key) for key in (*WORDS, "start") if key in plain
     }
+    stated["ranges"] = tuple(
+        (name.removesuffix("@1"), from_plain(each, SliderRange, f"ranges.{name}"))
+        for name, each in converted(plain.get("ranges", {}), Plain, "ranges").items()
+    )
     if "solver" in plain:
         stated["solvers"] = tuple(map(_solver, converted(plain["solver"], list[Plain], "solver")))
     stop = from_plain(plain.get("stop", {}), StopConfig, "stop")
@@ -156,6 +164,7 @@ def scene_to_plain(scene: Scene) -> Plain:
     plain = {key: getattr(scene, key) for key in WORDS if getattr(scene, key)} | problem
     others = {
         "start": scene.start,
+        "ranges": {name: to_plain(each) for name, each in scene.ranges},
         "model": model,
         "solver": [{"name": entry.name, **dict(entry.settings)} for entry in scene.solvers],
         "stop": {"rule": scene.stop.rule, **stop} if "tolerance" in stop else stop,

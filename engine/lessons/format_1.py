@@ -9,6 +9,7 @@ from typing import Any
 from engine.common.plain import Plain
 from engine.lessons.captions import OF_THE_RUN, OF_THE_SET_UP
 from engine.lessons.markup import PLACEHOLDER
+from engine.lessons.sliders import STOP_SCALES
 from engine.problems.catalog import KINDS
 from engine.scene.scene import Scene
 from engine.solvers.catalog import SOLVERS
@@ -110,13 +111,16 @@ def is_format_1(scene: Scene, plain: Plain) -> bool:
         if each.name not in SETTINGS[entry.name]
     }
     words = "\n".join((scene.title, scene.caption, scene.notes))
+    numbers = set() if "function" in plain else {*scene.problem.numbers}
+    numbers |= {"cutoff", *STOP_SCALES}
+    numbers -= {name for entry in built_in for name in SETTINGS[entry.name]}
     quoted = {match[1] for match in PLACEHOLDER.finditer(words)} - PLACEHOLDERS
     moved = {each.partition("@")[0] for each in (*scene.sliders, *_mapped(plain))}
     return (
         all(_fits(dict(entry.settings), SETTINGS[entry.name]) for entry in built_in)
         and name.strip().lower() not in examples - EXAMPLES
-        and not quoted & {*OF_THE_SET_UP, *OF_THE_RUN, *settings}
-        and not moved & settings
+        and not quoted & {*OF_THE_SET_UP, *OF_THE_RUN, *settings, *numbers}
+        and not any(name in settings | numbers or "." in name for name in moved)
         and len(scene.caption) <= MAX_CHARACTERS
     )
 

@@ -44,6 +44,20 @@ class Lesson(Value, frozen=True):
             raise InputError(f"There is no scene {number}: the lesson has {have}.")
         return self.scenes[number - 1]
 
+    def with_a_problem(self, number: int | None) -> int:
+        """Return this scene's number, or by default the first, unless the scene is words alone."""
+        numbers = [n for n, scene in enumerate(self.scenes, 1) if not scene.is_words_alone]
+        if not self.scene(1 if number is None else number).is_words_alone:
+            return number or 1
+        if not numbers:
+            raise InputError("The lesson is words alone, so it has nothing to run.")
+        nearest = next((each for each in numbers if each > (number or 0)), numbers[-1])
+        if number:
+            raise InputError(
+                f"Scene {number} is words alone, so it has nothing to run. Try --scene {nearest}."
+            )
+        return nearest
+
     def spliced(self, place: int, removed: int, *added: Scene) -> "Lesson":
         return replace(self, scenes=(*self.scenes[:place], *added, *self.scenes[place + removed :]))
 

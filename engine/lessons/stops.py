@@ -16,14 +16,6 @@ def stops_of(scene: Scene) -> list[float]:
     return sorted({math.inf if stop == "end" else stop for stop in scene.stops or USUAL})
 
 
-def captured_stops(scene: Scene, step: int, last: int) -> Stops:
-    """Return stops that play a run to the step on show, or open another page at that step."""
-    here: Stops = ("end",) if 0 < step == last else (step,)
-    if scene.views.page != "optimize":
-        return here
-    return (0, *here) if step else USUAL
-
-
 def with_stop(scene: Scene, step: int, last: int) -> Stops:
     """Return the stops with one added. The last step is kept as "end", in case the run changes."""
     stops = {*stops_of(scene), math.inf if 0 < step == last else step}

@@ -12,6 +12,7 @@ from engine.common.progress import Progress, no_progress
 from engine.common.values import Named, Value
 from engine.core import capabilities as can
 from engine.core.capabilities import Capability
+from engine.core.parameters import SliderSpec
 from engine.core.problem import Problem
 from engine.problems.report import ProblemReport
 from engine.running.run import Run
@@ -103,8 +104,13 @@ class ProblemSpec(Value, frozen=True):
         """Return whether a start and held values mean the same in the other."""
         return type(other) is type(self)
 
+    @property
+    def numbers(self) -> dict[str, tuple[SliderSpec, float]]:
+        """What a slide can have sliders for, besides `Problem.sliders`: each scale and value."""
+        return {}
+
     def with_slider(self, name: str, value: float) -> Self:
-        """Return this spec with a value for one of `Problem.sliders`, by default a field."""
+        """Return this spec with a value for one of its `numbers` or sliders, by default a field."""
         return self.changed(**{name: value})
 
     def without_sliders(self) -> object:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 
 from msgspec.structs import replace
 
@@ -10,6 +11,7 @@ from engine.common.arrays import Floats
 from engine.common.formatting import figure
 from engine.common.progress import Progress, no_progress
 from engine.core.config import SolverConfig, StopConfig
+from engine.core.parameters import SliderSpec
 from engine.core.problem import Problem
 from engine.core.settings import Number, option_title
 from engine.problems.spec import BuildContext
@@ -17,6 +19,7 @@ from engine.problems.tabular.problem import TableProblem, table_of
 from engine.running.run import Run
 from engine.scene.precompile import precompile
 from engine.scene.scene import Scene
+from engine.scene.start import Start, start_values
 from engine.solvers.catalog import solver_named
 
 
@@ -32,6 +35,21 @@ class Results:
     def fit(self) -> TableProblem:
         """The problem, for a view that needs the capability `TABLE`."""
         return table_of(self.problem)
+
+    @property
+    def numbers(self) -> dict[str, tuple[SliderSpec, float]]:
+        """The problem's constants that a slider can move, each with its scale and its value."""
+        return _numbers(self.scene, self.problem)
+
+    @property
+    def whole_start(self) -> Start:
+        """The start of every parameter, held ones too, with its formula if it has one."""
+        start: list[float | str] = self.problem.parameters(self.focus.start).tolist()
+        chosen, free = self.scene.start or (), self.problem.free.tolist()
+        for j, each in zip(free if len(chosen) == len(free) else count(), chosen, strict=False):
+            if j in free:
+                start[j] = each
+        return tuple(start)
 
     @property
     def focus_place(self) -> int:
@@ -88,7 +106,7 @@ def _variant(run: Run, runs: Sequence[Run]) -> str:
     rivals = [each for each in runs if each.solver is run.solver]
     chosen = {name for each in rivals for name, _ in each.entry.settings}
     numbers, options = [], []
-    for setting in run.solver.settings:
+    for setting in run.solver.in_use(run.settings):
         name, value = setting.name, run.settings[setting.name]
         if name not in chosen or all(each.settings[name] == value for each in rivals):
             continue
@@ -137,8 +155,14 @@ def _start_run(problem: Problem, entry: SolverConfig, start: Floats, stop: StopC
     return PluginRun(problem, entry, start, stop)
 
 
+def _numbers(scene: Scene, problem: Problem) -> dict[str, tuple[SliderSpec, float]]:
+    return scene.problem.numbers | problem.sliders
+
+
 def start_runs(scene: Scene, problem: Problem, earlier: Sequence[Run] = ()) -> Results:
-    start, spare, runs = problem.start(scene.start), list(earlier), []
+    numbers = {name: value for name, (_, value) in _numbers(scene, problem).items()}
+    start = problem.start(None if scene.start is None else start_values(scene.start, numbers))
+    spare, runs = list(earlier), []
     for entry in scene.solvers:
         if same := [run for run in spare if run.is_for(problem, entry, start, scene.stop)]:
             spare.remove(same[0])

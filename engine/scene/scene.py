@@ -10,9 +10,11 @@ from typing import Literal, Self
 
 from msgspec.structs import replace
 
+from engine.common.errors import InputError
 from engine.common.values import LARGEST, Named, Value, require
 from engine.core.config import MOST_STEPS, SolverConfig, StopConfig
 from engine.problems.spec import ProblemSpec
+from engine.scene.start import Start, start_values
 from engine.scene.views import ViewName, Views, check_view_names
 from engine.scene.words import NoProblem
 
@@ -29,13 +31,31 @@ def parts_of(caption: str) -> list[str]:
     return [part.strip() for part in PART_BREAK.split(caption)[::2]]
 
 
+class SliderRange(Value, frozen=True):
+    """The ends of a slider, and whether its scale is logarithmic."""
+
+    low: float
+    high: float
+    log: bool = False
+
+    def __post_init__(self) -> None:
+        is_wide = 1e-12 * max(abs(self.low), 1 / LARGEST) < self.high - self.low <= LARGEST
+        require(is_wide, "A slider’s range needs two different ends, the lower first.")
+        is_positive = self.low >= 1 / LARGEST
+        require(is_positive or not self.log, "A logarithmic slider’s ends must be above 0.")
+
+
+Ranges = tuple[tuple[str, SliderRange], ...]
+
+
 class Scene(Value, frozen=True):
     """A problem of any kind, the solvers to run on it, and the views and words of their runs."""
 
     problem: ProblemSpec
     hold: Named = ()
     """The parameters that no solver moves, with their values."""
-    start: tuple[float, ...] | None = None
+    start: Start | None = None
+    """An entry is a number, or a formula in the problem's sliders."""
     solvers: tuple[SolverConfig, ...] = USUAL_SOLVERS
     stop: StopConfig = StopConfig()
     views: Views = Views()
@@ -48,10 +68,14 @@ class Scene(Value, frozen=True):
     show: tuple[ViewName, ...] = ()
     """The views on its slide, if not the chief ones of its page."""
     sliders: tuple[str, ...] = ()
-    """The settings that can be moved while presenting, such as step_size or step_size@2."""
+    """The numbers that can be moved on its slide, such as l2, step_size or step_size@2."""
+    ranges: Ranges = ()
+    """The sliders that have a range of their own, by name."""
+    phase: int = 0
+    """It opens so many clicks into its first stop, if that step is shown phase by phase."""
 
     def __post_init__(self) -> None:
-        within = all(abs(value) <= LARGEST for value in self.start or ())
+        within = all(isinstance(each, str) or abs(each) <= LARGEST for each in self.start or ())
         require(within, f"The start must be finite numbers, within ±{LARGEST:g}.")
         for name, value in self.hold:
             require(abs(value) <= LARGEST, f"{name} can only be held within ±{LARGEST:g}.")
@@ -61,6 +85,7 @@ class Scene(Value, frozen=True):
         escapes = self.caption.count("\\")  # a caption of format 1 may have gained any number
         longest = max(len(self.title), len(self.caption) - escapes, len(self.notes))
         require(longest <= MOST_CHARACTERS, f"A text can have {MOST_CHARACTERS:,} characters.")
+        require(self.phase >= 0, "The phase is counted from 0.")
         check_view_names(self.show, "show")
 
     @property
@@ -97,5 +122,18 @@ class Scene(Value, frozen=True):
             return self
         unframed = self.views.changed(bounds=None, map_ranges=())
         if self.problem.has_same_parameters(spec):
-            return replace(self, problem=spec, views=self.views if keep_view else unframed)
+            views = self.views if keep_view else unframed
+            return replace(self, problem=spec, start=self.start_for(spec), views=views)
         return replace(self, problem=spec, hold=(), start=None, views=unframed)
+
+    def start_for(self, spec: ProblemSpec) -> Start | None:
+        """Return the start, or its present values if it depends on sliders that `spec` lacks."""
+        if not (self.start and any(isinstance(each, str) for each in self.start)):
+            return self.start
+        if spec.numbers.keys() >= self.problem.numbers.keys():
+            return self.start
+        old = {name: value for name, (_, value) in self.problem.numbers.items()}
+        try:
+            return start_values(self.start, old)
+        except InputError:
+            return None

@@ -1,10 +1,11 @@
 """The controller that connects a lesson's document, recovery and notices to menu commands."""
 
-from functools import partial
+from functools import cached_property, partial
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from engine.scene.scene import Scene
 from gui.lessons.document import LessonDocument
 from gui.lessons.file_actions import FileActions
 from gui.lessons.folder import usual_folder
@@ -13,12 +14,18 @@ from gui.lessons.recovery import Recovery
 from gui.lessons.session import LessonSession
 from gui.lessons.tables import TableNotice
 from gui.panels.table_files import TableFiles
+from gui.slides.slide import Slide
 from gui.toolkit.actions import Command
 from gui.toolkit.widgets.banner import Toast
 
 
 class LessonController(QObject):
     editor_wanted = Signal()
+    """Emitted when the sidebar should turn to its Scenes tab."""
+    set_up_wanted = Signal()
+    """Emitted when a reader turns from the lesson's slides to the window's own pages."""
+    slide_switched = Signal()
+    """Emitted when `shows_slide` has changed."""
 
     def __init__(self, session: LessonSession, window: QWidget) -> None:
         super().__init__(window)
@@ -45,12 +52,50 @@ class LessonController(QObject):
         self.document.status_changed.connect(self.toast.tell)
         self.document.lesson_replaced.connect(self._show_editor)
         self._has_scenes = False
+        self._is_tab_open = False
         session.changed.connect(self._show_editor_for_first_scene)
+        session.changed.connect(self._choose_slide_or_page)
+        session.workspace.changed.connect(self._choose_slide_or_page)
+        session.workspace.scene_requested.connect(self._follow_request)
+
+    @cached_property
+    def slide(self) -> Slide:
+        return Slide(self._session.workspace)
+
+    @property
+    def shows_slide(self) -> bool:
+        return self._session.shows_slide
+
+    def leave_slide(self) -> None:
+        """Turn a reader to the window's own pages and controls."""
+        if self.shows_slide:
+            self.set_up_wanted.emit()
+
+    def _follow_request(self, scene: Scene) -> None:
+        """Leave the slide for another page, table or kind of problem, which it would not show."""
+        before = self._session.workspace.scene
+        if len({(s.views.page, s.table_name, s.problem.subject) for s in (before, scene)}) > 1:
+            self.leave_slide()
+
+    def _follow_tab(self, is_open: bool) -> None:
+        self._is_tab_open = is_open
+        self._choose_slide_or_page()
+
+    def _choose_slide_or_page(self) -> None:
+        session, results = self._session, self._session.workspace.results
+        is_read = session.is_reading and self._is_tab_open and session.place is not None
+        shows_slide = results is not None and (is_read or results.scene.is_words_alone)
+        if shows_slide != self.shows_slide:
+            session.shows_slide = shows_slide
+            self.slide_switched.emit()
+            session.changed.emit()
 
     def build_editor(self) -> QWidget:
-        from gui.lessons.editor import LessonEditor
+        from gui.lessons.scenes_tab import ScenesTab
 
-        return LessonEditor(self._session, self.capture)
+        tab = ScenesTab(self._session, self.capture)
+        tab.switched.connect(self._follow_tab)
+        return tab
 
     def show_gallery(self) -> None:
         from gui.lessons.gallery import Gallery
@@ -77,6 +122,10 @@ class LessonController(QObject):
         if self._has_scenes and not had_scenes:
             self.editor_wanted.emit()
 
+    def _add_words(self) -> None:
+        self._session.workspace.attempt(self._session.add_words)
+        self.editor_wanted.emit()
+
     def _new(self) -> None:
         self.file_actions.new()
         self.editor_wanted.emit()
@@ -98,6 +147,7 @@ class LessonController(QObject):
             edit("Undo", "Ctrl+Z", session.undo, lambda: session.history.can_undo),
             edit("Redo", "Ctrl+Shift+Z|Ctrl+Y", session.redo, lambda: session.history.can_redo),
             edit("Capture a scene", "Ctrl+K", self.capture, begins_group=True),
+            edit("Add a scene of words alone", "Ctrl+Shift+K", self._add_words),
             edit("Update the scene", "Ctrl+U", session.update_scene, lambda: session.is_modified),
             on_scene("Duplicate the scene", "Ctrl+D", session.scene_command(session.duplicate)),
             on_scene("Delete the scene", "", session.scene_command(session.delete)),

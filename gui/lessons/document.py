@@ -119,10 +119,11 @@ class LessonDocument(QObject):
     def set_lesson(
         self, lesson: Lesson, name: str = "", place: int | None = 0, scene: Scene | None = None
     ) -> None:
+        self.session.is_reading = bool(lesson.scenes)
         self._begin(lesson, name, place, scene, Version())
 
     def restore(self, draft: Draft) -> None:
-        version = Version(draft.text, draft.digest)
+        version, self.session.is_reading = Version(draft.text, draft.digest), False
         self._begin(draft.lesson, draft.name, draft.place, draft.scene, version)
         self._saved, self._baseline_scene = None if draft.is_edited else draft.lesson, None
         self.changed.emit()

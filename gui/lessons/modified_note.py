@@ -16,4 +16,5 @@ class ModifiedNote(Panel):
 
     def _show(self) -> None:
         self.text.setText(f"This differs from scene {(self._session.place or 0) + 1}.")
-        self.setVisible(self._session.is_modified)
+        session = self._session  # a reader's trials are no edits, and have their own Reset
+        self.setVisible(session.is_modified and not (session.is_reading and session.shows_slide))

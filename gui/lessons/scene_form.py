@@ -1,24 +1,32 @@
 """The form for the open scene's title, caption, notes, stops, views and sliders."""
 
+from collections.abc import Collection
+from functools import partial
+from itertools import groupby
 from typing import Any
 
 from PySide6.QtWidgets import QLayout, QWidget
 
 from engine.common.errors import InputError
 from engine.lessons.captions import part_at
-from engine.lessons.sliders import MOST_SLIDERS, exposable, exposed_names
+from engine.lessons.sliders import MAX_SLIDERS, ExposedSlider, exposable, exposed, exposed_names
 from engine.lessons.stops import USUAL, parse_stops, stops_of, typed_stops, with_stop
+from engine.scene.pipeline import Results
 from engine.scene.scene import Stops, parts_of
 from engine.scene.views import VIEWS, ViewName
 from engine.viewmodels.layout import shown_views
 from gui.lessons.boxes import LineBox, TextBox
 from gui.lessons.session import LessonSession
+from gui.panels.form import Form, Rebuilt
+from gui.panels.number_slider import RangeForm
 from gui.toolkit.widgets.basics import Caption, Panel, button, column, label, row, with_tooltip
 from gui.toolkit.widgets.dropdown import Dropdown, Menu
 
-CAPTION_HINT = "Use $\\alpha$ for maths, {steps} for figures, --- for a next part."
+CAPTION_HINT = "$maths$, $$display$$, **bold**, -\u00a0item, {steps}, --- for a next part"
 CAPTION_TIP = (
-    "What the audience reads. Put LaTeX between dollar signs. {steps}, {loss}, {status}, "
+    "What the audience reads. Put LaTeX between dollar signs, or between two of them for a line "
+    "of its own. Write *italic* and **bold**. Begin a line with - or 1. for a list, and with > "
+    "for a theorem. {steps}, {loss}, {status}, "
     "{step_size}, {condition} and {accuracy} quote the run, and {steps@2} the second solver's. "
     "A line of --- begins the part that shows from the next stop on."
 )
@@ -48,17 +56,26 @@ class SceneForm(Panel):
         here = button("+ This step", self._add_stop, "link", "Add the step on show to the stops")
         self.views = Dropdown("Views on the slide", self._fill_views, "What is shown to the hall")
         self.sliders = Dropdown(
-            "Sliders on the slide", self._fill_sliders, "Settings to move while presenting"
+            "Sliders on the slide",
+            self._fill_sliders,
+            "Numbers to move while reading or presenting",
         )
         hint = with_tooltip(label(CAPTION_HINT, "quiet", wrap=True), "Caption hint", CAPTION_TIP)
-        self.setLayout(
+        self._of_runs = Panel("plain", margins=(0, 0), gap=0.42)
+        self._of_runs.setLayout(
             column(
-                *(self.heading, self.title, (self.caption, 3), hint),
-                (column(Caption("Notes, for you alone", "quiet"), self.notes, gap=2), 1),
                 _beside("Stops", row((self.stops, 1), here, gap=2)),
                 self.error_label,
                 _beside("Views", self.views),
                 _beside("Sliders", self.sliders),
+                Rebuilt(self._workspace, exposed, self._build_ranges),
+            )
+        )
+        self.setLayout(
+            column(
+                *(self.heading, self.title, (self.caption, 3), hint),
+                (column(Caption("Notes, for you alone", "quiet"), self.notes, gap=2), 1),
+                self._of_runs,
             )
         )
         self.error_label.hide()
@@ -78,6 +95,7 @@ class SceneForm(Panel):
         if scene is None or place is None:
             return
         self.heading.setText(f"SCENE {place + 1}")
+        self._of_runs.setVisible(not scene.is_words_alone)
         self.title.show_text(scene.title)
         self.caption.show_text(scene.caption)
         self.notes.show_text(scene.notes)
@@ -89,8 +107,9 @@ class SceneForm(Panel):
 
     def _show_choices(self) -> None:
         self.views.show_text(", ".join(VIEWS[name].title for name in self._views()))
-        titles = self._slider_titles()
-        self.sliders.show_text(", ".join(titles[name] for name in self._sliders()) or "None")
+        results = self._workspace.results
+        titles = [_title(each, results) for each in exposed(results)] if results else []
+        self.sliders.show_text(", ".join(titles) or "None")
 
     def _type_caption(self, text: str) -> None:
         """Store the caption, and move the cursor to the stop whose part is being typed."""
@@ -135,29 +154,43 @@ class SceneForm(Panel):
 
         menu.command("The page’s usual views", lambda: self._edit(show=()))
         menu.addSeparator()
-        menu.some_of({name: view.title for name, view in VIEWS.items()}, self._views, choose, 1)
+        results = self._workspace.results
+        suited = {
+            n: view.title for n, view in VIEWS.items() if results and view.suits(results.problem)
+        }
+        menu.some_of(suited, self._views, choose, 1)
 
     def _sliders(self) -> tuple[str, ...]:
         scene, results = self._session.scene, self._workspace.results
         return exposed_names(scene, results) if scene and results else ()
 
-    def _slider_titles(self) -> dict[str, str]:
-        if not (results := self._workspace.results):
-            return {}
-        is_race = len(results.runs) > 1
-        return {
-            name: f"{title} ({results.labels[place]})" if is_race and place is not None else title
-            for name, (_, title, _, place) in exposable(results).items()
-        }
-
     def _fill_sliders(self, menu: Menu) -> None:
-        def choose(names: tuple[str, ...]) -> None:
-            if len(names) <= MOST_SLIDERS:
-                self._edit(sliders=names)
+        if not (results := self._workspace.results):
+            return
+        menu.heading(f"Up to {MAX_SLIDERS}")
+        for group, numbers in groupby(exposable(results).values(), lambda each: each.group):
+            titles = {each.name: _title(each, results) for each in numbers}
+            menu.section(group)
+            menu.some_of(titles, self._sliders, partial(self._choose_sliders, titles))
 
-        titles = self._slider_titles()
-        menu.heading(f"Up to {MOST_SLIDERS}" if titles else "These solvers have no sliders")
-        menu.some_of(titles, self._sliders, choose)
+    def _choose_sliders(self, group: Collection[str], ticked: tuple[str, ...]) -> None:
+        kept = [name for name in self._sliders() if name in ticked or name not in group]
+        if len(names := tuple(dict.fromkeys((*kept, *ticked)))) <= MAX_SLIDERS:
+            self._edit(sliders=names)
+
+    def _build_ranges(self, results: Results) -> Form:
+        form = Form(self._workspace, gap=0.2)
+        for number in exposed(results):
+            ends = RangeForm(self._workspace, number, lambda ranges: self._edit(ranges=ranges))
+            form.add(f"Range of {_title(number, results)}", ends)
+        return form
+
+
+def _title(number: ExposedSlider, results: Results) -> str:
+    is_one_of_many = len(results.runs) > 1 and number.place is not None
+    return (
+        f"{number.title} ({results.labels[number.place or 0]})" if is_one_of_many else number.title
+    )
 
 
 def _beside(title: str, control: QWidget | QLayout) -> QLayout:

@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QListWidget
 
+from engine.lessons.captions import plain_title
 from engine.scene.scene import Scene
 from engine.solvers.catalog import SOLVERS
 from gui.lessons.session import LessonSession
@@ -17,12 +18,13 @@ TIP = "Click a scene to open it, and drag it to move it. Up, Down and Delete wor
 
 
 class SceneList(Guarded, QListWidget):
-    def __init__(self, session: LessonSession) -> None:
+    def __init__(self, session: LessonSession, is_editable: bool = True) -> None:
         super().__init__()
-        with_tooltip(self, "List of scenes", TIP)
+        with_tooltip(self, "List of scenes", TIP if is_editable else "Click a scene to open it")
+        self.setWordWrap(not is_editable)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setUniformItemSizes(True)
-        self._session, self._is_dragging = session, False
+        self.setUniformItemSizes(is_editable)
+        self._session, self._is_editable, self._is_dragging = session, is_editable, False
         self._shown: tuple[list[str], int | None] = [], None
         session.changed.connect(self._show)
         self._show()
@@ -43,7 +45,8 @@ class SceneList(Guarded, QListWidget):
 
     def _fit(self) -> None:
         rows = min(max(self.count(), MIN_ROWS), MAX_ROWS)
-        self.setFixedHeight(rows * max(self.sizeHintForRow(0), 0) + 2 * self.frameWidth())
+        if self._is_editable:  # a reader's list takes whatever room there is
+            self.setFixedHeight(rows * max(self.sizeHintForRow(0), 0) + 2 * self.frameWidth())
 
     def event(self, event: QEvent) -> bool:
         done = super().event(event)
@@ -64,7 +67,7 @@ class SceneList(Guarded, QListWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         """Move the dragged scene with the pointer, and scroll the list beyond its edges."""
         place, y = self._session.place, round(event.position().y())
-        if self._is_dragging and place is not None:
+        if self._is_dragging and self._is_editable and place is not None:
             row = self.indexAt(QPoint(1, min(max(y, -1), self.viewport().height()))).row()
             row = row if row >= 0 else place + (1 if y > 0 else -1)
             self._session.shift(row - place)
@@ -73,11 +76,10 @@ class SceneList(Guarded, QListWidget):
         self._is_dragging = False
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        place = self._session.place
         if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
             self._session.turn(1 if event.key() == Qt.Key.Key_Down else -1)
-        elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace) and place is not None:
-            self._session.delete(place)
+        elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace) and self._is_editable:
+            self._session.scene_command(self._session.delete)()
         else:
             event.ignore()
 
@@ -89,4 +91,5 @@ def _title(scene: Scene) -> str:
     )
     page, solvers = scene.views.page, ", ".join(titles)
     what = {"optimize": solvers, "results": "Results"}.get(page, "Data")
-    return " ".join(scene.title[:200].split()) or f"{what} · {scene.problem.subject}"
+    subject = "Words alone" if scene.is_words_alone else f"{what} · {scene.problem.subject}"
+    return plain_title(scene.title[:200]) or subject

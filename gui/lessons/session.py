@@ -2,15 +2,19 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace as replace_field
 from typing import Any, NamedTuple
 
 from msgspec.structs import astuple, replace
 from PySide6.QtCore import QObject, Signal
 
 from engine.common.errors import InputError
+from engine.lessons.capture import captured, views_on_page
 from engine.lessons.lesson import Lesson, with_table
-from engine.lessons.stops import captured_stops, stops_of
+from engine.lessons.stops import stops_of
 from engine.scene.scene import Scene
+from engine.scene.views import ViewName
+from engine.scene.words import NoProblem
 from gui.state.history import History
 from gui.state.workspace import Workspace
 
@@ -36,11 +40,20 @@ class LessonSession(QObject):
         self.history = History(SessionState(Lesson(), None, workspace.scene), self)
         self.failure: InputError | None = None
         """This error says why the open scene can't be shown. The plots then show another."""
+        self.is_reading = False
+        """Whether the lesson is being read, with its editor and its notes out of sight."""
+        self.shows_slide = False
+        """Whether the slide takes the page's place: for a reader, and for words alone."""
+        self.views_on_slide: Callable[[], tuple[ViewName, ...]] = tuple
+        """This returns the views of the slide that is on show in place of a page, if one is."""
+        self._pending_phase = 0
+        """The explainer goes to this phase once the open scene has reached its first stop."""
         self._is_navigating = False
         self._last_recorded: SessionState | None = None
         """The user's latest change of the set-up or the views led to this state."""
         workspace.scene_requested.connect(self._record_change)
         workspace.refused.connect(self._retract_change)
+        workspace.activity_changed.connect(self._open_phase)
 
     @property
     def lesson(self) -> Lesson:
@@ -67,6 +80,11 @@ class LessonSession(QObject):
         self.history.deleteLater()
         self.history = History(SessionState(lesson, place, scene), self)
         self._reload_current()
+
+    def set_reading(self, is_reading: bool) -> None:
+        if is_reading != self.is_reading:
+            self.is_reading = is_reading
+            self.changed.emit()
 
     def go_to(self, place: int, at_last_stop: bool = False) -> None:
         scene = self.lesson.scenes[place]
@@ -98,16 +116,37 @@ class LessonSession(QObject):
 
     def capture(self) -> None:
         """Add what is on show as a new scene, after the open one."""
-        playback, scene = self.workspace.playback, self._bare_scene()
-        scene = replace(scene, stops=captured_stops(scene, playback.step, playback.last))
+        workspace, scene = self.workspace, self._bare_scene()
+        if results := workspace.results:
+            show = self.views_on_slide() or self._views_on_page(workspace.scene)
+            explainer, step = workspace.explainer, workspace.playback.step
+            stage = (
+                explainer.stage
+                if explainer.stage >= 0
+                else explainer.phase_number + scene.views.predict
+            )
+            phase = stage * (scene.views.fine or scene.views.predict)
+            scene = captured(workspace.scene, results, show, step, phase)
+        self._add(scene)
+
+    def add_words(self) -> None:
+        """Add a scene of words alone, after the open one."""
+        self._add(Scene(NoProblem()))
+
+    def _add(self, scene: Scene) -> None:
         place = len(self.lesson.scenes) if self.place is None else self.place + 1
         self._edit(self.lesson.spliced(place, 0, scene), place, scene)
+        self.set_reading(False)
 
     def update_scene(self) -> None:
         """Give the open scene the set-up and the views that are on show. It keeps its words."""
         if self.scene and self.place is not None and not self.failure:
             working = self.workspace.scene
-            scene = replace(working.shown_as(self.scene), views=working.views)
+            scene = replace(
+                working.shown_as(self.scene), views=working.views, ranges=working.ranges
+            )
+            if (show := self._views_on_page(scene)) != self._views_on_page(self.scene):
+                scene = replace(scene, show=show)
             self._edit(self.lesson.spliced(self.place, 1, scene), self.place, scene)
 
     def edit_presentation(self, **fields: Any) -> None:
@@ -166,7 +205,22 @@ class LessonSession(QObject):
 
     def _bare_scene(self) -> Scene:
         """Return the Scene shown, without its title, caption, notes and other presentation."""
-        return replace(self.workspace.scene.set_up, views=self.workspace.scene.views)
+        scene = self.workspace.scene
+        return replace(scene.set_up, views=scene.views, ranges=scene.ranges)
+
+    def _views_on_page(self, scene: Scene) -> tuple[ViewName, ...]:
+        results = self.workspace.results
+        return views_on_page(replace_field(results, scene=scene)) if results else ()
+
+    def _open_phase(self) -> None:
+        workspace, results = self.workspace, self.workspace.results
+        if not (self._pending_phase and results) or workspace.is_loading:
+            return
+        stop = stops_of(results.scene)[0]
+        if results.finished or results.last > stop:
+            phase, self._pending_phase = self._pending_phase, 0
+            if workspace.playback.step == min(stop, results.last):
+                workspace.explainer.go_to_stage(phase)
 
     def _edit(
         self, lesson: Lesson, place: int | None, scene: Scene | None = None, kind: object = None
@@ -192,6 +246,7 @@ class LessonSession(QObject):
 
     def _show_current(self, step: float | None, scene: Scene | None = None) -> None:
         self._is_navigating, self.failure = True, None
+        self._pending_phase = 0 if step is None else self.history.present.scene.phase
         try:
             self.workspace.go_to(scene or self.history.present.scene, step)
         finally:
@@ -205,6 +260,7 @@ class LessonSession(QObject):
         workspace.prefetcher.clear()
         if workspace.results and workspace.results.scene.table_name in self.lesson.tables:
             self.failure = None
+            self._pending_phase = scene.phase
             workspace.accepted.emit()
             workspace.load(scene, stops_of(scene)[0])
             self.changed.emit()

@@ -2,20 +2,24 @@
 
 from functools import partial
 
-from engine.common.arrays import Floats
+from PySide6.QtCore import Qt
+
 from engine.common.formatting import column_label, whole_number
 from engine.core.config import StopRule
 from engine.scene.pipeline import Results
-from gui.panels.form import Form, Rebuilt
+from engine.scene.start import Start, parse_entry, start_values
+from gui.panels.form import Form, Rebuilt, as_typed
+from gui.panels.typed import TypedField
 from gui.state.workspace import Workspace
-from gui.toolkit.widgets.basics import Caption, button, label, row
+from gui.toolkit.widgets.basics import Caption, button, label, row, with_tooltip
 
 MAX_LISTED = 60
+START_TIP = "Where every run begins. Type a number, or a formula in the sliders, such as kappa"
 RULES: dict[StopRule, str] = {
     "auto": "At the optimum",
-    "gradient": "At a small gradient",
-    "step": "Before a short step",
-    "loss": "At a small change of loss",
+    "gradient": "Gradient norm < ε",
+    "step": "Step length < ε",
+    "loss": "Change in loss < ε",
     "never": "Never",
 }
 
@@ -24,7 +28,7 @@ class StartForm(Form):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.choice(
-            "Stop rule",
+            "Stopping criterion",
             RULES,
             lambda results: results.scene.stop.rule,
             lambda rule: workspace.change_stop(rule=rule),
@@ -32,17 +36,17 @@ class StartForm(Form):
         )
         tolerance = Form(workspace)
         tolerance.number(
-            "Smaller than",
+            "Tolerance ε",
             lambda results: results.scene.stop.tolerance,
             lambda value: workspace.change_stop(tolerance=value),
-            "The stop rule's tolerance",
+            "The run ends once the criterion’s quantity is below this",
         )
         self.box.addWidget(tolerance)
         self.follow(
             lambda results: tolerance.setVisible(results.scene.stop.rule not in ("auto", "never"))
         )
         self.number(
-            "Most steps",
+            "Max. steps",
             lambda results: results.scene.stop.max_steps,
             lambda value: workspace.change_stop(max_steps=whole_number(value)),
             "A run that takes this many steps is stopped",
@@ -50,7 +54,8 @@ class StartForm(Form):
         zeros = button(
             "↺ reset", lambda: workspace.change(start=None), "link", "Go back to the usual start"
         )
-        self.box.addLayout(row(label("Start", "quiet"), None, zeros))
+        heading = with_tooltip(label("Starting point", "quiet"), "Starting point", START_TIP)
+        self.box.addLayout(row(heading, None, zeros))
         self.box.addWidget(
             Rebuilt(workspace, lambda results: results.problem.all_names, self._parameters)
         )
@@ -62,12 +67,10 @@ class StartForm(Form):
             title.show_text(
                 " ".join(dict.fromkeys([problem.symbol(j), column_label(name, unit=False)]))
             )
-            value = form.field(
-                f"Start of {name}",
-                partial(_start_of, j),
-                partial(self._set, j),
-                f"Where {name} starts, or is held, as the solver sees it",
-            )
+            tip = f"Where {name} starts, or is held, in the solver’s units. It can be a formula"
+            value = TypedField(self.workspace, f"Start of {name}", partial(self._set, j), tip, "")
+            value.setAlignment(Qt.AlignmentFlag.AlignRight)
+            form.follow(partial(_show_start, value, j))
             hold = form.switch(
                 "hold",
                 partial(_is_held, j),
@@ -80,30 +83,28 @@ class StartForm(Form):
             form.remark(lambda results: f"Only the first {MAX_LISTED} are listed.")
         return form
 
-    def _set(self, j: int, value: float) -> None:
+    def _set(self, j: int, text: str) -> None:
         if results := self.workspace.results:
-            start = _start(results)
-            start[j] = value
+            start = results.whole_start
+            start = (*start[:j], parse_entry(text), *start[j + 1 :])
             self._ask(results, start, set(results.problem.free.tolist()))
 
     def _hold(self, j: int, held: bool) -> None:
         if results := self.workspace.results:
             free = set(results.problem.free.tolist())
-            self._ask(results, _start(results), free - {j} if held else free | {j})
+            self._ask(results, results.whole_start, free - {j} if held else free | {j})
 
-    def _ask(self, results: Results, start: Floats, free: set[int]) -> None:
-        values, names = start.tolist(), results.problem.all_names
+    def _ask(self, results: Results, start: Start, free: set[int]) -> None:
+        values = start_values(start, {name: each for name, (_, each) in results.numbers.items()})
+        names = results.problem.all_names
         hold = tuple((name, values[j]) for j, name in enumerate(names) if j not in free)
         views = self.workspace.scene.views.changed(bounds=None)
-        self.workspace.change(start=tuple(values), hold=hold, views=views)
+        self.workspace.change(start=start, hold=hold, views=views)
 
 
-def _start(results: Results) -> Floats:
-    return results.problem.parameters(results.focus.start)
-
-
-def _start_of(j: int, results: Results) -> float:
-    return float(_start(results)[j])
+def _show_start(field: TypedField, j: int, results: Results) -> None:
+    entry = results.whole_start[j]
+    field.show_text(entry if isinstance(entry, str) else as_typed(entry))
 
 
 def _is_held(j: int, results: Results) -> bool:

@@ -12,13 +12,12 @@ from engine.common.formatting import typeset
 from engine.export.credit import data_credit
 from engine.lessons.sliders import ExposedSlider, exposed
 from engine.scene.pipeline import Results
-from engine.viewmodels.solver_controls import SliderTrack
 from gui.lessons.session import LessonSession
 from gui.panels.form import Form, Rebuilt
+from gui.panels.number_slider import steered_slider
 from gui.presenting.pen import Pen, pen_buttons
 from gui.state.workspace import Workspace
-from gui.toolkit.widgets.basics import Caption, Panel, column, row, with_tooltip
-from gui.toolkit.widgets.slider import ZonedSlider
+from gui.toolkit.widgets.basics import Caption, Panel, column, row
 
 
 class Footer(Panel):
@@ -83,41 +82,22 @@ class Sliders(Form):
     def __init__(self, workspace: Workspace, results: Results) -> None:
         super().__init__(workspace)
         line = row()
-        for spec in exposed(results):
-            self._add(line, spec)
+        for number in exposed(results):
+            self._add(line, number)
         line.addStretch(1)
         self.box.addLayout(line)
-        workspace.restyled.connect(self.refresh)
 
-    def _add(self, line: QBoxLayout, spec: ExposedSlider) -> None:
-        title, slider, place = Caption(), ZonedSlider(), spec.place
+    def _add(self, line: QBoxLayout, number: ExposedSlider) -> None:
+        title, slider = Caption(), steered_slider(self, number)
         line.addWidget(title, 0, Qt.AlignmentFlag.AlignTop)
-        line.addWidget(with_tooltip(slider, f"{spec.title} slider", spec.help), 9)
+        line.addWidget(slider, 9)
 
         def show(results: Results) -> None:
-            (value, scale), theme = spec.reading(results), self.workspace.theme
-            title.show_text(f"{spec.title} = {typeset(value)}", steady=True)
+            value, theme = number.value(results), self.workspace.theme
+            figure = f"{value:,.0f}" if number.usual.is_whole else typeset(value)
+            title.show_text(f"{number.title} = {figure}", steady=True)
             if not slider.isSliderDown():
-                title.setFixedWidth(theme.px(4.8 + 0.55 * len(spec.title)))
+                title.setFixedWidth(theme.px(4.8 + 0.55 * len(number.title)))
                 slider.setMaximumWidth(theme.px(26))
-                badges = theme.badges(results.scene.solvers)
-                slider.set_colours(theme, theme.ink if place is None else badges[place].colour)
-                slider.set_fraction(scale.share(value))
-                if isinstance(scale, SliderTrack):
-                    slider.show_zones(scale.safe, scale.unstable)
-
-        def slide(share: float) -> None:
-            results, solvers = self.workspace.results, list(self.workspace.scene.solvers)
-            if not results or self.workspace.is_loading:
-                return
-            slider.set_fraction(share)
-            value = spec.reading(results)[1].at(share)
-            if place is None:
-                self.workspace.move_slider(spec.key, value)
-            else:
-                solvers[place] = solvers[place].setting(spec.key, value)
-                self.workspace.change(solvers=tuple(solvers))
 
         self.follow(show)
-        slider.slid.connect(slide)
-        slider.sliderReleased.connect(self.refresh)  # its last value may have been refused

@@ -61,9 +61,14 @@ def explain_if_quick(results: Results, step: int) -> StepExplanation | None:
 
 
 def is_steered(before: Scene, after: Scene) -> bool:
-    """Return whether only the start, some settings or the problem's sliders differ."""
+    """Return whether only numbers differ that a slider moves smoothly."""
     fixed = [
-        (each.problem.without_sliders(), each.hold, each.stop, [one.name for one in each.solvers])
+        (
+            each.problem.without_sliders(),
+            [name for name, _ in each.hold],
+            each.stop.rule,
+            [one.name for one in each.solvers],
+        )
         for each in (before, after)
     ]
     return fixed[0] == fixed[1]

@@ -12,6 +12,7 @@ from engine.common.arrays import Floats
 from engine.common.errors import InputError
 from engine.common.formatting import status_words
 from engine.core.solver import UnsuitableSolver
+from engine.lessons.sliders import exposable
 from engine.problems.catalog import spec_for_table
 from engine.problems.spec import ProblemSpec
 from engine.problems.tabular.model import Model
@@ -215,11 +216,9 @@ class Workspace(QObject):
         self._edit = self.edit_error = None
 
     def move_slider(self, name: str, value: float) -> None:
-        """Set a constant of the problem. The start is pinned, or it would follow the minimum."""
-        scene, results = self.scene, self.results
-        if results and name in results.problem.sliders:
-            start = scene.start or tuple(results.problem.parameters(results.focus.start).tolist())
-            self.change(problem=scene.problem.with_slider(name, value), start=start)
+        """Set any number that can be a slider, by the name that a lesson gives it."""
+        if self.results and (slider := exposable(self.results).get(name)):
+            self.request_scene(slider.moved(self.scene, self.results, value))
 
     def load(self, scene: Scene, step: float | None = 0) -> None:
         """Solve a Scene from scratch, reusing neither the table nor any run."""

@@ -44,7 +44,7 @@ class Lecturer:
     pager = property(lambda self: self.window.pager)
     table_form = property(lambda self: self.sidebar.problem.forms["regression"])
     function_form = property(lambda self: self.sidebar.problem.forms["function"])
-    scene_form = property(lambda self: self.sidebar.editor.form)
+    scene_form = property(lambda self: self.sidebar.editor.editor.form)
     landscape = property(lambda self: self.page.landscape)
     contour_layer = property(lambda self: self.landscape.contour_layer)
 

@@ -11,6 +11,7 @@ from engine.common.files import atomic_write
 from engine.common.plain import Plain, from_plain, to_plain
 from engine.common.progress import Progress
 from engine.common.values import LARGEST, Named, require
+from engine.core.parameters import SliderSpec
 from engine.core.problem import Problem
 from engine.formulas.grammar import disambiguated
 from engine.formulas.tokens import GREEK
@@ -80,6 +81,13 @@ class FunctionSpec(ProblemSpec, frozen=True):
             other.text == self.text
             or len({formula_of(each.text)[0].variables for each in (self, other)}) == 1
         )
+
+    @property
+    def numbers(self) -> dict[str, tuple[SliderSpec, float]]:
+        formula, known = formula_of(self.text)
+        values = {GREEK.get(name, name): value for name, value in self.values}
+        scales = known.sliders if known else {name: SliderSpec(name) for name in formula.letters}
+        return {name: (scale, values.get(name, scale.default)) for name, scale in scales.items()}
 
     def with_slider(self, name: str, value: float) -> Self:
         return replace(self, values=tuple({**dict(self.values), name: value}.items()))

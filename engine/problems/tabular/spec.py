@@ -10,6 +10,7 @@ from engine.common.errors import Interpretation
 from engine.common.plain import Plain, converted, from_plain, to_plain
 from engine.common.values import require
 from engine.core import capabilities as can
+from engine.core.parameters import SliderSpec
 from engine.core.problem import Problem
 from engine.problems.spec import AddOption, BuildContext, Example, ProblemSpec
 from engine.problems.tabular import options as table_options
@@ -22,14 +23,12 @@ from engine.tables.source import READING_RULES, Source
 
 SAME_PARAMETERS = {"loss", "l2", "l1", "test_size", "seed", "positive", "scale_on"}
 """Changes of the model after which a start and held values still mean what they did."""
-KEYS_SINCE_FORMAT_2 = {
-    "missing",
-    "keep",
-    "skip_rows",
-    "fill_down",
-    "row_names",
-    "weights",
-    "trials",
+SCALES = {
+    "l2": SliderSpec("L2 penalty", 0, 1e-4, 10, True, help="The weight of ½‖β‖² in the loss"),
+    "l1": SliderSpec("L1 penalty", 0, 1e-4, 1, True, help="The weight of ‖β‖₁ in the loss"),
+    "degree": SliderSpec("Degree", 1, 1, 8, is_whole=True, help="The features’ highest power"),
+    "test_size": SliderSpec("Test size", 0, 0, 0.9, help="The share of rows that are held out"),
+    "seed": SliderSpec("Split’s seed", 0, 0, 20, is_whole=True, help="Picks the rows held out"),
 }
 
 
@@ -88,6 +87,13 @@ class TableSpec(ProblemSpec, frozen=True):
             theirs[name] == mine or name in SAME_PARAMETERS
             for name, mine in asdict(self.model).items()
         )
+
+    @property
+    def numbers(self) -> dict[str, tuple[SliderSpec, float]]:
+        return {name: (scale, getattr(self.model, name)) for name, scale in SCALES.items()}
+
+    def without_sliders(self) -> object:
+        return self.changed(l1=0.0, l2=0.0)
 
     @property
     def table(self) -> Source:
@@ -151,5 +157,4 @@ class TableSpec(ProblemSpec, frozen=True):
 
     def as_format_1(self) -> Self | None:
         old = self.with_table(replace(self.source, rules_off=()))
-        has_later_keys = KEYS_SINCE_FORMAT_2 & {*to_plain(old.source), *to_plain(old.model)}
-        return None if has_later_keys or old.from_format_1() != self else old
+        return old if old.from_format_1() == self else None

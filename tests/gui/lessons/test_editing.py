@@ -2,9 +2,8 @@
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtTest import QTest
 
-from tests.gui.lecturer import LEFT, spot
+from tests.gui.lecturer import spot
 
 Key, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 REDO = CTRL | Qt.KeyboardModifier.ShiftModifier
@@ -16,7 +15,9 @@ THREE = "format = 1\ntitle = 'Three'\n" + "".join(
 @pytest.fixture
 def app(launch, tmp_path):
     (tmp_path / "three.toml").write_text(THREE)
-    return launch(tmp_path / "three.toml")
+    app = launch(tmp_path / "three.toml")
+    app.click("Edit the lesson")
+    return app
 
 
 def titles(app):
@@ -32,7 +33,7 @@ def test_a_scene_is_captured_and_told_without_setting_off_any_key(launch):
     app = launch()
     app.press(Key.Key_Right)
     app.press(Key.Key_K, CTRL)
-    assert app.session.scene.stops == (0, 1)
+    assert app.session.scene.stops == (1,)
     app.write_in("Lesson title", "<b>Mine</b>")
     app.write_in("Scene title", "t g r ] ?")
     app.write_in("Scene caption", r"Try $\alpha$ for {steps} steps")
@@ -45,6 +46,7 @@ def test_a_scene_is_captured_and_told_without_setting_off_any_key(launch):
     assert app.window.windowTitle() == "<b>Mine</b>* – Talweg"
     assert not app.session.is_modified
 
+    app.write_in("Stops", " 0")
     app.control("Scene caption").insertPlainText("\n---\n")
     app.playback.go_to(0)
     app.write_in("Scene caption", "Later")
@@ -60,7 +62,7 @@ def test_a_scene_is_captured_and_told_without_setting_off_any_key(launch):
     assert app.session.scene.stops == (0, 1, 2, 7, "end")
     app.choose("Views on the slide", "Map", "Code")
     app.choose("Sliders on the slide", "Step size")
-    assert app.session.scene.show == ("landscape", "loss", "code")
+    assert app.session.scene.show == ("landscape", "loss", "step", "code")
     assert app.session.scene.sliders == ("step_size",)
 
 
@@ -72,7 +74,7 @@ def test_undo_in_a_box_takes_back_the_typing_and_the_clicker_works_there(app):
     app.press(Key.Key_Z, REDO)
     app.write("!")
     assert app.session.scene.caption == "some words!"
-    for name in ("Scene caption", "Scene title", "Stops", "Scenes"):
+    for name in ("Scene caption", "Scene title", "Stops", "List of scenes"):
         app.control(name).setFocus()
         app.press(Key.Key_PageDown)
         app.settle()
@@ -107,18 +109,6 @@ def test_scenes_are_moved_copied_and_deleted_and_each_is_one_undo(app):
     for _ in range(2):
         app.click("Delete")
     assert (app.session.place, app.pager.isVisible()) == (None, False)
-
-
-def test_a_student_gets_about_with_buttons(app):
-    app.click("Next scene")
-    app.click("Continue")
-    app.settle()
-    assert (app.window.caption.title, app.pager.place.text()) == ("C", "Scene 3 of 3")
-    assert not app.control("Next scene").isEnabled()
-    app.click("Previous scene")
-    assert app.control("List of scenes").currentRow() == 1
-    QTest.mouseClick(app.control("List of scenes").viewport(), LEFT, pos=row(app, 0))
-    assert app.session.place == 0
 
 
 def test_a_whole_drag_is_one_undo_and_the_scene_can_take_it(app):
@@ -185,6 +175,7 @@ def test_a_scene_that_names_what_does_not_exist_opens_calmly(launch, tmp_path, c
         app.window.grab()
         assert (app.session.place, caplog.text) == (place, ""), keys
         assert app.window.banner.isVisible() or not keys.startswith(("model", "start"))
+    app.click("Edit the lesson")
     app.write_in("Scene title", "Still mine")
     assert app.session.scene.title == "Still mine"
 

@@ -50,6 +50,7 @@ def question_of(app):
 def crashed(request, launch, home, week):
     if request.param == "this version":
         app = launch(week)
+        app.click("Edit the lesson")
         app.write_in("Scene title", TITLE)
         wait_until_kept(app, home, TITLE)
         crash(app)
@@ -84,6 +85,7 @@ def test_comments_last_through_restore_and_save_as(crashed, launch):
 
 def test_only_a_change_of_content_is_asked_about(launch, week):
     app = launch(week)
+    app.click("Edit the lesson")
     app.write_in("Scene title", TITLE)
     week.write_text(WEEK)
     save(app)
@@ -98,6 +100,7 @@ def test_only_a_change_of_content_is_asked_about(launch, week):
 def test_undo_brings_back_a_deleted_scene_s_comments_after_a_save(launch, week):
     week.write_text(text := f'{WEEK}\n[[scene]]\nfunction = "beale"\n')
     app = launch(week)
+    app.click("Edit the lesson")
     app.click("Delete")
     save(app)
     assert "a bowl" not in week.read_text()
@@ -228,6 +231,7 @@ def test_a_lesson_is_unsaved_once_its_copy_of_a_solver_is_out_of_date(typing, tm
 
 def test_quitting_takes_in_a_field_that_is_being_typed_in(launch, week):
     app = launch(week)
+    app.click("Edit the lesson")
     (field := app.control("Stops")).setFocus()
     field.selectAll()
     QTest.keyClicks(field, "0 7")

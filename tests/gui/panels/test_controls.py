@@ -11,7 +11,7 @@ def test_the_tutorial_can_be_set_up_with_the_controls(launch):
     app.type_into("bill_length_mm", "10")
     app.type_into("body_mass_g", "1000")
     app.click("Start and stop")
-    app.choose("Stop rule", "Before a short step")
+    app.choose("Stopping criterion", "Step length")
     app.type_into("Step size α", "0.001")
     assert app.results.last == 541_364
     assert app.status == "stopped_short"

@@ -97,7 +97,7 @@ def test_tab_reaches_every_control_of_a_table_in_reading_order(launch):
     names = walk(app)
     landmarks = [
         *("Data", "Menus", "Present", "Set-up", "Table or function", "Add a solver"),
-        *("Step size α", "Step size α slider", "Family", "Stop rule", "The large view"),
+        *("Step size α", "Step size α slider", "Family", "Stopping criterion", "The large view"),
         *("The small view", "Step tab", "Play or pause (Space)", "Timeline", "Speed"),
     ]
     assert sorted(landmarks, key=names.index) == landmarks
@@ -126,7 +126,7 @@ def test_tab_reaches_every_control_of_a_function_and_its_lesson(launch):
         press(Key.Key_K, modifier=Modifier.ControlModifier)
     app.workspace.change_views(large="surface", small="landscape")
     app.type_into("Step", "soon")
-    assert {"Scenes", "Scene caption", "Previous scene", "Update scene", "Close"} <= {*walk(app)}
+    assert {"Scenes", "Scene caption", "Update scene", "Close"} <= {*walk(app)}
 
 
 def test_tab_reaches_every_control_of_every_dialog(launch):

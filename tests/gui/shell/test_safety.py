@@ -92,7 +92,7 @@ def test_a_run_streams_and_can_be_stopped_resumed_and_replaced(launch, qtbot):
     qtbot.waitUntil(lambda: app.playback.last > 2 * stopped)
     assert app.run is run
     app.click("Start and stop")
-    app.type_into("Most steps", "50")
+    app.type_into("Max. steps", "50")
     assert app.playback.last == 50
 
 

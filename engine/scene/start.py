@@ -1,0 +1,80 @@
+"""A start whose entries may be formulas in the problem's numbers, as in (κ, 1)."""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+
+from engine.common.errors import InputError, join_names
+from engine.common.formatting import parse_number, parse_numbers
+from engine.common.values import LARGEST
+from engine.formulas.ambiguities import refuse_ambiguities
+from engine.formulas.parser import read_expression
+from engine.formulas.tokens import FormulaError, tokens_of
+
+Start = tuple[float | str, ...]
+
+
+def parse_start(text: str) -> Start:
+    """Return the entries of a typed start, which commas separate. It may stand in brackets."""
+    try:
+        return parse_numbers(text)
+    except InputError:
+        entries = _split(text := text.strip())
+    if len(entries) == 1 and text[0] + text[-1] in ("()", "[]") and _split(text[1:-1])[1:]:
+        entries = _split(text[1:-1])
+    return tuple(map(parse_entry, entries))
+
+
+def parse_entry(text: str) -> float | str:
+    """Return a typed number, or else the text of a formula that has been checked."""
+    try:
+        return parse_number(text)
+    except InputError:
+        check_formula(text := text.strip())
+        return text
+
+
+def check_formula(text: str) -> None:
+    """Raise if an entry of a start is malformed, or could be read in two ways."""
+    formula = re.sub(r"\b(?!log)[a-z]+(\d|_[a-z]+)\b", "(1)", text)  # such as l2 or test_size
+    try:
+        read_expression(formula)
+        refuse_ambiguities(formula, list(tokens_of(formula)))
+    except FormulaError as error:
+        raise InputError(f"The start “{text}” is neither a number nor a formula. {error}") from None
+
+
+def start_values(start: Start, numbers: Mapping[str, float]) -> tuple[float, ...]:
+    """Work out each entry of a start, given the problem's numbers by name."""
+    return tuple(_value(each, numbers) if isinstance(each, str) else each for each in start)
+
+
+def _value(text: str, numbers: Mapping[str, float]) -> float:
+    def spelt_out(word: re.Match[str]) -> str:
+        return f"({numbers[word[0]]!r})" if word[0] in numbers else word[0]
+
+    try:
+        tape, whole = read_expression(re.sub(r"\b[a-z]\w+", spelt_out, text))
+    except FormulaError as error:
+        raise InputError(f"The start “{text}” can't be worked out. {error}") from None
+    if lacking := [each for each in tape.nodes if isinstance(each, str) and each not in numbers]:
+        known = f"It can use {join_names(numbers, 8)}" if numbers else "This problem has none"
+        raise InputError(f"The start “{text}” uses {lacking[0]}, which is no slider. {known}.")
+    with np.errstate(all="ignore"):
+        value = tape.value(whole.place, dict(numbers))
+    if not abs(value) <= LARGEST:
+        raise InputError(f"The start “{text}” is undefined, or too large, with these sliders.")
+    return value
+
+
+def _split(text: str) -> list[str]:
+    """Split text at the commas that lie outside all brackets."""
+    entries, depth = [""], 0
+    for character in text:
+        depth += (character in "([{") - (character in ")]}")
+        if character == "," and depth == 0:
+            entries.append("")
+        else:
+            entries[-1] += character
+    return entries
