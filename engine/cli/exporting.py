@@ -9,7 +9,7 @@ from engine.cli.options import OpenRequest, Parser, count, scene_parser
 from engine.common.arguments import one_of
 from engine.common.errors import InputError
 from engine.common.formatting import parse_number
-from engine.export.request import FIGURES, FILMS, THEME_NAMES, ExportRequest, parse_size
+from engine.export.request import FIGURES, FILMS, THEME_NAMES, WHOLE_STEP, ExportRequest, parse_size
 from engine.lessons.stops import stops_of
 from engine.scene.views import VIEWS
 
@@ -45,11 +45,13 @@ def export_parser() -> Parser:
 def order_from(request: OpenRequest, options: dict[str, Any]) -> ExportRequest:
     path, lesson, view = options["output"], request.lesson, options.get("view", "all")
     is_whole = bool(lesson) and not options.keys() & {"scene", "view"}
+    is_as_captured = len(request.scene.stops) == 1 and "step" not in options
     order = ExportRequest(
         path,
         request.scene,
         view=None if view == "all" else view,
         step=options.get("step", stops_of(request.scene)[-1] if lesson else math.inf),
+        stage=(request.scene.phase if is_as_captured else 0) or WHOLE_STEP,
         size=options.get("size"),
         theme=options.get("theme", "light"),
         seconds=options.get("seconds"),

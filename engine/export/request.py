@@ -69,6 +69,9 @@ class ExportRequest:
             )
         if self.size:
             check_size(self.size, self.format)
+        is_slide = self.is_handout or (self.format in FIGURES and not (self.view or self.is_bare))
+        if self.scene.is_words_alone and not is_slide:
+            raise InputError("This scene is words alone, so only its slide can be exported.")
         if self.step < 0:
             raise InputError("Steps are counted from 0.")
         if self.seconds is not None and not MIN_SECONDS <= self.seconds <= MAX_SECONDS:

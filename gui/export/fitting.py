@@ -3,11 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from PySide6.QtGui import QFontMetricsF
 from PySide6.QtWidgets import QAbstractScrollArea, QPlainTextEdit, QTableView, QWidget
 
 from engine.scene.views import VIEWS
-from gui.slides.caption import TITLE
 from gui.slides.slide import Slide
 from gui.views.readouts.coefficients import CoefficientsView
 
@@ -22,10 +20,7 @@ class Truncation(NamedTuple):
 
 
 def cuts_caption(slide: Slide) -> bool:
-    caption, font = slide.caption, slide.workspace.theme.font(TITLE, bold=True)
-    title = QFontMetricsF(font).horizontalAdvance(" ".join(caption.title.split()))
-    is_cut = caption.height() >= caption.max_height or title >= caption.width() - 1
-    return caption.isVisible() and is_cut
+    return slide.caption.isVisible() and slide.caption.is_cut
 
 
 def overflows(slide: Slide) -> bool:

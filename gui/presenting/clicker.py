@@ -22,6 +22,8 @@ class Clicker:
             playback.go_to(ahead[0] if ahead else playback.goal)
         elif self._goes_by_stages and (ahead or self._explainer.has_stage_ahead):
             self._explainer.move(1)
+        elif ahead and self._workspace.scene.is_words_alone:
+            playback.go_to(ahead[0])
         elif ahead:
             playback.play_to(ahead[0])
         else:

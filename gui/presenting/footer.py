@@ -71,7 +71,8 @@ class Footer(Panel):
 
     def _place_at(self, step: int) -> str:
         session, parts = self._session, []
-        if self._workspace.scene.views.page not in ("tables", "plots"):
+        scene = self._workspace.scene
+        if scene.views.page not in ("tables", "plots") and not scene.is_words_alone:
             parts.append(f"Step {step:,}")
         if session.place is not None:
             parts.append(f"{session.place + 1} / {len(session.lesson.scenes)}")
