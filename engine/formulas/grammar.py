@@ -4,6 +4,9 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
+
+from engine.common.values import LARGEST
 from engine.formulas.ambiguities import AmbiguousFormula, refuse_ambiguities
 from engine.formulas.parser import read_expression
 from engine.formulas.tape import Program
@@ -88,6 +91,14 @@ def lasso_weights(text: str, variables: tuple[str, ...], values: dict[str, float
         if name := absolute_variable(tape, term):
             weights[name] += tape.value(term.factor, values)
     return [*weights.values()]
+
+
+def is_differentiable_at(text: str, values: dict[str, float]) -> bool:
+    """Return whether a formula and its gradient are finite, given a value for every name."""
+    tape, whole = read_expression(text)
+    slopes = [tape.derivative(whole.place, name) for name in parse(text).variables]
+    with np.errstate(all="ignore"):
+        return all(abs(tape.value(place, values)) < LARGEST for place in (whole.place, *slopes))
 
 
 def disambiguated(text: str) -> str:

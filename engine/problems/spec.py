@@ -109,6 +109,15 @@ class ProblemSpec(Value, frozen=True):
         """What a slide can have sliders for, besides `Problem.sliders`: each scale and value."""
         return {}
 
+    @property
+    def variables(self) -> tuple[str, ...]:
+        """The names by which a start is carried to another problem of this kind, if it can be."""
+        return ()
+
+    def suits_start(self, start: dict[str, float]) -> bool:
+        """Return whether a start that is carried over, with a value for each variable, is of use."""
+        return True
+
     def with_slider(self, name: str, value: float) -> Self:
         """Return this spec with a value for one of its `numbers` or sliders, by default a field."""
         return self.changed(**{name: value})
@@ -133,7 +142,10 @@ class ProblemSpec(Value, frozen=True):
 
     @classmethod
     def starter(cls) -> Example | None:
-        """Return a problem for the user to type over, if this kind is typed."""
+        """Return a problem for the user to type over, if this kind is typed.
+
+        Its summary and its detail are the title and the tooltip of its button at a first launch.
+        """
         return None
 
     @classmethod

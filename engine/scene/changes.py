@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from engine.common.errors import Interpretation
+from engine.common.errors import InputError, Interpretation
 from engine.core.assessment import Remedy
 from engine.core.config import SolverConfig
 from engine.core.solver import UnsuitableSolver
@@ -12,18 +12,22 @@ from engine.problems.spec import ProblemSpec
 from engine.problems.tabular.model import Model
 from engine.problems.tabular.spec import TableSpec
 from engine.scene.scene import USUAL_SOLVERS, Scene
+from engine.scene.start import start_values
 from engine.scene.views import Views
 from engine.solvers.catalog import SOLVERS
 
+NEW_VARIABLE_START = 1.0
+
 
 def with_other_problem(scene: Scene, spec: ProblemSpec) -> Scene:
-    """Return a fresh Scene of a problem. The solvers that can take it stay, but not their settings.
+    """Return a fresh Scene of a problem, with the solvers that can take it.
 
-    Those stay too if it is the same table, read afresh.
+    Their settings and the stop rule stay for another function, or the same table read afresh.
     """
     opened = Scene(spec, views=Views(scene.views.page) if spec.table else Views())
-    if spec.table and spec.table.name == scene.table_name:
-        return replace(opened, solvers=scene.solvers, stop=scene.stop)
+    if spec.kind == scene.problem.kind and opened.table_name == scene.table_name:
+        start = _carried(named_start(scene), spec)
+        return replace(opened, solvers=scene.solvers, stop=scene.stop, start=start)
     kept = [
         each.name
         for each in scene.solvers
@@ -31,6 +35,38 @@ def with_other_problem(scene: Scene, spec: ProblemSpec) -> Scene:
     ]
     names = kept if spec.table else dict.fromkeys(kept)
     return replace(opened, solvers=tuple(map(SolverConfig, names)) or USUAL_SOLVERS)
+
+
+def with_retyped_problem(scene: Scene, spec: ProblemSpec, earlier: dict[str, float]) -> Scene:
+    """Return the Scene with a problem typed over its own, and the start if that still suits.
+
+    `earlier` has the values of a start that a half-typed problem could not keep.
+    """
+    if spec == scene.problem:
+        return scene
+    edited = scene.with_problem(spec)
+    if any(isinstance(each, str) for each in edited.start or ()):  # it still follows the sliders
+        return edited
+    return replace(edited, start=_carried(earlier | named_start(scene), spec))
+
+
+def named_start(scene: Scene) -> dict[str, float]:
+    """Return the start that the user chose, by the names of the problem's variables."""
+    names, held = scene.problem.variables, dict(scene.hold)
+    numbers = {name: value for name, (_, value) in scene.problem.numbers.items()}
+    try:
+        start = start_values(scene.start or (), numbers)
+    except InputError:
+        return {}
+    given = names if len(start) == len(names) else [name for name in names if name not in held]
+    return dict(zip(given, start, strict=False)) | held if start and names else {}
+
+
+def _carried(start: dict[str, float], spec: ProblemSpec) -> tuple[float, ...] | None:
+    """Return the start of another problem, or None if it should begin at its own default."""
+    carried = {name: start.get(name, NEW_VARIABLE_START) for name in spec.variables}
+    is_of_use = not start.keys().isdisjoint(carried) and spec.suits_start(carried)
+    return tuple(carried.values()) if is_of_use else None
 
 
 def with_edited_problem(scene: Scene, spec: ProblemSpec) -> Scene:

@@ -30,8 +30,8 @@ from gui.state.solving import explain_if_quick, is_steered, start_runs, try_star
 from gui.state.worker import Task, Worker
 from gui.toolkit.theme import LIGHT, Theme
 
-Edit = Callable[[Any], ProblemSpec]
-"""An Edit maps a spec to an edited one of its kind. Applying it twice changes nothing more."""
+Edit = Callable[[Scene], Scene]
+"""An Edit returns a Scene with its problem edited. Applying it twice changes nothing more."""
 
 POLL_MS = 80
 STEERING_MS = 200
@@ -207,7 +207,7 @@ class Workspace(QObject):
     def edit_problem(self, edit: Edit) -> None:
         """Apply what the user has typed into the problem's form."""
         self._edit, self.edit_error = edit, None
-        self.request_scene(_edited(self.scene, edit))
+        self.request_scene(edit(self.scene))
 
     def forget_edit(self) -> None:
         """Discard the last edit of the problem, and its error."""
@@ -311,7 +311,7 @@ class Workspace(QObject):
     def _solve(self, scene: Scene, before: Results | None, retry: bool = True) -> None:
         """Solve a Scene in the background, with the refused edit applied if that now works."""
         step = self.playback.step
-        edited = _edited(scene, self._edit) if retry and self._edit and self.edit_error else None
+        edited = self._edit(scene) if retry and self._edit and self.edit_error else None
         steered = before is not None and not self.is_loading and is_steered(before.scene, scene)
 
         def job(task: Task) -> None:
@@ -334,7 +334,7 @@ class Workspace(QObject):
         self.activity_changed.emit()
 
     def _receive_edited(self, edited: Scene, results: Results) -> None:
-        self.scene_requested.emit(scene := self.scene.with_problem(edited.problem))
+        self.scene_requested.emit(scene := self._edit(self.scene) if self._edit else self.scene)
         self.scene = scene
         self.forget_edit()
         self._receive(edited, None, results)
@@ -371,7 +371,7 @@ class Workspace(QObject):
         self._pending_step = None
         if (edit := self._edit) and results and not self.opening:
             shown = results.scene
-            if _edited(failed, edit) == failed and _edited(shown, edit) != shown:
+            if edit(failed) == failed and edit(shown) != shown:
                 self.edit_error = error
         penguins = Scene(spec_for_table(Source("penguins")))
         if results is None and failed != penguins:
@@ -398,7 +398,3 @@ class Workspace(QObject):
     def _extend_playback(self) -> None:
         assert self.results
         self.playback.extend(self.results.last, self.results.finished or not self.solving.task)
-
-
-def _edited(scene: Scene, edit: Edit) -> Scene:
-    return scene.with_problem(edit(scene.problem))

@@ -13,7 +13,7 @@ from engine.common.progress import Progress
 from engine.common.values import LARGEST, Named, require
 from engine.core.parameters import SliderSpec
 from engine.core.problem import Problem
-from engine.formulas.grammar import disambiguated
+from engine.formulas.grammar import disambiguated, is_differentiable_at
 from engine.formulas.tokens import GREEK
 from engine.problems.function.gallery import GALLERY
 from engine.problems.function.problem import FunctionProblem, build_function, formula_of
@@ -75,12 +75,22 @@ class FunctionSpec(ProblemSpec, frozen=True):
         return replace(self, text=text, values=tuple(kept))
 
     def has_same_parameters(self, other: ProblemSpec) -> bool:
-        if not isinstance(other, FunctionSpec):
-            return False
-        return (
-            other.text == self.text
-            or len({formula_of(each.text)[0].variables for each in (self, other)}) == 1
+        return isinstance(other, FunctionSpec) and (
+            other.text == self.text or other.variables == self.variables
         )
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return formula_of(self.text)[0].variables
+
+    def suits_start(self, start: dict[str, float]) -> bool:
+        """Return whether the function has a gradient there and, if built in, shows it in view."""
+        formula, known = formula_of(self.text)
+        if known:
+            x, y, view = start["x"], start.get("y", known.view.bottom), known.view
+            return view.left <= x <= view.right and view.bottom <= y <= view.top
+        values = dict.fromkeys(formula.letters, SliderSpec("").default) | dict(self.values)
+        return is_differentiable_at(self.text, values | start)
 
     @property
     def numbers(self) -> dict[str, tuple[SliderSpec, float]]:
@@ -104,7 +114,8 @@ class FunctionSpec(ProblemSpec, frozen=True):
 
     @classmethod
     def starter(cls) -> Example:
-        return Example("Type a formula…", "", "", cls("x^2 + 3y^2"))
+        tip = "Type a function of x and y, and watch it minimized"
+        return Example("Type a formula…", "A formula", tip, cls("x^2 + 3y^2"))
 
     @classmethod
     def add_options(cls, add: AddOption) -> None:

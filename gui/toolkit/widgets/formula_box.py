@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QTextEdit
 
 from gui.toolkit.exception_guard import Guarded
 
-LINES = 3
+MIN_LINES, MAX_LINES = 3, 12
+"""The box grows with its text between these heights, and beyond them it scrolls."""
 
 
 class FormulaBox(Guarded, QPlainTextEdit):
@@ -19,7 +20,9 @@ class FormulaBox(Guarded, QPlainTextEdit):
         self.setAcceptDrops(False)
         self.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._lines = MIN_LINES
         self.textChanged.connect(self.edited)
+        self.updateRequest.connect(lambda *_: self._follow_lines())
 
     @property
     def text(self) -> str:
@@ -46,8 +49,15 @@ class FormulaBox(Guarded, QPlainTextEdit):
         mark.cursor, mark.format = cursor, style
         self.setExtraSelections([mark] if colour else [])
 
+    def _follow_lines(self) -> None:
+        lines = min(max(self.document().lineCount(), MIN_LINES), MAX_LINES)
+        if lines != self._lines:
+            self._lines = lines
+            self.updateGeometry()
+
     def sizeHint(self) -> QSize:
-        return QSize(0, round((LINES + 0.7) * self.fontMetrics().lineSpacing()))
+        margins = 2 * (self.document().documentMargin() + self.frameWidth() + 1)
+        return QSize(0, round(self._lines * (self.fontMetrics().lineSpacing() + 1) + margins))
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()

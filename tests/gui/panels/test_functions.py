@@ -4,7 +4,6 @@ from PySide6.QtTest import QTest
 
 from engine.lessons.format import from_toml, to_toml
 from engine.problems.function.spec import FunctionSpec
-from tests.gui.lecturer import spot
 
 CTRL = Qt.KeyboardModifier.ControlModifier
 
@@ -38,7 +37,7 @@ def test_a_formula_is_typeset_and_run_as_it_is_typed(launch):
     form = retype(app, "(x-1)^2 + (y+2)^2")
     assert form.formula.hasFocus() and not app.playback.playing  # a space is only a space
     app.qtbot.waitUntil(lambda: "(1, −2)" in app.outcome_text)
-    assert form.typeset.outline.width > 5 and form.formula.hasFocus()
+    assert form.typeset.lines.width > 100 and form.formula.hasFocus()
 
 
 def test_a_mistake_is_marked_and_what_was_on_show_stays(launch):
@@ -84,27 +83,29 @@ def test_a_formula_still_being_typed_is_not_put_on_the_next_subject(launch, subj
     assert app.workspace.scene.problem.subject == subject.lower()
 
 
-def refused(launch, text, *options):
-    app = launch("--function", "x^2 + y^2", "--start=-1,-1", *options)
-    app.click("Start and stop")
-    form = app.function_form
-    before = form.typeset.outline.width
+def enter(app, text):
     QTest.keyClick(retype(app, text).formula, Qt.Key.Key_Return)
     app.settle()
+
+
+def refused(launch, text):
+    app = launch("--function", "x^2 + y^2", "--hold", "y=-1")
+    app.click("Start and stop")
+    enter(app, text)
+    form = app.function_form
     assert form.formula.text == text and app.spec.text == "x^2 + y^2"
-    assert "still show" in form.error_label.text() and form.typeset.outline.width == before
+    assert "still show" in form.error_label.text() and form.error_label.isVisible()
+    assert app.page.statement.typeset.words.objective.text == "f(x, y) = x^2 + y^2"
     return app, form
 
 
-def test_mending_the_start_runs_the_formula_that_was_refused(launch):
-    text = "x + y - log(x) - log(y)"
-    app, form = refused(launch, text)
-    before = form.typeset.outline.width
+def test_mending_a_held_value_runs_the_formula_that_was_refused(launch):
+    app, form = refused(launch, text := "x^2 + y - log(y)")
     app.type_into("Start of x", "2")
-    assert app.run.start.tolist() == [2, -1] and form.error_label.isVisible()
+    assert app.run.start.tolist() == [2] and form.error_label.isVisible()
     app.type_into("Start of y", "3")
     assert app.problem.objective.text == form.formula.text == text
-    assert app.run.start.tolist() == [2, 3] and form.typeset.outline.width > before
+    assert app.run.start.tolist() == [2] and form.typeset.isVisible()
     assert form.error_label.isHidden() and app.window.banner.isHidden()
     assert app.session.history.present.scene == app.results.scene
     app.press(Qt.Key.Key_Z, CTRL)
@@ -112,19 +113,57 @@ def test_mending_the_start_runs_the_formula_that_was_refused(launch):
     assert app.problem.objective.text == form.formula.text == "x^2 + y^2"
 
 
-@pytest.mark.parametrize("how", ["reset", "drag"])
-def test_the_start_can_be_mended_in_any_way(launch, how):
-    app, form = refused(launch, text := "x - log(x) + y^2")
-    if how == "reset":
-        app.click("↺ reset")
-        app.settle()
-    else:
-        plot = app.landscape
-        app.drag(plot.viewport(), spot(plot, -1, -1), spot(plot, 0.5, -0.5))
-    assert app.problem.objective.text == text and form.error_label.isHidden()
+TUNED = "--solver", "momentum:step_size=0.001", "--max-steps", "50"
 
 
-@pytest.mark.parametrize("text", ["log(x) + y", "x^2 + sqr(y)", "sqrt(-1 - x^2)"])
+def test_an_edit_keeps_the_settings_and_any_start_that_it_can(launch):
+    app = launch("--function", "x^2 + y^2", "--start=-1,2", *TUNED)
+    before = app.results.scene
+    retype(app, "x^4")  # a pause on the way to a formula in both
+    app.qtbot.waitUntil(lambda: app.spec.text == "x^4")
+    assert app.run.start.tolist() == [-1]
+    enter(app, "x^4 + 3y^2")
+    assert app.run.start.tolist() == [-1, 2]
+    enter(app, "x - log(x) + y^2")
+    assert app.spec.text == "x - log(x) + y^2" and app.run.start[0] > 0
+    assert (app.results.scene.solvers, app.results.scene.stop) == (before.solvers, before.stop)
+
+
+def test_a_small_change_to_a_built_in_function_keeps_its_start(launch):
+    app = launch("--function", "rosenbrock", *TUNED)
+    enter(app, "(1 - x)^2 + 10(y - x^2)^2")
+    assert app.problem.known is None and app.run.start.tolist() == [-1.2, 1]
+
+
+def test_another_function_keeps_the_settings_and_a_start_that_is_in_its_view(launch):
+    app = launch("--function", "booth", "--start=4,4", *TUNED)
+    before = app.results.scene
+    app.choose("Table or function", "Himmelblau")
+    assert app.run.start.tolist() == [4, 4]
+    app.choose("Table or function", "Rosenbrock")
+    assert app.run.start.tolist() == [-1.2, 1]
+    assert (app.results.scene.solvers, app.results.scene.stop) == (before.solvers, before.stop)
+
+
+def test_a_long_formula_is_whole_in_its_box_and_typeset_at_full_size(launch):
+    text = " + ".join(f"({k} - x*exp(-{k}y))^2" for k in range(1, 8))
+    app = launch("--function", text, *TUNED, size=(1024, 768))
+    box, typeset = app.function_form.formula, app.function_form.typeset
+    assert box.document().size().height() > 3 and box.verticalScrollBar().maximum() == 0
+    sizes = [piece.size for line in typeset.lines.lines for piece in line]
+    assert len(sizes) == 7 and min(sizes) >= app.workspace.theme.em
+    assert typeset.lines.width <= typeset.width() and typeset.lines.height <= typeset.height()
+
+
+def test_a_mistake_in_typing_moves_nothing(launch):
+    app = launch("--function", "booth")
+    before = app.sidebar.solvers.y()
+    form = retype(app, "x^2 + (")
+    app.settle()
+    assert form.error_label.isVisible() and app.sidebar.solvers.y() == before
+
+
+@pytest.mark.parametrize("text", ["log(y) + x", "x^2 + sqr(y)", "sqrt(-1 - x^2)"])
 def test_a_formula_that_did_not_run_is_dropped_with_its_scene(launch, text):
     app, form = refused(launch, text)
     app.workspace.open_problem(FunctionSpec("x^2 + y^2"))
