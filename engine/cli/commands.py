@@ -92,7 +92,9 @@ def _window_request(arguments: list[str]) -> OpenRequest:
     )
     if is_word and first[0] != "-" and first not in names and not Path(first).exists():
         raise unknown("command, dataset or file", first, names)
-    return request_from(parser.parse(arguments), "gradient-descent")
+    options = parser.parse(arguments)
+    is_example = not any(kind.key in options for kind in KINDS.values())
+    return request_from(options, "gradient-descent")._replace(is_example=is_example)
 
 
 def solve(arguments: list[str]) -> None:

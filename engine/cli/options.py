@@ -103,6 +103,8 @@ class OpenRequest(NamedTuple):
     lesson_name: str = ""
     """A built-in lesson's name, or a path."""
     place: int = 0
+    is_example: bool = False
+    """Whether the window was asked for with no problem and no lesson named."""
 
 
 def request_from(options: dict[str, Any], default_solver: str) -> OpenRequest:

@@ -24,6 +24,9 @@ from gui.toolkit.widgets.files import ask_to_open
 PATTERNS = "*.csv *.tsv *.txt *.dat *.data *.xlsx *.xls *.ods"
 TABLES = f"Tables ({PATTERNS});;All files (*)"
 EITHER = f"Tables and lessons ({PATTERNS} *{SUFFIX});;Lessons (*{SUFFIX});;{TABLES}"
+OPEN_TIP = "A CSV file, a workbook or a lesson. You can also drop it on the window"
+PASTE_TIP = "Copy some rows in a spreadsheet first, with their headings"
+READING_TIP = "See and correct the separator, the header row and each column’s type"
 
 
 class Opener(QObject):
@@ -81,25 +84,29 @@ class Opener(QObject):
         if source := source or self._workspace.scene.problem.table:
             ImportDialog(self._workspace, source, self._window).open()
 
+    def offer_tables(self, menu: Menu) -> None:
+        menu.explain(menu.command("Open a file…", self.browse), OPEN_TIP)
+        menu.explain(menu.command("Paste cells", self.paste), PASTE_TIP)
+
     def fill_menu(self, menu: Menu) -> None:
-        menu.command("Open a file…", self.browse)
-        menu.command(
-            "How it was read…", self.adjust, enabled=bool(self._workspace.scene.table_name)
-        )
+        self.offer_tables(menu)
+        has_table = bool(self._workspace.scene.table_name)
+        menu.explain(menu.command("How it was read…", self.adjust, has_table), READING_TIP)
         for kind in KINDS.values():
             menu.section(kind.menu_heading)
             self.fill_examples(menu, kind)
 
     def fill_examples(self, menu: Menu, kind: type[ProblemSpec]) -> None:
         if starter := kind.starter():
-            menu.command(starter.title, partial(self._begin_typing, starter.spec))
+            action = menu.command(starter.title, partial(self.begin_typing, starter.spec))
+            menu.explain(action, starter.detail)
         for each in kind.examples().values():
             action = menu.command(each.title, partial(self._workspace.open_problem, each.spec))
             summary = each.summary[:1].upper() + each.summary[1:]
             action.setToolTip(f"<qt>{escape(summary)}<br>{escape(each.detail)}</qt>")
         menu.setToolTipsVisible(True)
 
-    def _begin_typing(self, starter: ProblemSpec) -> None:
+    def begin_typing(self, starter: ProblemSpec) -> None:
         if self._workspace.scene.problem.kind != starter.kind:
             self._workspace.open_problem(starter)
         self.typing_wanted.emit()

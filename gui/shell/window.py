@@ -16,13 +16,15 @@ from gui.lessons.folder import usual_folder
 from gui.lessons.modified_note import ModifiedNote
 from gui.lessons.pager import Pager
 from gui.lessons.session import LessonSession
-from gui.panels.opening import Opener
+from gui.panels.opening import OPEN_TIP, PASTE_TIP, READING_TIP, Opener
 from gui.panels.sidebar import Sidebar
 from gui.panels.solver_files.notice import SolverFileNotice
 from gui.panels.timeline import Timeline
 from gui.presenting.presenter import Presenter
 from gui.shell.error_banner import ErrorBanner
 from gui.shell.header import Header
+from gui.shell.help.commands import help_commands
+from gui.shell.help.welcome import Welcome
 from gui.shell.pages.optimize import OptimizePage
 from gui.shell.pages.tabs import PageTabs
 from gui.slides.caption import CaptionView
@@ -50,6 +52,7 @@ class Window(TopWindow):
         folder = partial(usual_folder, self.session)
         self.opener = Opener(workspace, self, controller.file_actions.open_lesson, folder)
         self.banner = ErrorBanner(self.session, self.opener, controller.tables)
+        self.welcome = Welcome(workspace, self.opener, controller.show_gallery)
         self.solver_file_notice = SolverFileNotice(workspace, self)
         self.consent_notice = ConsentNotice(self.session, self)
         self.sidebar = Sidebar(
@@ -122,7 +125,7 @@ class Window(TopWindow):
             controller.toast, 0, 0, Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignRight
         )
         body = Panel("plain", margins=(0.7, 0.7), gap=0.7)
-        notices = [controller.recovery.notice, controller.tables]
+        notices = [self.welcome, controller.recovery.notice, controller.tables]
         notices += [self.consent_notice, self.solver_file_notice]
         body.setLayout(row(self.sidebar, (column(*notices, (pages, 1)), 1)))
         self.setCentralWidget(container(column(self.header, (body, 1), self.timeline, gap=0)))
@@ -136,9 +139,11 @@ class Window(TopWindow):
             return Command("Play", title, keys, partial(explainer.move, by))
 
         return [
-            Command("File", "Open a table or a lesson…", "Ctrl+O", self.opener.browse),
-            Command("File", "Paste cells as a table", "Ctrl+V", self.opener.paste),
-            Command("File", "How it was read…", "Ctrl+I", self.opener.adjust),
+            Command(
+                "File", "Open a table or a lesson…", "Ctrl+O", self.opener.browse, tip=OPEN_TIP
+            ),
+            Command("File", "Paste cells as a table", "Ctrl+V", self.opener.paste, tip=PASTE_TIP),
+            Command("File", "How it was read…", "Ctrl+I", self.opener.adjust, tip=READING_TIP),
             *self.controller.file_commands(),
             Command("File", "Quit", "Ctrl+Q", self.close, begins_group=True),
             *self.controller.edit_commands(),
@@ -151,7 +156,9 @@ class Window(TopWindow):
             Command("Play", "Faster", "]", lambda: playback.set_speed(playback.speed * 2)),
             Command("Play", "Slower", "[", lambda: playback.set_speed(playback.speed / 2)),
             *(
-                Command("Play", mode.title, mode.key, partial(mode.toggle, self.workspace))
+                Command(
+                    "Play", mode.title, mode.key, partial(mode.toggle, self.workspace), tip=mode.tip
+                )
                 for mode in MODES
             ),
             Command("Play", "Follow the next solver", "N", self.workspace.focus_next),
@@ -166,8 +173,13 @@ class Window(TopWindow):
             ),
             *export_commands(self.session, self),
             *self.presenter.commands(),
-            Command("Help", "Open the menus", "F10", self.header.open_menus),
-            Command("Help", "Show the keys", "?", lambda: self.commands.show_keys()),
+            *help_commands(
+                self.workspace,
+                self,
+                self.welcome.offer,
+                lambda: self.commands.show_keys(),
+                self.header.open_menus,
+            ),
         ]
 
     def _use_theme(self, name: str) -> None:

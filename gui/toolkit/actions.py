@@ -17,8 +17,8 @@ TAB_HELP = (
     "or the arrows, until Esc or a click gives them back to playback. While presenting, "
     "the arrows go from stop to stop, as on a clicker, and Shift with an arrow takes one step."
 )
-SUBMENUS = {"Play": "View", "Present": "View", "Help": "View"}
-"""Menus that lie within another, since the header has room for four."""
+SUBMENUS = {"Play": "View", "Present": "View"}
+"""Menus that lie within another, since the header has room for five."""
 
 
 class Command(NamedTuple):
@@ -30,6 +30,7 @@ class Command(NamedTuple):
     act: Callable[[], object]
     is_possible: Callable[[], bool] = lambda: True
     begins_group: bool = False
+    tip: str = ""
 
     @property
     def sequences(self) -> list[QKeySequence]:
@@ -50,6 +51,8 @@ class Actions:
                 self.menus[command.menu].addSeparator()
             action = self.menus[command.menu].command(command.title, command.act)
             action.setShortcuts(command.sequences)
+            if command.tip:
+                self.menus[command.menu].explain(action, command.tip)
             if not command.title:
                 self.menus[command.menu].removeAction(action)
             window.addAction(action)

@@ -1,0 +1,1 @@
+"""The Help menu: the manual, a place to begin, and About."""
