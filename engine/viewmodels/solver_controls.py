@@ -58,10 +58,10 @@ def track(run: Run, setting: Number) -> SliderTrack:
 def _safe_zone(track: SliderTrack, limit: float) -> Zone:
     value = typeset(limit, 3)
     reason = (
-        f"Below {value} (solid bar), every step lowers the loss. "
-        "This comes from the largest curvature anywhere."
+        f"Below {value} (solid bar), descent is guaranteed: every step lowers the loss. This comes "
+        "from the largest curvature anywhere, which is the gradient’s Lipschitz constant L."
     )
-    return Zone(track.share(limit), f"always falls < {value}", f"falls < {value}", reason)
+    return Zone(track.share(limit), f"descent < {value}", f"safe < {value}", reason)
 
 
 def _unstable_zone(track: SliderTrack, limit: float) -> Zone:

@@ -99,6 +99,7 @@ class Form(Panel):
     def add(self, title: str, control: QWidget, beside: bool = False) -> None:
         """Add a control with its title above it, or `beside` it."""
         self.titles[title] = name = Caption(title, "quiet")
+        name.setToolTip(control.toolTip())
         self.box.addLayout(row((name, 1), (control, 1)) if beside else column(name, control, gap=2))
 
     def menu(
@@ -128,15 +129,16 @@ class Form(Panel):
         choose: Callable[[T], object],
         tip: str,
         beside: bool = False,
+        tips: Mapping[T, str] | None = None,
     ) -> Dropdown:
         """Add a dropdown of `options`, which maps values to titles. It calls `choose(value)`."""
-        return self.menu(
-            title,
-            lambda results: options[chosen(results)],
-            lambda menu, results: menu.one_of(options, chosen(results), choose),
-            tip,
-            beside,
-        )
+
+        def fill(menu: Menu, results: Results) -> None:
+            actions = dict(zip(options, menu.one_of(options, chosen(results), choose), strict=True))
+            for value, meaning in (tips or {}).items():
+                menu.explain(actions[value], meaning)
+
+        return self.menu(title, lambda results: options[chosen(results)], fill, tip, beside)
 
     def field(
         self,

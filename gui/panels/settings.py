@@ -8,7 +8,7 @@ from engine.core.settings import Choice, Number, Setting, option_title, setting_
 from engine.core.solver import Solver
 from engine.scene.pipeline import Results
 from engine.viewmodels.solver_controls import track
-from gui.panels.form import Form
+from gui.panels.form import Form, Rebuilt
 from gui.state.workspace import Workspace
 from gui.toolkit.widgets.basics import Caption, button, column, row, with_tooltip
 from gui.toolkit.widgets.collapsible import Collapsible
@@ -30,13 +30,26 @@ class SettingsForm(Form):
     ) -> None:
         super().__init__(workspace, gap=0.25)
         self._place, self._change = place, change
-        for setting in solver.settings:
+        self._solver = solver
+        for setting in self._folded(workspace.results) if rare else solver.settings:
             if setting.rare == rare:
                 self._add(setting)
-        if not rare and (folded := [setting_title(each) for each in solver.settings if each.rare]):
-            build = partial(SettingsForm, workspace, place, solver, change, rare=True)
-            self.box.addWidget(Collapsible("More settings", build, ", ".join(folded), "link"))
+        if not rare and any(each.rare for each in solver.settings):
+            self.box.addWidget(more := Rebuilt(workspace, self._folded, self._build_folded))
+            self.follow(lambda results: more.setVisible(bool(self._folded(results))))
         workspace.restyled.connect(self.refresh)
+
+    def _folded(self, results: Results | None) -> list[Setting]:
+        """Return the rare settings that have an effect, as c₁ has only with a line search."""
+        runs = results.runs[self._place :] if results else ()
+        if not runs or runs[0].solver is not self._solver:  # this form is about to be replaced
+            return []
+        return [each for each in self._solver.in_use(runs[0].settings) if each.rare]
+
+    def _build_folded(self, results: Results) -> Collapsible:
+        build = partial(SettingsForm, self.workspace, self._place, self._solver, self._change, True)
+        titles = ", ".join(map(setting_title, self._folded(results)))
+        return Collapsible("More settings", build, titles, "link")
 
     def _add(self, setting: Setting) -> None:
         if isinstance(setting, Number):
@@ -60,9 +73,15 @@ class SettingsForm(Form):
         field = self.field(title, value, choose, tip, "inline")
         slider = ZonedSlider(size=0.85)
         reset = button("↺", partial(self._change, setting.name, None), "link")
-        with_tooltip(reset, f"Reset {title}", "Go back to the default")
+        with_tooltip(
+            reset, f"Reset {title}", "Go back to the default, which is chosen to suit the problem"
+        )
         self.box.addLayout(
-            column(row(Caption(title, "quiet"), None, reset, field, gap=0), slider, gap=0)
+            column(
+                row(with_tooltip(Caption(title, "quiet"), "", tip), None, reset, field, gap=0),
+                slider,
+                gap=0,
+            )
         )
 
         def show(results: Results) -> None:

@@ -11,6 +11,7 @@ from gui.panels.problem import ProblemPanel
 from gui.panels.problems.model import ModelForm
 from gui.panels.solvers import SolversPanel
 from gui.panels.start_and_stop import StartForm
+from gui.panels.steady_area import SteadyArea
 from gui.state.workspace import Workspace
 from gui.toolkit.widgets.basics import Panel, button, column, row, scroll_area
 from gui.toolkit.widgets.collapsible import Collapsible
@@ -38,17 +39,17 @@ class Sidebar(Panel):
         self.model = Collapsible(
             "Model and units",
             lambda: ModelForm(workspace),
-            "Family, loss, penalty, split and units",
+            "The kind of regression, its loss and penalties, the test rows, and the columns’ units",
         )
         self.start = Collapsible(
             "Start and stop",
             lambda: StartForm(workspace),
-            "The start, held parameters and the stop rule",
+            "Where the solvers begin, which parameters are held fixed, and when they stop",
         )
         self.activity = Activity(workspace)
         self._controls = Panel("plain", margins=(0.55, 0.55), gap=0.75)
         self._controls.setLayout(column(self.problem, self.solvers, self.model, self.start, None))
-        self.area = scroll_area(self._controls)
+        self.area = SteadyArea(self._controls)
         self._areas: dict[str, QScrollArea] = {"Set-up": self.area}
         self._stack = QStackedWidget()
         self._stack.addWidget(self.area)

@@ -31,7 +31,7 @@ from gui.toolkit.widgets.basics import (
 from gui.toolkit.widgets.dropdown import Dropdown, Menu
 from gui.views.base.marks import badge_icon
 
-MOST_OPEN = 3
+MAX_OPEN = 3
 """With more solvers than this, only the card in focus shows its settings."""
 
 
@@ -75,7 +75,7 @@ class SolversPanel(Panel):
         self.setLayout(column(row(label("SOLVERS", "section"), None, self.add), cards))
 
     def _cards(self, results: Results) -> Form:
-        form = Form(self._workspace, gap=0.42 if len(results.runs) <= MOST_OPEN else 0.25)
+        form = Form(self._workspace, gap=0.42 if len(results.runs) <= MAX_OPEN else 0.25)
         cards = [SolverCard(self._workspace, results, place) for place in range(len(results.runs))]
         for card in cards:
             form.box.addWidget(card)
@@ -103,7 +103,7 @@ class SolverCard(Form):
     """A click anywhere on it makes the map and the read-out follow this solver."""
 
     def __init__(self, workspace: Workspace, results: Results, place: int) -> None:
-        self._folds = len(results.runs) > MOST_OPEN
+        self._folds = len(results.runs) > MAX_OPEN
         super().__init__(workspace, "card", margin=0.5, gap=0.3, compact=self._folds)
         self._place, self._solver = place, results.runs[place].solver
         self._names = [entry.name for entry in results.scene.solvers]
@@ -111,7 +111,9 @@ class SolverCard(Form):
         self._dressed: object = None
         self.settings: SettingsForm | None = None
         self.method = Dropdown("Solver", self._fill_menu, sentence(self._solver.summary), "strong")
-        self.remove = button("×", self._replace, "link", "Remove this solver")
+        self.remove = button(
+            "×", self._replace, "link", "Take this solver out of the race. Ctrl+Z brings it back"
+        )
         self.status = Caption(style="quiet")
         self.edit = button("Edit", self._edit, "link", "Open this solver’s file")
         self.box.addLayout(row(self._badge, (self.method, 1), self.edit, self.remove, gap=2))
@@ -156,7 +158,7 @@ class SolverCard(Form):
     def _set(self, name: str, value: float | str | None) -> None:
         if self._is_current:
             entry = self.workspace.scene.solvers[self._place]
-            self._replace(entry.setting(name, value))
+            self._replace(self._solver.with_setting(entry, name, value))
 
     @property
     def _is_current(self) -> bool:
@@ -200,7 +202,7 @@ class SolverCard(Form):
         text = f"{status} · {pluralize(run.trace.last, 'step')}"
         tip = run.outcome.message if run.outcome else status
         if results.scene.views.hides_ahead:
-            text, tip = "Outcome hidden", "How the run ends is hidden while the class predicts"
+            text, tip = "Outcome hidden", "How the run ends is hidden while the class guesses"
         self.status.show_text(text, steady=True)
         with_tooltip(self.status, "Status", tip)
         if run.entry.is_plugin:

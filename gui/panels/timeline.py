@@ -33,6 +33,7 @@ class TransportButton(Guarded, QAbstractButton):
         name: str,
         glyph: Glyph,
         act: Callable[[], object],
+        tip: str,
         solid: bool = False,
     ) -> None:
         super().__init__(autoRepeat=not solid)
@@ -40,7 +41,7 @@ class TransportButton(Guarded, QAbstractButton):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.clicked.connect(lambda: act())
-        with_tooltip(self, name)
+        with_tooltip(self, name, tip)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, lit = self._workspace.theme, self.underMouse() or self.hasFocus()
@@ -63,12 +64,30 @@ class Timeline(Panel):
         self._workspace, self._playback = workspace, workspace.playback
         playback, move = workspace.playback, workspace.explainer.move
         control = partial(TransportButton, workspace)
-        self.back = control("One step back (Shift+Left)", BACK, lambda: move(-1))
-        self.play = control("Play or pause (Space)", PLAY, playback.toggle, solid=True)
-        self.forward = control("One step forward (Shift+Right)", FORWARD, lambda: move(1))
-        self.step = TypedField(workspace, "Step", self._go, "Type a step to go to it (G)", "strong")
+        self.back = control(
+            "One step back", BACK, lambda: move(-1), "Go to the iterate before this one (Left)"
+        )
+        self.play = control(
+            "Play or pause",
+            PLAY,
+            playback.toggle,
+            "Play the steps in turn, or pause (Space)",
+            solid=True,
+        )
+        self.forward = control(
+            "One step forward", FORWARD, lambda: move(1), "Go to the iterate after this one (Right)"
+        )
+        self.step = TypedField(
+            workspace,
+            "Step",
+            self._go,
+            "The iteration number k of the iterate on show; 0 is the start. Type one to go there (G)",
+            "strong",
+        )
         self.step.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self.total = Caption(style="strong")
+        self.total = with_tooltip(
+            Caption(style="strong"), "Steps", "The steps that the longest run took"
+        )
         self.slider = with_tooltip(Slider(size=1.3, marked=True), "Timeline", "Drag to any step")
         self.slider.setProperty(LEAVES_KEYS, True)
         self.slider.slid.connect(lambda share: playback.scrub_to(self._pace.step_at(share)))

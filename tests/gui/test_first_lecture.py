@@ -37,7 +37,7 @@ def test_from_a_table_to_a_handout(launch, tmp_path):
     app = launch()
     app.press(Key.Key_O, CTRL)
     pick(app, voyage(tmp_path))
-    app.choose("Features", "Start again from", "Age")
+    app.choose("Features", "Keep only", "Age")
     app.choose("Features", "Fare")
     assert app.model.features == ("Age", "Fare")
     app.choose("Add a solver", "Newton")

@@ -105,13 +105,13 @@ def _remarks(problem: TableProblem) -> Iterator[str]:
     sample, model = problem.sample, problem.sample.model
     if any(term.level is not None for term in problem.design.terms):
         yield "[A=B] is 1 in a row where that is true, and 0 elsewhere."
-    if _units(model) == "the table’s":
+    if problem.unscaling is None:
         yield "The columns are not scaled, so β is in the table’s units."
         return
     has_test_rows = sample.train_count < len(sample.rows)
     rows = "the training rows" if has_test_rows and model.scale_on == "train" else "all rows used"
     weighted = ", with their weights" * (_is_weighted(model) and model.scale != "minmax")
-    yield f"β is in {_units(model)} units: {scaling_formula(model)}, over {rows}{weighted}."
+    yield f"β is in {problem.solver_units}: {scaling_formula(model)}, over {rows}{weighted}."
     if model.scale == "standard":
         yield "SD is the population standard deviation: it divides by the count, not by one less."
 
@@ -121,20 +121,15 @@ def _summaries(problem: TableProblem, slopes: range) -> Iterator[str]:
     first = [f"{_lambda(name)} = {typeset(x, 6)}" for name, x in model.penalties.items() if x]
     first += problem.held_values
     rest = [f"yᵢ = {_target(problem)}", f"n = {_count(problem.sample)}"]
-    units = f"β in {_units(model)} units"
+    units = f"β in {problem.solver_units}"
     if len(slopes) <= MAX_SUMMARIZED:
         scaled = [f"{_x(problem, j)} = {_scaled(problem, j)}" for j in slopes]
         named = [f"{problem.symbol(j)} {_column(problem, j)}" for j in slopes]
         yield "  ·  ".join([*first, *scaled, *rest, units])
         yield "  ·  ".join([*first, *scaled, *rest])
         yield "  ·  ".join([*first, *named, *rest, units])
+        yield "  ·  ".join([*first, *named, rest[-1], units])
     yield "  ·  ".join([*first, pluralize(len(slopes), "term"), *rest, units])
-
-
-def _units(model: Model) -> str:
-    if scaling_formula(model) == "x = value":
-        return "the table’s"
-    return "standardized" if model.scale == "standard" else "scaled"
 
 
 def _lambda(penalty: str) -> str:

@@ -15,6 +15,11 @@ from gui.toolkit.widgets.basics import label
 from gui.toolkit.widgets.dropdown import Menu
 
 MAX_LISTED = 60
+PREDICTS = {
+    "classes": "Predicts the probability of one of two classes",
+    "counts": "Predicts a count: 0, 1, 2 and so on",
+    "numbers": "Predicts a number, by least squares",
+}
 
 
 class ModelForm(Form):
@@ -28,8 +33,9 @@ class ModelForm(Form):
             families,
             partial(_of_model, "family"),
             self._choose_family,
-            "The kind of regression",
+            "The kind of regression, which decides the loss",
             beside=True,
+            tips={name: PREDICTS[each.predicts] for name, each in FAMILIES.items()},
         )
         self._counts(
             "Weights", "weights", "The column that says how many observations each row stands for"
@@ -43,41 +49,56 @@ class ModelForm(Form):
             "Loss",
             "loss",
             {"mean": "Mean", "sum": "Sum"},
-            "The mean or the sum over the training rows",
+            "Whether the rows’ losses are averaged or added up. A sum needs a step size n times smaller",
         )
-        self._number("L2 penalty", "l2", "Adds half this times the squared norm of the slopes")
-        self._number("L1 penalty", "l1", "Adds this times the sum of the slopes' sizes: the lasso")
         self._number(
-            "Degree", "degree", "Adds powers and products, for curved boundaries", whole=True
+            "L2 penalty",
+            "l2",
+            "Ridge: adds λ₂/2 times the sum of the squared coefficients, which shrinks them",
+        )
+        self._number(
+            "L1 penalty",
+            "l1",
+            "Lasso: adds λ₁ times the sum of the coefficients’ absolute values, which sets some to exactly 0",
+        )
+        self._number(
+            "Degree",
+            "degree",
+            "The polynomial degree: above 1, it adds powers and products of the features",
+            whole=True,
         )
         self.box.addWidget(
             self.switch(
                 "Intercept",
                 partial(_of_model, "intercept"),
                 partial(self._set, "intercept"),
-                "Whether the model has a constant term",
+                "Whether the model has a constant term, β₀",
             )
         )
         self.menu(
             "Categories",
             _categorical,
             self._fill_categorical,
-            "Number columns to treat as categories",
+            "Which features are categorical. Text always is, and a column of number codes can be",
             beside=True,
         )
         self._option(
             "Dummies",
             "dummies",
             {"drop-first": "Drop first", "all": "All"},
-            "Which levels get a term",
+            "Dummy variables are a 0 or 1 column for each category. The first is usually left out",
         )
-        self._number("Test size", "test_size", "The share of rows held out, such as 0.2")
-        self._number("Seed", "seed", "Decides which rows are held out", whole=True)
+        self._number(
+            "Test size",
+            "test_size",
+            "The share of rows kept out of training to test the model on, such as 0.2",
+        )
+        self._number("Seed", "seed", "The random seed, which decides the test rows", whole=True)
         self._option(
             "Scale on",
             "scale_on",
             {"train": "Training", "all": "All rows"},
-            "The rows that the scaling is learnt from",
+            "The rows from which the scaling’s constants, such as the mean and the SD, are worked out",
         )
         self.box.addWidget(Rebuilt(workspace, _divisible, self._units, needs_a_table=True))
 
@@ -141,7 +162,10 @@ class ModelForm(Form):
             form.box.addWidget(label("Units: divide a column by", "quiet"))
         for name in names:
             form.number(
-                name, partial(_divisor, name), partial(self._divide, name), f"Divide {name} by this"
+                name,
+                partial(_divisor, name),
+                partial(self._divide, name),
+                f"Change the unit of {name}: 1000 turns grams into kilograms",
             )
         return form
 

@@ -2,12 +2,15 @@
 
 import math
 import textwrap
+from collections.abc import Callable
 from functools import partial
 
 from msgspec.structs import asdict, replace
+from PySide6.QtWidgets import QPushButton
 
 from engine.common.errors import pluralize
 from engine.common.formatting import column_label, typeset, without_options
+from engine.problems.regression.statement import scaling_formula
 from engine.problems.tabular.model import Scale
 from engine.problems.tabular.notes import amount
 from engine.problems.tabular.sample import Sample
@@ -22,10 +25,24 @@ from gui.toolkit.widgets.dropdown import Menu
 
 SCALES: dict[Scale, str] = {
     "standard": "Standardized",
-    "minmax": "From 0 to 1",
+    "minmax": "Min-max",
     "center": "Centred",
     "none": "None",
 }
+SCALE_TIPS: dict[Scale, str] = {
+    "standard": "Z-scores. The standard deviation, SD, divides by n and not by n − 1",
+    "minmax": "Each column runs from 0 to 1",
+    "center": "Each column has its mean subtracted",
+    "none": "The solver sees the table’s own numbers",
+}
+CONSTANTS = "Symbols, above the plots, has each column’s constants."
+PENALTY = (
+    "Regularization: a term added to the loss to keep coefficients small. See Model and units."
+)
+UNSCALE = "Turn off", "Use the table’s own numbers, as a calculation by hand does"
+STANDARDIZE = "Standardize", "Subtract each column’s mean, and divide by its standard deviation"
+PENALIZE = "Add a penalty", "Give the loss a minimum"
+UNPENALIZE = "Remove", "Minimize the loss alone, with no penalty"
 CONDITION = (
     "The ratio of the largest curvature at the optimum to the smallest. "
     "The larger it is, the more steps gradient descent needs."
@@ -37,7 +54,8 @@ class TableForm(Form):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.rows = self.remark(_rows)
+        self.rows = Caption(style="quiet")
+        self.box.addWidget(self.rows)
         self.reading = self.remark(_reading)
         self.target = self.menu(
             "Target",
@@ -57,26 +75,59 @@ class TableForm(Form):
             lambda results: model_of(results.scene).scale,
             lambda scale: workspace.change_model(scale=scale),
             "How the columns are scaled before the solver sees them",
+            tips=SCALE_TIPS,
         )
+        self.formula, self.scaling_switch = self._line("Turn off", self._switch_scaling)
+        self.penalty, self.penalty_switch = self._line("Add a penalty", self._switch_penalty)
         self.condition = Caption(style="quiet")
-        self.remedy = button("Add a penalty", workspace.penalize, "link", "Give the loss a minimum")
-        self.box.addLayout(row((self.condition, 1), self.remedy))
-        self.remedy.hide()
-        self.follow(self._show_table)
-        self.follow(self._show_condition)
+        self.box.addWidget(self.condition)
+        for show in (self._show_table, self._show_scaling, self._show_penalty):
+            self.follow(show)
 
-    def _show_condition(self, results: Results) -> None:
-        problem = results.fit
-        self.condition.show_text(_condition(results))
-        self.condition.setMinimumHeight(self.remedy.sizeHint().height())
-        with_tooltip(self.condition, "Condition number", problem.diagnosis or CONDITION)
-        self.remedy.setVisible(not problem.reference.exists)
+    def _line(self, title: str, act: Callable[[], object]) -> tuple[Caption, QPushButton]:
+        """Add a line of text with a link at its end, which is as high without the link."""
+        text, link = Caption(style="quiet"), button(title, act, "link")
+        self.box.addLayout(row((text, 1), link, gap=0))
+        (policy := link.sizePolicy()).setRetainSizeWhenHidden(True)
+        link.setSizePolicy(policy)
+        return text, link
 
     def _show_table(self, results: Results) -> None:
-        guess = " (a guess: check it)" * results.fit.sample.guessed
-        self.titles["Target"].show_text(f"Target{guess}", steady=True)
-        with_tooltip(self.reading, "How it was read", " ".join(results.fit.sample.table.notes))
-        with_tooltip(self.rows, "Rows", " ".join(results.fit.notes))
+        problem, sample = results.fit, results.fit.sample
+        self.titles["Target"].show_text("Target" + " (a guess: check it)" * sample.guessed, True)
+        self.rows.show_text(_rows(results))
+        self.condition.show_text(_condition(results))
+        with_tooltip(self.reading, "How it was read", " ".join(sample.table.notes))
+        with_tooltip(self.rows, "Rows", " ".join(problem.notes))
+        with_tooltip(self.condition, "Condition number", problem.diagnosis or CONDITION)
+
+    def _show_scaling(self, results: Results) -> None:
+        model = model_of(results.scene)
+        self.formula.show_text(scaling_formula(model))
+        with_tooltip(
+            self.formula, "The scaling’s formula", f"{SCALE_TIPS[model.scale]}. {CONSTANTS}"
+        )
+        title, tip = STANDARDIZE if model.scale == "none" else UNSCALE
+        with_tooltip(self.scaling_switch, title, tip).setText(title)
+
+    def _switch_scaling(self) -> None:
+        is_off = model_of(self.workspace.scene).scale == "none"
+        self.workspace.change_model(scale="standard" if is_off else "none")
+
+    def _show_penalty(self, results: Results) -> None:
+        penalties = model_of(results.scene).penalties.items()
+        text = ", ".join(f"{name} {typeset(size, 3)}" for name, size in penalties if size)
+        self.penalty.show_text(f"Penalty: {text}" if text else "No penalty")
+        with_tooltip(self.penalty, "Penalty", PENALTY)
+        title, tip = UNPENALIZE if text else PENALIZE
+        with_tooltip(self.penalty_switch, title, tip).setText(title)
+        self.penalty_switch.setVisible(bool(text) or not results.fit.reference.exists)
+
+    def _switch_penalty(self) -> None:
+        if any(model_of(self.workspace.scene).penalties.values()):
+            self.workspace.change_model(l2=0.0, l1=0.0)
+        else:
+            self.workspace.penalize()
 
     def _fill_target(self, menu: Menu, results: Results) -> None:
         sample = results.fit.sample
@@ -136,7 +187,7 @@ class TableForm(Form):
         if len(sample.features) > 2:
             first_two = (feature.name for feature in sample.features[:2])
             menu.command("Only the first two", partial(choose, *first_two))
-            only = menu.submenu("Start again from")
+            only = menu.submenu("Keep only")
             only.aboutToShow.connect(fill_only)
         menu.addSeparator()
         menu.some_of(
@@ -154,14 +205,13 @@ def _with_unit(sample: Sample, name: str) -> str:
 
 def _rows(results: Results) -> str:
     sample = results.fit.sample
-    used, incomplete, unobserved = len(sample.used_rows), sample.incomplete, len(sample.unobserved)
-    others = sample.table.row_count - used - incomplete - unobserved
-    counts = {"incomplete": incomplete, "with a count of 0": unobserved, "of other classes": others}
-    dropped = [f"{count:,} {why}" for why, count in counts.items() if count]
-    if sample.model.weights or sample.model.trials:
-        noun = "observations" if sample.response.trials is None else "trials"
-        dropped.insert(0, f"{amount(sample.observations() + sample.observations(True))} {noun}")
-    return "\n".join([" · ".join([f"{used:,} rows used", *dropped[:1]]), *dropped[1:]])
+    used, count = len(sample.used_rows), sample.table.row_count
+    text = f"{used:,} of {count:,} rows used" if used < count else f"{pluralize(used, 'row')} used"
+    if not (sample.model.weights or sample.model.trials):
+        return text
+    noun = "observations" if sample.response.trials is None else "trials"
+    total = amount(sample.observations() + sample.observations(True))
+    return f"{text.removesuffix(' used')} · {total} {noun}"
 
 
 def _reading(results: Results) -> str:

@@ -52,7 +52,7 @@ class OptimizePage(Panel):
         self.inspector = Inspector(workspace)
         self._shown: list[QWidget] = []
         self.statement, self._plots = StatementLine(workspace), PlotArea()
-        self._plots.right.addWidget(self.loss_curve.card, 9)
+        self._plots.right.addWidget(self.loss_curve.card, 1)
         tip = "State the problem in full: every symbol, and how each column is scaled"
         self.symbols = button("Symbols", self._toggle_problem, "mode", tip)
         self.symbols.setCheckable(True)
@@ -82,7 +82,7 @@ class OptimizePage(Panel):
             self._shown = cards
             boxes: list[QBoxLayout] = [self._plots.left, self._plots.right]
             for card, box, place in zip(cards, boxes, ("large", "small"), strict=False):
-                box.addWidget(card, 11)
+                box.addWidget(card, 1)
                 card.show()
                 assert isinstance(card, Card)
                 card.offer(f"The {place} view", partial(self._fill_menu, place))

@@ -109,17 +109,20 @@ class ZonedSlider(Slider):
         super().__init__(size)
         self.safe: Zone | None = None
         self.unstable: Zone | None = None
+        self._had_zones = False
+        """The room for zones is kept when they go, so that what lies beneath stays put."""
 
     def show_zones(self, safe: Zone | None, unstable: Zone | None) -> None:
         if (safe, unstable) == (self.safe, self.unstable):
             return
-        height, self.safe, self.unstable = self.sizeHint().height(), safe, unstable
-        if height != self.sizeHint().height():
+        self.safe, self.unstable = safe, unstable
+        if not self._had_zones:
+            self._had_zones = True
             self.updateGeometry()
         self.update()
 
     def sizeHint(self) -> QSize:
-        return super().sizeHint() + QSize(0, self._theme.px(1.5) * bool(self.safe or self.unstable))
+        return super().sizeHint() + QSize(0, self._theme.px(1.5) * self._had_zones)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

@@ -1,6 +1,9 @@
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QAbstractButton, QLineEdit, QSlider
+from PySide6.QtWidgets import QAbstractButton, QLineEdit, QPlainTextEdit, QSlider
+
+from gui.panels.form import Form
+from gui.toolkit.widgets.collapsible import Collapsible
 
 
 def test_the_tutorial_can_be_set_up_with_the_controls(launch):
@@ -88,13 +91,20 @@ def test_a_mistyped_setting_is_refused_and_put_back(launch, typed, said):
     assert float(app.control("Step size α").text()) == before.focus.settings["step_size"]
 
 
-def test_every_control_has_a_name_and_a_tip(launch):
-    app = launch("--solver", "gradient-descent", "--solver", "newton")
-    app.click("Model and units")
-    app.click("Start and stop")
-    kinds = (QAbstractButton, QLineEdit, QSlider)
+@pytest.mark.parametrize("problem", [["penguins"], ["--function", "a x^2 + y^2"]])
+def test_every_control_has_a_name_and_a_tip_that_says_more(launch, problem):
+    app = launch(*problem, "--solver", "gradient-descent", "--solver", "adam", "--max-steps", "9")
+    app.window.welcome.offer()
+    for _ in range(2):
+        for fold in app.window.findChildren(Collapsible):
+            if fold.isVisible() and not fold.contents:
+                app.click(fold.heading)
+    app.settle()
+    kinds = (QAbstractButton, QLineEdit, QSlider, QPlainTextEdit)
     controls = [
         each for kind in kinds for each in app.window.findChildren(kind) if each.isVisible()
     ]
-    assert len(controls) > 30
-    assert [each for each in controls if not (each.accessibleName() and each.toolTip())] == []
+    titles = [each for form in app.window.findChildren(Form) for each in form.titles.values()]
+    assert len(controls) > 30 and all(title.toolTip() for title in titles)
+    names = [(each.accessibleName(), each.toolTip()) for each in controls]
+    assert [name for name, tip in names if not name or len(tip) <= len(f"<qt>{name}</qt>")] == []

@@ -98,7 +98,7 @@ def test_tab_reaches_every_control_of_a_table_in_reading_order(launch):
     landmarks = [
         *("Data", "Menus", "Present", "Set-up", "Table or function", "Add a solver"),
         *("Step size α", "Step size α slider", "Family", "Stopping criterion", "The large view"),
-        *("The small view", "Step tab", "Play or pause (Space)", "Timeline", "Speed"),
+        *("The small view", "Step tab", "Play or pause", "Timeline", "Speed"),
     ]
     assert sorted(landmarks, key=names.index) == landmarks
     for fold in ("Start and stop", "Model and units"):

@@ -117,5 +117,5 @@ def test_markup_in_a_column_name_stays_text(launch, tmp_path):
 def test_a_stray_class_is_left_out_as_a_guess_that_can_be_changed(launch, tmp_path):
     (tmp_path / "slip.csv").write_text(GOOD + GOOD.partition("\n")[2] * 3 + "4,yse\n")
     app = launch(tmp_path / "slip.csv")
-    assert app.table_form.rows.text() == "24 rows used · 1 of other classes"
+    assert app.table_form.rows.text == "24 of 25 rows used"
     assert app.sample.guessed

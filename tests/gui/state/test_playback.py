@@ -13,7 +13,7 @@ def test_opens_on_the_penguins_with_gradient_descent_at_step_0(launch):
     assert "Talweg" in app.window.windowTitle()
     assert [run.solver.name for run in app.results.runs] == ["gradient-descent"]
     assert (app.playback.step, app.playback.playing) == (0, False)
-    assert app.table_form.rows.text().startswith("274 rows used · 2 incomplete")
+    assert app.table_form.rows.text == "274 of 344 rows used"
     assert app.contour_layer.rendered.contours.lines
     assert app.landscape.choice.shown.startswith("Profile")
 
