@@ -24,6 +24,8 @@ def open_tab(views: Views, problem: Problem) -> ViewName:
 def shown_views(results: Results) -> tuple[ViewName, ...]:
     """Return the views that the Scene names, or else the default ones of its page."""
     scene, views = results.scene, results.scene.views
+    if scene.is_words_alone:
+        return ()
     large, small = page_views(results)
     others = (small,) if small else ()
     usual = DEFAULT_VIEWS.get(

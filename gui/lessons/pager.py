@@ -1,35 +1,30 @@
-"""The buttons beside the caption that page through a lesson without a clicker."""
+"""The buttons beneath the page that go through a lesson without a clicker."""
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt, Signal
-
 from engine.lessons.stops import stops_of
 from gui.lessons.session import LessonSession
-from gui.toolkit.widgets.basics import Panel, button, column, label, row
+from gui.toolkit.widgets.basics import Panel, button, label, row
+
+Act = Callable[[], object]
 
 
 class Pager(Panel):
-    toggled = Signal(bool)
-
-    def __init__(self, session: LessonSession, forward: Callable[[], object]) -> None:
-        super().__init__("plain", margins=(0, 0), gap=0.3)
+    def __init__(self, session: LessonSession, forward: Act, back: Act) -> None:
+        super().__init__("plain", margins=(0, 0), gap=0.5)
         self._session, self._playback = session, session.workspace.playback
-        self.back = button("◀", lambda: session.turn(-1), "mode", "Previous scene (Ctrl+Page Up)")
-        self.next = button("▶", lambda: session.turn(1), "mode", "Next scene (Ctrl+Page Down)")
-        self.back.setAccessibleName("Previous scene")
-        self.next.setAccessibleName("Next scene")
-        self.place = label(style="small")
-        self.place.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.forward = button(
-            "Continue", forward, "mode", "Play to the next stop, then the next scene (Page Down)"
+        self.back = button("Back", back, tip="The stop or the scene before (Page Up)")
+        self.next = button(
+            "Next", forward, "primary", "Play to the next stop, then the next scene (Page Down)"
         )
-        self.setLayout(column(row(self.back, (self.place, 1), self.next), self.forward, None))
-        self.setContentsMargins(12, 0, 0, 0)
+        self.place = label(style="quiet")
+        self.setLayout(row(None, self.place, self.back, self.next))
+        self.setContentsMargins(0, 6, 0, 0)
         self._is_wanted = True
-        session.changed.connect(self._show)
-        session.workspace.restyled.connect(self._show)
-        self._playback.moved.connect(self._update_forward_button)
+        workspace = session.workspace
+        for signal in (session.changed, workspace.restyled):
+            signal.connect(self._show)
+        workspace.explainer.changed.connect(self._enable)
         self.hide()
 
     def allow(self, is_wanted: bool) -> None:
@@ -38,19 +33,19 @@ class Pager(Panel):
 
     def _show(self) -> None:
         place, count = self._session.place, len(self._session.lesson.scenes)
-        if (is_shown := self._is_wanted and place is not None) == self.isHidden():
-            self.setVisible(is_shown)
-            self.toggled.emit(is_shown)
+        self.setVisible(self._is_wanted and place is not None)
         if place is not None:
             self.place.setText(f"Scene {place + 1} of {count}")
-            self.place.setMinimumWidth(self._session.workspace.theme.px(6.6))
-            self.back.setEnabled(place > 0)
-            self.next.setEnabled(place + 1 < count)
-            self._update_forward_button()
+            for each in (self.back, self.next):
+                each.setFixedWidth(self._session.workspace.theme.px(5.5))
+            self._enable()
 
-    def _update_forward_button(self) -> None:
-        if scene := self._session.scene:
-            has_stop = (
-                not self._playback.is_at_the_end and stops_of(scene)[-1] > self._playback.step
-            )
-            self.forward.setEnabled(has_stop or self.next.isEnabled() or scene.views.dissects)
+    def _enable(self) -> None:
+        session, playback = self._session, self._playback
+        if session.scene and session.place is not None:
+            stops, explainer = stops_of(session.scene), session.workspace.explainer
+            has_stop = not playback.is_at_the_end and stops[-1] > playback.step
+            has_scene = session.place + 1 < len(session.lesson.scenes)
+            self.next.setEnabled(has_stop or has_scene or explainer.has_stage_ahead)
+            is_behind = stops[0] < playback.step or explainer.has_stage_behind
+            self.back.setEnabled(session.place > 0 or is_behind)

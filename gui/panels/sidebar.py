@@ -83,6 +83,8 @@ class Sidebar(Panel):
         """Disable the controls while another problem is opening, as they still show the old one."""
         self._controls.setEnabled(not self._workspace.opening)
         self.model.setVisible(self._workspace.fitted is not None)
+        for each in (self.solvers, self.start):
+            each.setHidden(self._workspace.scene.is_words_alone)
 
     def _fit(self) -> None:
         self.setFixedWidth(self._workspace.theme.px(17))

@@ -99,6 +99,10 @@ class Timeline(Panel):
         playback.moved.connect(self._show_step)
         playback.switched.connect(self._show_state)
         workspace.restyled.connect(self._restyle)
+        workspace.changed.connect(lambda: self.setHidden(workspace.scene.is_words_alone))
+        policy = self.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)  # so that a lesson's Next button stays where it is
+        self.setSizePolicy(policy)
         self._restyle()
         self._show_state()
 

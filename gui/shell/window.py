@@ -63,7 +63,9 @@ class Window(TopWindow):
         pages = {"Optimize": lambda: self.optimize, "Results": self._build_results}
         self.page_tabs = PageTabs(workspace, {"Data": self._build_data, **pages})
         self.presenter = Presenter(self.session, self, self.consent_notice.confirm_before)
-        self.pager = Pager(self.session, self.presenter.clicker.forward)
+        self.pager = Pager(
+            self.session, self.presenter.clicker.forward, self.presenter.clicker.back
+        )
         self.header = Header(controller, self.page_tabs.tabs.values(), self.presenter.toggle)
         self.commands = Actions(self._commands(), self, self.header.bar)
         self.presenter.shared_actions = self.commands.of("Edit", "Play", "View", "Present", "Quit")
@@ -76,14 +78,25 @@ class Window(TopWindow):
         workspace.restyled.connect(lambda: apply_theme(self, workspace.theme))
         controller.editor_wanted.connect(partial(self.sidebar.select_tab, "Scenes"))
         self.session.changed.connect(self.commands.refresh)
+        controller.set_up_wanted.connect(partial(self.sidebar.select_tab, "Set-up"))
+        for tab in self.page_tabs.tabs.values():
+            tab.clicked.connect(controller.leave_slide)
         self.presenter.switched.connect(self._follow_presenter)
+        controller.slide_switched.connect(self._follow_presenter)
+        self.session.views_on_slide = self._views_on_slide
+
+    def _views_on_slide(self) -> tuple[str, ...]:
+        if self.presenter.screen:
+            return tuple(self.presenter.projection.slide.shown)
+        return tuple(self.controller.slide.shown) if self.controller.shows_slide else ()
 
     def _follow_presenter(self) -> None:
-        """Hide the window's plots during a presentation, so that they are drawn only once."""
-        presenter = self.presenter
+        """Show a reader the slide. While presenting, hide the plots, to draw them only once."""
+        presenter, controller = self.presenter, self.controller
+        slide = controller.slide if controller.shows_slide else None
         cover = presenter.console if presenter.has_two_screens else self.page_tabs.waiting
-        self.page_tabs.set_overlay(cover if presenter.screen else None)
-        self.caption.setVisible(not presenter.screen)
+        self.page_tabs.set_overlay(cover if presenter.screen else slide)
+        self.caption.setVisible(not (presenter.screen or slide))
         self.pager.allow(not presenter.screen)
         self.header.present.setText("Stop" if presenter.screen else "Present")
         self.commands.refresh()
@@ -113,13 +126,8 @@ class Window(TopWindow):
 
     def _assemble(self) -> None:
         controller, top = self.controller, Qt.AlignmentFlag.AlignTop
-        heading = row((self.caption, 1), self.pager, gap=0)
-        heading.setAlignment(self.caption, top)
-        self.pager.toggled.connect(
-            lambda is_shown: heading.setContentsMargins(0, 0, 0, 6 * is_shown)
-        )
         pages = QGridLayout()  # passing messages lie over the page, so that the plots stay put
-        pages.addWidget(container(column(heading, (self.page_tabs, 1), gap=0)), 0, 0)
+        pages.addWidget(container(column(self.caption, (self.page_tabs, 1), gap=0)), 0, 0)
         pages.addWidget(self.banner, 0, 0, top)
         pages.addWidget(
             controller.toast, 0, 0, Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignRight
@@ -127,7 +135,9 @@ class Window(TopWindow):
         body = Panel("plain", margins=(0.7, 0.7), gap=0.7)
         notices = [self.welcome, controller.recovery.notice, controller.tables]
         notices += [self.consent_notice, self.solver_file_notice]
-        body.setLayout(row(self.sidebar, (column(*notices, (pages, 1)), 1)))
+        body.setLayout(
+            row(self.sidebar, (column(*notices, (column((pages, 1), self.pager, gap=0), 1)), 1))
+        )
         self.setCentralWidget(container(column(self.header, (body, 1), self.timeline, gap=0)))
         self.setMinimumSize(860, 460)
 
