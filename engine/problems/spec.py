@@ -115,7 +115,7 @@ class ProblemSpec(Value, frozen=True):
         return ()
 
     def suits_start(self, start: dict[str, float]) -> bool:
-        """Return whether a start that is carried over, with a value for each variable, is of use."""
+        """Return whether a start from another problem, with a value for each variable, suits."""
         return True
 
     def with_slider(self, name: str, value: float) -> Self:

@@ -16,6 +16,7 @@ from engine.problems.catalog import KINDS
 from engine.problems.spec import ProblemSpec
 from engine.tables.source import Source
 from gui.panels.solver_files.files import SolverFiles
+from gui.panels.table_files import TableFiles
 from gui.state.io_queue import IoQueue
 from gui.state.workspace import Workspace
 from gui.toolkit.widgets.dropdown import Menu
@@ -26,6 +27,7 @@ TABLES = f"Tables ({PATTERNS});;All files (*)"
 EITHER = f"Tables and lessons ({PATTERNS} *{SUFFIX});;Lessons (*{SUFFIX});;{TABLES}"
 OPEN_TIP = "A CSV file, a workbook or a lesson. You can also drop it on the window"
 PASTE_TIP = "Copy some rows in a spreadsheet first, with their headings"
+TYPE_TIP = "Type a few rows into an empty sheet"
 READING_TIP = "See and correct the separator, the header row and each column’s type"
 
 
@@ -77,6 +79,9 @@ class Opener(QObject):
     def paste(self) -> None:
         self.take(QApplication.clipboard().mimeData() or QMimeData())
 
+    def type_table(self) -> None:
+        TableFiles.of(self._workspace).type_table()
+
     def adjust(self, source: Source | None = None) -> None:
         """Show how a file is read, for the user to overrule."""
         from gui.panels.importing.dialog import ImportDialog
@@ -87,6 +92,7 @@ class Opener(QObject):
     def offer_tables(self, menu: Menu) -> None:
         menu.explain(menu.command("Open a file…", self.browse), OPEN_TIP)
         menu.explain(menu.command("Paste cells", self.paste), PASTE_TIP)
+        menu.explain(menu.command("Type a table", self.type_table), TYPE_TIP)
 
     def fill_menu(self, menu: Menu) -> None:
         self.offer_tables(menu)

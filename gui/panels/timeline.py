@@ -81,7 +81,7 @@ class Timeline(Panel):
             workspace,
             "Step",
             self._go,
-            "The iteration number k of the iterate on show; 0 is the start. Type one to go there (G)",
+            "The iteration k that is on show; 0 is the start. Type one to go there (G)",
             "strong",
         )
         self.step.setAlignment(Qt.AlignmentFlag.AlignRight)

@@ -16,7 +16,7 @@ from gui.lessons.folder import usual_folder
 from gui.lessons.modified_note import ModifiedNote
 from gui.lessons.pager import Pager
 from gui.lessons.session import LessonSession
-from gui.panels.opening import OPEN_TIP, PASTE_TIP, READING_TIP, Opener
+from gui.panels.opening import OPEN_TIP, PASTE_TIP, READING_TIP, TYPE_TIP, Opener
 from gui.panels.sidebar import Sidebar
 from gui.panels.solver_files.notice import SolverFileNotice
 from gui.panels.timeline import Timeline
@@ -152,6 +152,7 @@ class Window(TopWindow):
             Command(
                 "File", "Open a table or a lesson…", "Ctrl+O", self.opener.browse, tip=OPEN_TIP
             ),
+            Command("File", "Type a table", "Ctrl+T", self.opener.type_table, tip=TYPE_TIP),
             Command("File", "Paste cells as a table", "Ctrl+V", self.opener.paste, tip=PASTE_TIP),
             Command("File", "How it was read…", "Ctrl+I", self.opener.adjust, tip=READING_TIP),
             *self.controller.file_commands(),
@@ -186,7 +187,7 @@ class Window(TopWindow):
             *help_commands(
                 self.workspace,
                 self,
-                self.welcome.offer,
+                self.welcome.show,
                 lambda: self.commands.show_keys(),
                 self.header.open_menus,
             ),

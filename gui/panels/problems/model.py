@@ -49,7 +49,7 @@ class ModelForm(Form):
             "Loss",
             "loss",
             {"mean": "Mean", "sum": "Sum"},
-            "Whether the rows’ losses are averaged or added up. A sum needs a step size n times smaller",
+            "The mean of the rows’ losses, or their sum, which needs steps n times smaller",
         )
         self._number(
             "L2 penalty",
@@ -59,7 +59,7 @@ class ModelForm(Form):
         self._number(
             "L1 penalty",
             "l1",
-            "Lasso: adds λ₁ times the sum of the coefficients’ absolute values, which sets some to exactly 0",
+            "Lasso: adds λ₁ times the sum of the absolute coefficients, which sets some to 0",
         )
         self._number(
             "Degree",
@@ -98,7 +98,7 @@ class ModelForm(Form):
             "Scale on",
             "scale_on",
             {"train": "Training", "all": "All rows"},
-            "The rows from which the scaling’s constants, such as the mean and the SD, are worked out",
+            "The rows that give the scaling its constants, such as the mean and the SD",
         )
         self.box.addWidget(Rebuilt(workspace, _divisible, self._units, needs_a_table=True))
 

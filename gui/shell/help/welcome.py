@@ -8,6 +8,7 @@ from engine.common.folders import app_data_path
 from engine.problems.catalog import KINDS
 from gui.panels.opening import Opener
 from gui.state.io_queue import IoQueue
+from gui.state.table_editor import TableEditor
 from gui.state.workspace import Workspace
 from gui.toolkit.widgets.basics import Caption, Panel, button, label, row
 from gui.toolkit.widgets.dropdown import Dropdown
@@ -23,7 +24,6 @@ class Welcome(Panel):
         self, workspace: Workspace, opener: Opener, show_lessons: Callable[[], object]
     ) -> None:
         super().__init__("notice", margins=(0.8, 0.3), gap=0.6)
-        self._workspace = workspace
         self._io_queue = IoQueue("welcome", workspace)
         lesson = button("A lesson", show_lessons, tip="Read a built-in lesson, scene by scene")
         table = Dropdown("Your table", opener.offer_tables, "Fit a model to data of your own")
@@ -31,7 +31,7 @@ class Welcome(Panel):
         typed = (
             button(
                 starter.summary,
-                partial(self._type, partial(opener.begin_typing, starter.spec)),
+                partial(opener.begin_typing, starter.spec),
                 tip=starter.detail,
             )
             for kind in KINDS.values()
@@ -41,24 +41,17 @@ class Welcome(Panel):
         close = button("Close", self._dismiss, "flat", "Help ▸ Where to begin brings this back")
         self.setLayout(row(label("Begin with", "strong"), lesson, table, *typed, (hint, 1), close))
         self.hide()
+        for signal in (workspace.replaced, opener.typing_wanted, TableEditor.of(workspace).changed):
+            signal.connect(self._dismiss)
 
     def offer_at_first_launch(self) -> None:
         if not app_data_path(MARKER).exists():
-            self.offer()
-
-    def offer(self) -> None:
-        if self.isHidden():
-            self._workspace.replaced.connect(self._dismiss)
             self.show()
 
-    def _type(self, begin: Callable[[], None]) -> None:
-        self._dismiss()
-        begin()
-
     def _dismiss(self) -> None:
-        self._workspace.replaced.disconnect(self._dismiss)
-        self.hide()
-        self._io_queue.run(_write_marker, fail=lambda _: None)
+        if not self.isHidden():
+            self.hide()
+            self._io_queue.run(_write_marker, fail=lambda _: None)
 
 
 def _write_marker() -> None:

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from engine.scene.views import PageName
+from gui.state.table_editor import TableEditor
 from gui.state.workspace import Workspace
 from gui.toolkit.widgets.basics import button, label
 
@@ -33,6 +34,8 @@ class PageTabs(QStackedWidget):
         self.waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.addWidget(self.waiting)
         self._workspace, self._builders = workspace, builders
+        self._editor = TableEditor.of(workspace)
+        self._editor.changed.connect(self._show)
         self._overlay: QWidget | None = None
         self._data_page: PageName = "tables"
         for tab in self.tabs.values():
@@ -56,7 +59,8 @@ class PageTabs(QStackedWidget):
     def _show(self) -> None:
         task, results = self._workspace.solving.task, self._workspace.results
         scene = (results or self._workspace).scene
-        page = scene.views.page if scene.problem.table else "optimize"
+        without_table: PageName = "tables" if self._editor.is_open else "optimize"
+        page = scene.views.page if scene.problem.table else without_table
         name = "Data" if page in ("tables", "plots") else page.capitalize()
         self._data_page = page if name == "Data" else self._data_page
         if name not in self.pages:

@@ -94,7 +94,7 @@ def test_a_mistyped_setting_is_refused_and_put_back(launch, typed, said):
 @pytest.mark.parametrize("problem", [["penguins"], ["--function", "a x^2 + y^2"]])
 def test_every_control_has_a_name_and_a_tip_that_says_more(launch, problem):
     app = launch(*problem, "--solver", "gradient-descent", "--solver", "adam", "--max-steps", "9")
-    app.window.welcome.offer()
+    app.window.welcome.show()
     for _ in range(2):
         for fold in app.window.findChildren(Collapsible):
             if fold.isVisible() and not fold.contents:

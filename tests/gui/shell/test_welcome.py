@@ -49,6 +49,11 @@ def test_it_leads_to_a_table(app):
     assert app.sample.target == "y" and app.window.welcome.isHidden()
 
 
+def test_it_leads_to_an_empty_sheet(app):
+    app.choose("Your table", "Type")
+    assert app.control("Cells of the table") and app.window.welcome.isHidden()
+
+
 def test_it_leads_to_a_formula(app):
     app.click("A formula")
     app.settle()
