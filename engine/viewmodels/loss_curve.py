@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.common.arrays import Floats, Integers
-from engine.common.formatting import column_label
+from engine.common.formatting import column_label, typeset
 from engine.running.decimation import Steps
 from engine.running.run import Run
 from engine.running.stepper import EVALUATIONS, GRADIENT_NORM, LOSS, X
@@ -31,6 +31,8 @@ class Measure(NamedTuple):
     """Anything less is rounding."""
     channel: str | None = None
     """If set, this channel of the trace is plotted, or its length if it is a vector."""
+    tip: str = ""
+    """What the title means, in plain words."""
 
     def of(self, run: Run, steps: Steps) -> Floats:
         if self.channel and self.channel not in run.channels:
@@ -48,16 +50,17 @@ def measure(results: Results) -> Measure:
     if title := channel_titles(results).get(channel):
         return Measure(title, title, LOSS, channel=channel)
     if curve == "gap" and is_bounded:
-        best = words.best_loss if reference.exists else "infimum"
-        return Measure(
-            f"Height above the {best}", f"{words.loss} − {best}", LOSS, floor=reference.loss
-        )
+        best = words.best_loss if reference.exists else "infimum, a limit that is never reached"
+        tip = f"How far each run is above f* = {typeset(reference.loss, 6)}: the {best}."
+        return Measure("Optimality gap, f − f*", "f − f*", LOSS, floor=reference.loss, tip=tip)
     if curve in ("gap", "loss"):
-        title = "Value of the function" if words.is_symbolic else words.loss.capitalize()
-        return Measure(title, problem.loss_title, LOSS, best=reference.loss if is_bounded else None)
+        title = "Objective value" if words.is_symbolic else words.loss.capitalize()
+        best_loss, tip = reference.loss if is_bounded else None, "What is minimized, at each step."
+        return Measure(title, problem.loss_title, LOSS, best=best_loss, tip=tip)
     if curve == "gradient":
         least = math.ulp(results.focus.trace.row(0)[GRADIENT_NORM])
-        return Measure("Size of the gradient", "‖∇f‖", GRADIENT_NORM, floor=0.0, least=least)
+        tip = "How steep it is at each step. It is 0 at a smooth minimum, and at a saddle."
+        return Measure("Gradient norm, ‖∇f‖", "‖∇f‖", GRADIENT_NORM, 0.0, least=least, tip=tip)
     j = parameter_shown(results)
     optimum = float(reference.parameters[j]) if problem.has_best_value(j) else None
     return Measure(problem.axis_title(j), problem.symbols[j], X + j, best=optimum)

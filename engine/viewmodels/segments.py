@@ -1,5 +1,7 @@
 """This module clips and thins line segments, which are rows of x₁, y₁, x₂, y₂."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -16,6 +18,18 @@ def clip_segments(segments: Floats, low: ArrayLike, high: ArrayLike) -> tuple[Fl
     visible = np.flatnonzero(enters < leaves)
     start, move, enters, leaves = start[visible], move[visible], enters[visible], leaves[visible]
     return np.hstack([start + enters * move, start + leaves * move]), visible
+
+
+def points_along(segments: Floats, spacing: float = 5.0, most: int = 1_000) -> Floats:
+    """Return evenly spaced points on some segments, or no more than the `most` if they are long."""
+    moves = segments[:, 2:] - segments[:, :2]
+    lengths = np.hypot(*moves.T) + 1e-9
+    reached, total = np.cumsum(lengths), float(lengths.sum())
+    count = min(math.ceil(total / spacing), most)
+    distances = (np.arange(count) + 0.5) * (total / max(count, 1))
+    index = reached.searchsorted(distances)
+    shares = (reached[index] - distances) / lengths[index]
+    return np.asarray(segments[index, 2:] - shares[:, None] * moves[index])
 
 
 def first_of_each(segments: Floats) -> Integers:

@@ -12,7 +12,7 @@ from gui.toolkit.colour_vision import separations
 
 MARKERS = ("circle", "square", "wedge", "triangle", "diamond", "pentagon", "star", "spark")
 SLOT_SOLVERS = (
-    ("gradient-descent",),
+    ("gradient-descent", "fletcher-reeves"),
     ("momentum", "conjugate-gradient"),
     ("rmsprop", "trust-region"),
     ("nesterov", "pure-newton", "nelder-mead"),

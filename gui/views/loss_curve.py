@@ -12,15 +12,20 @@ from engine.scene.pipeline import Results
 from engine.scene.view_settings import Cost, LossSettings
 from engine.viewmodels import loss_curve as curves
 from gui.state.workspace import Workspace
+from gui.toolkit.widgets.basics import with_tooltip
 from gui.toolkit.widgets.card import Card
 from gui.toolkit.widgets.dropdown import Dropdown, Menu
-from gui.views.base.paths import Paths
+from gui.views.base.key import RaceKey
+from gui.views.base.labels import LabelPlacer
+from gui.views.base.names import HEAD_EMS, Names
+from gui.views.base.paths import Paths, name_paths
 from gui.views.base.step_plot import StepPlot
+from gui.views.base.stroke import Stroke
 
 QUANTITIES = {
-    "gap": "Height above the best, on a log scale",
-    "loss": "The loss itself",
-    "gradient": "Size of the gradient, on a log scale",
+    "gap": "Optimality gap, f − f*",
+    "loss": "Objective value, f",
+    "gradient": "Gradient norm, ‖∇f‖",
 }
 COSTS: dict[Cost, str] = {"steps": "steps", "evaluations": "evaluations", "seconds": "time"}
 CROWDED = 60
@@ -41,11 +46,14 @@ class LossCurve(StepPlot):
         self._held: Run | None = None
         self.layer(self._draw_whole, cached=True)
         self._live = self.layer(self._draw_cursor)
-        self.layer(self._draw_names, cached=True)
+        self.names = Names(self, self._place_names)
+        self.layer(self._draw_names)
         self.choice = Dropdown(
             "Loss curve's scales", self._fill_menu, "What is plotted, and against what", "link"
         )
         self.card = Card("Loss", self, self.choice)
+        self.key = RaceKey(workspace)
+        self.card.underline(self.key)
         workspace.changed.connect(self._follow)
         workspace.runs_advanced.connect(self._follow)
         workspace.playback.moved.connect(self._follow_cursor)
@@ -56,6 +64,8 @@ class LossCurve(StepPlot):
 
     def reframed(self) -> None:
         self.paths.forget()
+        self.names.forget()
+        self.key.follow()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         """Zoom in on the first steps, where a zigzag is."""
@@ -96,7 +106,8 @@ class LossCurve(StepPlot):
         against = settings.against
         last = cursor if views.hides_ahead else shown_steps(results)
         is_cut = last == settings.first_steps and not views.hides_ahead
-        self.measure = measure = curves.measure(results)
+        before, measure = self.measure, curves.measure(results)
+        self.measure = measure
         shown = {run: curves.steps_until(run, last) for run in results.runs}
         values = curves.in_range(measure, shown)
         if measure.best is not None and not is_cut:
@@ -105,7 +116,9 @@ class LossCurve(StepPlot):
         cost = last if against == "steps" else max(costs)
         if views.hides_ahead:
             last, cost = curves.horizon(last), curves.horizon(int(cost))
-        self.card.title.show_text(measure.title)
+        if measure.title != self.card.title.text or measure.tip != before.tip:
+            self.card.title.show_text(measure.title)
+            with_tooltip(self.card.title, measure.title, measure.tip)
         self.rescale(measure.axis_title, last, np.concatenate(values), measure.floor, against, cost)
         spacing = f"{'log' if self.scales.log_steps else 'by'} {COSTS[against]}"
         self.choice.show_text(
@@ -151,30 +164,35 @@ class LossCurve(StepPlot):
         if self.scales.against == "steps":
             self.draw_step(painter, self.workspace.playback.step)
         self.paths.draw_so_far(painter)
-        self.paths.draw_heads(painter)
 
     def _draw_names(self, painter: QPainter) -> None:
-        if not (results := self.workspace.results):
-            return
-        frame, paths = self.frame, [*self.paths][::-1]
-        if results.scene.views.hides_ahead:
-            busy = [self._seen(path.run) for path in paths]
-            label_positions = [[QPointF(*pixels[-1].tolist())] for pixels in busy]
-        else:
-            busy = [path.stroke.along for path in paths]
-            label_positions = [path.stroke.label_positions for path in paths]
-        labels = self.labels(painter, busy)
+        if self.workspace.results:
+            self.names.draw(painter, self.paths.heads)
+            self.paths.draw_heads(painter)
+
+    def _place_names(self) -> LabelPlacer:
+        results, frame, paths = self.workspace.results, self.frame, [*self.paths][::-1]
+        assert results
+        is_hidden = results.scene.views.hides_ahead
+        lines = [self._seen(path.run) if is_hidden else path.stroke.along for path in paths]
+        labels = self.labels(None, lines)
         is_crowded = len(paths) * CROWDED * self.theme.em**2 > frame.width * frame.height
-        names = dict(zip(results.runs, results.brief_labels, strict=True))
-        for path, near in zip(paths, label_positions, strict=True):
-            text, size = (names[path.run], 0.85) if is_crowded else (path.label, 1.0)
-            labels.write(text, near, path.badge.colour, gap=0.5, size=size, if_room=True)
+        brief = dict(zip(results.runs, results.brief_labels, strict=True))
+        named = [
+            (brief[path.run] if is_crowded else path.label, path.badge, line)
+            for path, line in zip(paths, lines, strict=True)
+        ]
+        if is_hidden:  # each name rides on the head of its curve
+            labels.keep_clear(heads := self.paths.heads[::-1], HEAD_EMS)
+            named = [(*each[:2], head[None]) for each, head in zip(named, heads, strict=True)]
+        name_paths(labels, named, self.theme.em, 0.85 if is_crowded else 1.0)
         if self.measure.best is not None and self.measure.column != LOSS:
             level = frame.point(0, self.measure.best).y()
             near = [QPointF(share * frame.width, level) for share in (0.1, 0.3, 0.9)]
             labels.write("optimum", near, self.theme.quiet, bold=False, gap=0.2)
+        return labels
 
     def _seen(self, run: Run) -> Floats:
-        return self.frame.pixels(
-            self.places(run, curves.steps_until(run, self.workspace.playback.step))
-        )
+        steps = curves.steps_until(run, self.workspace.playback.step)
+        pixels = self.frame.pixels(self.places(run, steps))
+        return Stroke(steps.numbers, pixels, self.frame.rect).along

@@ -12,7 +12,7 @@ from engine.viewmodels.landscape.plane import Plane
 from engine.viewmodels.landscape.step_explanation import StepExplanation
 
 AFFORDABLE_WORK = 200_000_000
-MOST_BREAKS = 60
+MAX_BREAKS = 60
 HALVINGS = 40
 HIGHEST = 1e150
 MAX_ARCS = 100
@@ -57,7 +57,7 @@ def _breaks(plane: Plane, points: Floats) -> Floats:
     """Return points that break the curve at its poles, jumps and edges, found by bisection."""
     rises = _rise(points[:-1], points[1:])
     peaks = np.flatnonzero((rises >= np.r_[0, rises[:-1]]) & (rises >= np.r_[rises[1:], 0]))
-    peaks = peaks[np.argsort(-rises[peaks])[:MOST_BREAKS]]
+    peaks = peaks[np.argsort(-rises[peaks])[:MAX_BREAKS]]
     a, b = points[peaks], points[peaks + 1]
     for _ in range(HALVINGS):
         middles = _points(plane, (a[:, 0] + b[:, 0]) / 2)

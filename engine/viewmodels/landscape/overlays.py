@@ -18,8 +18,8 @@ GRID = 257
 NOTHING = np.empty((0, 4))
 
 LEGENDS: dict[OverlayName, str] = {
-    "gradient": "Small arrows point downhill.",
-    "hessian": "Hessian’s axes: longer curves more, dashed curves down.",
+    "gradient": "Small arrows: −∇f.",
+    "hessian": "Hessian’s eigenvectors: longer for larger |λ|, dashed if λ < 0.",
     "nonconvex": "Hatched: not convex.",
 }
 
@@ -128,8 +128,7 @@ def _crosses(plane: Plane, grid: OverlayGrid, progress: Progress) -> tuple[Float
 def _hatched(plane: Plane, grid: OverlayGrid) -> OverlayMarks:
     shares = derivatives.convexity(plane, grid.bounds, GRID)
     if not (shares < 0).any():
-        where = "wherever it is defined in" if np.isnan(shares).any() else "all over"
-        return OverlayMarks(remark="" if np.isnan(shares).all() else f"Convex {where} this view.")
+        return OverlayMarks(remark="" if np.isnan(shares).all() else "No non-convex point in view.")
     across, up = np.linspace(0, grid.width, GRID), np.linspace(0, grid.height, GRID)
     tracer = contourpy.contour_generator(across, up, np.ma.masked_invalid(shares))
     boundaries = (grid.segments(line[:-1], line[1:]) for line in map(np.asarray, tracer.lines(0)))

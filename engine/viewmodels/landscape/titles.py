@@ -25,10 +25,8 @@ def caveat(plane: Plane, problem: Problem) -> str:
             f"{column_label(problem.all_names[j], unit=False)} = {typeset(problem.held[j], 6)}"
             for j in held
         )
-        is_scaled = not np.array_equal(
-            problem.coefficients(problem.units), problem.parameters(problem.units)
-        )
-        sentences.append(f"Held at {join_names(values, 3)}{', in the solver’s units' * is_scaled}.")
+        units = f", in {problem.solver_units}" * bool(problem.solver_units)
+        sentences.append(f"Held at {join_names(values, 3)}{units}.")
     sentences += problem.landscape_caveats
     if problem.reference.minimum == "infimum" and plane.kind == "slice" and len(problem.free) > 2:
         sentences.append("Any rings come from fixing the other parameters.")
@@ -39,12 +37,28 @@ def caveat(plane: Plane, problem: Problem) -> str:
     return " ".join(sentences)
 
 
-def excess_words(excess: float) -> str:
-    """Say how far the plane is from the loss. The number comes last, so the words keep still."""
-    if excess == 0 or not math.isfinite(excess):
+def meaning(plane: Plane, problem: Problem, through_iterate: bool = False) -> str:
+    """Return in plain words what a plane's heights are."""
+    loss = problem.vocabulary.the_loss.replace("The", "the")
+    if isinstance(plane, PrincipalPlane):
+        return f"This is {loss} on the flat cut that lies closest to the path."
+    if len(plane.hidden):
+        return (
+            f"Each height is the least that {loss} can be there, over the parameters that aren’t "
+            "shown. So a step that goes down can seem to climb."
+        )
+    if plane.objective.size > len(plane.axes):
+        through = "the iterate" if through_iterate else anchor_name(problem)
+        return f"This is {loss} with the parameters that aren’t shown fixed as at {through}."
+    return f"No free parameter is hidden, so each height is exactly {loss}."
+
+
+def excess_words(plane: Plane, x: Floats, loss: float) -> str:
+    """Say how far the plane's height, where an iterate is drawn, is from the iterate's loss."""
+    if (excess := plane.excess(x, loss)) == 0 or not math.isfinite(excess):
         return ""
     side = "above" if excess > 0 else "below"
-    return f"At the iterate, this ground is {side} the true loss by {typeset(abs(excess), 3)}"
+    return f"At the iterate, the {plane.kind} is {typeset(abs(excess), 3)} {side} the true value."
 
 
 def describe(plane: Plane, problem: Problem, through_iterate: bool = False) -> str:
@@ -57,15 +71,13 @@ def describe(plane: Plane, problem: Problem, through_iterate: bool = False) -> s
         if j not in plane.axes
     ]
     if not hidden:
-        if not problem.vocabulary.is_symbolic:
-            return "Every free parameter"
         kind = "Contours" if len(plane.axes) > 1 else "Graph"
+        if not problem.vocabulary.is_symbolic:
+            return f"{kind} of the {problem.vocabulary.loss}"
         return f"{kind} of {problem.vocabulary.loss}({', '.join(problem.all_names)})"
     others = hidden[0] if len(hidden) == 1 else f"{len(hidden)} others"
     if plane.kind == "profile":
-        return (
-            f"Profile: {others} at best" if hidden[1:] else f"Profile: best {others} at each point"
-        )
+        return f"Profile over {others}"
     through = "the iterate" if through_iterate else anchor_name(problem)
     if len(hidden) == 1:
         others = f"{others} {typeset(float(np.delete(plane.anchor, plane.axes)[0]))}"

@@ -10,15 +10,21 @@ from engine.running.sweeps.grid import SweepGrid
 from engine.viewmodels.maps.settings import numeric_settings
 
 KEY = {
-    CellOutcome.SADDLE: "saddle",
-    CellOutcome.UNFINISHED: "not there yet",
-    CellOutcome.SHORT: "stops short",
-    CellOutcome.RESTLESS: "can’t settle",
-    CellOutcome.DIVERGED: "diverges",
-    CellOutcome.FALLING: "falls for ever",
-    CellOutcome.UNDEFINED: "undefined",
-    CellOutcome.FAILED: "fails",
+    CellOutcome.SADDLE: ("saddle", "it ends at a saddle or a maximum"),
+    CellOutcome.UNFINISHED: ("not converged", "it has used all its steps, and is still going"),
+    CellOutcome.SHORT: ("stalls", "it stops short of a minimum"),
+    CellOutcome.RESTLESS: ("oscillates", "its step size is too large for it ever to settle"),
+    CellOutcome.DIVERGED: ("diverges", "it blows up"),
+    CellOutcome.FALLING: ("no minimum", "it keeps falling, and reaches no minimum"),
+    CellOutcome.UNDEFINED: ("undefined", "the function has no value there, or one too large"),
+    CellOutcome.FAILED: ("fails", "the solver raised an error"),
 }
+"""The term for each way in which a run can end, and its meaning."""
+
+
+def explain_key(outcomes: list[CellOutcome]) -> str:
+    meanings = (f"{KEY[each][0].capitalize()}: {KEY[each][1]}." for each in outcomes)
+    return " ".join(["Each point is one run, shaded by the steps that it took.", *meanings])
 
 
 def read_out(grid: SweepGrid, place: Floats, cell: np.void) -> list[str]:
@@ -26,7 +32,7 @@ def read_out(grid: SweepGrid, place: Floats, cell: np.void) -> list[str]:
     if sweep.axes:
         symbols = [sweep.problem.symbols[j] for j in sweep.axes]
     else:
-        numbers = numeric_settings(sweep.solver)
+        numbers = numeric_settings(sweep.solver, sweep.settings)
         symbols = [numbers[each.name].symbol or each.name for each in sweep.scales]
     values = zip(symbols, sweep.scales, place.tolist(), strict=True)
     where = (f"{symbol} = {typeset(scale.value(each))}" for symbol, scale, each in values)
@@ -41,9 +47,9 @@ def _outcome_in_words(grid: SweepGrid, cell: np.void) -> str:
         CellOutcome.PENDING: "not run yet",
         CellOutcome.MINIMUM: f"{verb} {_minimum_in_words(grid, int(cell['mark']))} {when} {steps}",
         CellOutcome.SADDLE: f"at a saddle or a maximum after {steps}",
-        CellOutcome.UNFINISHED: f"not there after {steps}: {height}",
-        CellOutcome.SHORT: f"stops short after {steps}: {height}",
-        CellOutcome.RESTLESS: f"still bouncing after {steps}: {height}",
+        CellOutcome.UNFINISHED: f"not converged after {steps}: {height}",
+        CellOutcome.SHORT: f"stalls after {steps}: {height}",
+        CellOutcome.RESTLESS: f"still oscillating after {steps}: {height}",
         CellOutcome.DIVERGED: f"diverges in {steps}",
         CellOutcome.FALLING: f"falls for ever, and is stopped after {steps}",
         CellOutcome.UNDEFINED: "undefined, or too large",
@@ -73,6 +79,6 @@ def caveat(grid: SweepGrid) -> str:
         and CellOutcome.MINIMUM not in grid.outcomes
         and CellOutcome.UNFINISHED in grid.outcomes
     ):
-        return f"No run arrives in {pluralize(grid.budget, 'step')}. Grey is shaded by the loss."
+        return f"No run converges in {pluralize(grid.budget, 'step')}. Grey is shaded by the loss."
     hidden = len(sweep.start) - len(sweep.axes) if sweep.axes else 0
     return f"{pluralize(hidden, 'other parameter')} as in the start." if hidden else ""

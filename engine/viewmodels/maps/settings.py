@@ -8,7 +8,7 @@ from msgspec import structs
 
 from engine.common.arrays import Floats
 from engine.core.config import SolverConfig
-from engine.core.settings import Count, Fraction, Number
+from engine.core.settings import Count, Fraction, Number, Settings
 from engine.core.solver import Solver
 from engine.running.run import Run
 from engine.running.sweeps.sweep import Sweep, SweepAxis, Unmappable
@@ -21,16 +21,17 @@ DECADES_BELOW, DECADES_ABOVE = 2.4, 0.4
 """How far the step size reaches on each side of theory's limit."""
 
 
-def numeric_settings(solver: Solver) -> dict[str, Number]:
+def numeric_settings(solver: Solver, settings: Settings) -> dict[str, Number]:
     """Return the settings that a map can vary, the common ones first. A seed is no amount."""
-    numbers = [each for each in solver.settings if isinstance(each, Number) and each.name != "seed"]
+    used = solver.in_use(settings)
+    numbers = [each for each in used if isinstance(each, Number) and each.name != "seed"]
     return {each.name: each for each in sorted(numbers, key=lambda each: each.rare)}
 
 
 def settings_sweep(results: Results) -> Sweep:
     run, views = results.focus, results.scene.views
     find_solver = solver_finder(run)
-    if not (numbers := numeric_settings(run.solver)):
+    if not (numbers := numeric_settings(run.solver, run.settings)):
         raise Unmappable(f"{run.solver.title} has no numeric setting, so there is nothing to map.")
     usual = [name for name, each in numbers.items() if not each.rare] or [*numbers]
     names = [name for name in views[SweepSettings].map_settings if name in numbers] or usual[:2]
@@ -58,7 +59,7 @@ def _usual_scale(sweep: Sweep, setting: Number) -> SweepAxis:
     name, default = setting.name, sweep.settings[setting.name]
     if isinstance(setting, Fraction):
         kind = SweepAxis(name, 0, 1, "nines" if setting.most > 0.99 else "plain")
-        return kind.between(0.0, setting.most)
+        return kind.between(setting.at(0, default), setting.most)
     if isinstance(setting, Count):
         return SweepAxis(name, 0, 1, "count").between(setting.least, setting.at(1, default))
     if default <= 0:  # as a solver file's may be

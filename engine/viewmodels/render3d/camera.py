@@ -13,8 +13,11 @@ HEIGHT = 0.95
 """The box is this high. Its floor is centred on the origin and has an area of 4."""
 DEGREES_ACROSS = 240
 """A drag across the whole view turns it by so much."""
-MOST_STRETCH = 0.6
-"""A low, wide view is filled by flattening the picture, though never one from straight above."""
+MAX_STRETCH = 1.3, 0.5
+"""A view is filled by stretching the picture by up to these further shares, across and up.
+
+One from straight above is never stretched.
+"""
 
 
 @dataclass(frozen=True)
@@ -24,8 +27,8 @@ class Camera:
     azimuth: float
     """Degrees anticlockwise around the box. From 0, the first axis runs to the right."""
     elevation: float
-    reach: float
-    """The floor's corners are this far from its middle. The image keeps its size as it turns."""
+    half: tuple[float, float]
+    """The floor reaches so far each way along the two axes."""
     room: tuple[float, float, float, float]
     """The left, top, width and height in pixels that the box must stay within."""
 
@@ -40,11 +43,12 @@ class Camera:
 
     @cached_property
     def matrix(self) -> Floats:
-        tilt, (_, _, width, height) = math.radians(self.elevation), self.room
-        across = width / (2 * self.reach)
-        up = height / (2 * self.reach * math.sin(tilt) + HEIGHT * math.cos(tilt))
-        stretch = 1 + MOST_STRETCH * min(1.5 * math.cos(tilt), 1)
-        return np.asarray(self.basis.T * (min(across, stretch * up), -min(across, up), -1))
+        """Return the projection that makes the box as large as its room allows."""
+        extents = np.abs(self.basis[:2]) @ (2 * self.half[0], 2 * self.half[1], HEIGHT)
+        scales = self.room[2:] / extents
+        slant = min(1.6 * math.cos(math.radians(self.elevation)), 1)
+        across, up = np.minimum(scales, scales[::-1] * (1 + slant * np.array(MAX_STRETCH)))
+        return np.asarray(self.basis.T * (across, -up, -1))
 
     @cached_property
     def origin(self) -> Floats:

@@ -39,7 +39,7 @@ class Heights(NamedTuple):
             return quantity
         if self.base == 0:
             return f"{quantity}, log scale"
-        return f"{quantity} − {'best' if self.is_from_best else 'lowest'}, log scale"
+        return f"f − {'f*' if self.is_from_best else 'least in view'}, log scale"
 
     @property
     def remark(self) -> str:

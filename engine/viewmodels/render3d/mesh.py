@@ -28,10 +28,6 @@ class Mesh:
     """From 0 on the floor to 1 at the lid, and NaN in a hole. Row 0 is the second axis's start."""
 
     @property
-    def reach(self) -> float:
-        return float(np.hypot(*self.half))
-
-    @property
     def remark(self) -> str:
         return "Undefined all over this view" if self.contours.blank.all() else self.heights.remark
 

@@ -20,7 +20,7 @@ LIGHT_DIRECTION = np.array([-0.52, 0.62, 0.59])
 LIGHTS, INKS = 128, 8
 SAMPLES = ((0.125, 0.375), (0.375, -0.125), (-0.125, -0.375), (-0.375, 0.125))
 """Where in a pixel a smooth picture is sampled."""
-DRAFT_PIXELS, MOST_PIXELS = 750_000, 12_000_000
+DRAFT_PIXELS, MAX_PIXELS = 750_000, 12_000_000
 DEPTH_BIAS = 0.02
 """A point this little behind the depth buffer is taken to be on the surface."""
 NEIGHBOURS = np.array([(0, 0), (-1, 0), (1, 0), (0, -1)])
@@ -75,7 +75,7 @@ def render(
     box = camera.project(np.array([*product(*((-x, x) for x in mesh.half), (0, HEIGHT))]))[:, :2]
     corner = np.floor(box.min(axis=0)) - 1
     extent = np.ceil(box.max(axis=0)) + 1 - corner
-    most = DRAFT_PIXELS if draft else MOST_PIXELS
+    most = DRAFT_PIXELS if draft else MAX_PIXELS
     density = min(density, math.sqrt(most / float(extent.prod())))
     width, height = np.ceil(extent * density).astype(int).tolist()
     vertices = _vertices(mesh, camera, 2 if draft else 1)

@@ -1,52 +1,119 @@
-"""This module places each label where it covers the least of what is already drawn."""
+"""This module places each label where it covers no other label, no marker, and the fewest lines."""
 
-import math
 from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPaintEngine, QPainter, QPainterPath, QPen
+from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtGui import QPainter, QPen
 
 from engine.common.arrays import Floats
-from gui.toolkit.theme import Theme, faded
-from gui.toolkit.widgets.export_mode import can_use_bitmaps
+from gui.toolkit.theme import Badge, Theme, faded
+from gui.views.base.lettering import draw_words, measured
+from gui.views.base.marks import draw_markers
 
 SIDES = np.array([(1, -1), (0, 1), (-1, -1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1)])
-GAPS = SIDES * np.where(SIDES.all(axis=1), 0.6, 1)[:, None]
-HALO = (0.11 * np.exp(2j * np.pi * np.arange(12) / 12)).view(float).reshape(-1, 2)
-"""In ems, where copies of a label go to make its halo."""
-MOST_BUSY = 400
-MOST_NAMED = 4
-COLLISION = 1e4
-"""What a label pays for covering another, in points of a path covered."""
+AWAY = SIDES * np.where(SIDES.all(axis=1), 0.78, 1)[:, None]
+RINGS = np.array([0, 1.2, 2.6])
+"""The further ems by which a crowded label may stand off. A line then leads to what it names."""
+RING_COSTS = np.array([0, 1.5, 2.5]).repeat(len(SIDES))
+"""A cost is counted in the points of lines that are covered, which lie a few pixels apart."""
+MARKER_EMS = 1.0
+MAX_NAMED = 4
+
+
+class Label(NamedTuple):
+    """A Label is some words that belong beside any one of a few points."""
+
+    text: str
+    near: Floats
+    """The points are rows of pixels, the best first."""
+    colour: str
+    bold: bool = True
+    gap: float = 0.7
+    """The ems between a point and the words. With none, they are centred on it."""
+    size: float = 1.0
+    if_room: bool = False
+    """Whether it is left out rather than cover a line."""
+    marker: str = ""
+    """A solver's marker, which then leads the words."""
+    doubts: Floats | None = None
+    """An extra cost for each point, such as for one that other paths share."""
+
+
+class PlacedLabel(NamedTuple):
+    label: Label
+    box: QRectF
+    leader: QLineF | None
+
+    def draw(self, painter: QPainter, theme: Theme) -> None:
+        label, at = self.label, self.box.topLeft()
+        if self.leader:
+            painter.setPen(QPen(faded(label.colour, 0.6), theme.hair))
+            painter.drawLine(self.leader)
+        if label.marker:
+            middle = np.array([[at.x() + 0.4 * theme.em, self.box.center().y()]])
+            badge = Badge(label.colour, label.marker)
+            draw_markers(painter, middle, badge, 0.27 * theme.em, theme.card)
+            at += QPointF(theme.px(MARKER_EMS), 0)
+        draw_words(painter, theme, label.text, label.size, label.bold, label.colour, at)
+
+
+class Crowding:
+    """Crowding counts the points that lie in any box of a view, from a summed-area table."""
+
+    def __init__(self, parts: Iterable[Floats], view: QRectF, cell: float) -> None:
+        self._parts, self._cell = parts, cell
+        self._shape = np.maximum(np.array(view.bottomRight().toTuple()) // cell, 0).astype(int) + 2
+
+    @cached_property
+    def _table(self) -> Floats:
+        cells = np.vstack([np.empty((0, 2)), *self._parts]) / self._cell + 1
+        x, y = cells[((cells >= 1) & (cells < self._shape)).all(axis=1)].astype(int).T
+        counts = np.bincount(x * self._shape[1] + y, minlength=self._shape.prod())
+        return counts.reshape(self._shape).cumsum(axis=0).cumsum(axis=1)
+
+    def within(self, middles: Floats, half: Floats) -> Floats:
+        corners = np.rint(np.array([middles - half, middles + half]) / self._cell).astype(int)
+        (left, right), (top, bottom) = corners.clip(0, self._shape - 1).transpose(2, 0, 1)
+        sums = self._table
+        return np.asarray(
+            sums[right, bottom] - sums[left, bottom] - sums[right, top] + sums[left, top]
+        )
 
 
 class LabelPlacer:
     """A LabelPlacer writes labels clear of the `busy` points and of the boxes already `taken`.
 
-    `sides` notes the side that each label chose. One that is found there keeps it, if it is free.
+    A label that could only cover another, or a marker, is left out. With no painter, the labels are
+    only `placed`. `sides` notes the side that each chose, which it keeps as long as that is free.
     """
 
     def __init__(
         self,
-        painter: QPainter,
+        painter: QPainter | None,
         theme: Theme,
         view: QRectF,
         busy: Iterable[Floats],
         taken: Iterable[QRectF] = (),
         sides: dict[str, int] | None = None,
     ) -> None:
-        self._painter, self._theme, self.taken = painter, theme, list(taken)
-        self._view, self._parts = view.adjusted(3, 3, -3, -3), busy
+        self._painter, self._theme, self._view = painter, theme, view.adjusted(3, 3, -3, -3)
+        self.crowds = [Crowding(busy, view, theme.em / 3)]
+        self.placed: list[PlacedLabel] = []
+        self.taken = np.array([box.getCoords() for box in taken]).reshape(-1, 4)
+        """The left, top, right and bottom of all that a label must not touch."""
+        self.markers = self.taken
+        """The part of that which isn't labels."""
         self._sides = {} if sides is None else sides
         self._earlier = self._sides.copy()
 
-    @cached_property
-    def _busy(self) -> Floats:
-        parts = [np.empty((0, 2)), *self._parts]
-        stride = 1 + sum(map(len, parts)) // MOST_BUSY
-        return np.vstack([part[::stride] for part in parts]).T.copy()
+    def keep_clear(self, markers: Floats, ems: float) -> None:
+        """Keep labels off the markers at these pixels, which reach so many ems each way."""
+        markers, reach = markers[np.isfinite(markers).all(axis=1)], ems * self._theme.em
+        boxes = np.hstack([markers - reach, markers + reach])
+        self.taken, self.markers = np.vstack([self.taken, boxes]), np.vstack([self.markers, boxes])
 
     def write(
         self,
@@ -59,98 +126,86 @@ class LabelPlacer:
         if_room: bool = False,
     ) -> None:
         """Write a label beside the first point that has room, or else where there is most."""
-        view, theme = self._view, self._theme
-        reach = view.adjusted(-9, -9, 9, 9)
-        points = [point.toTuple() for point in near if reach.contains(point)]
-        points = [point for point in points if math.isfinite(sum(point))]  # NaN would crash Qt
-        if not (points and text):
-            return
-        text, width, height = _measured(theme, text, size, bold, round(0.6 * view.width()))
-        half = np.array([width, height]) / 2
-        middles = (np.array(points)[:, None] + SIDES * half + GAPS * gap * theme.em).reshape(-1, 2)
-        middles = np.maximum(middles, half + view.topLeft().toTuple())
-        middles = np.minimum(middles, view.bottomRight().toTuple() - half)
+        points = np.array([point.toTuple() for point in near]).reshape(-1, 2)
+        self.place(Label(text, points, colour, bold, gap, size, if_room))
 
-        def box_at(side: int) -> QRectF:
-            left, top = np.rint(middles[side] - half).tolist()
-            return QRectF(left, top, width, height)
-
-        side = self._earlier.pop(text, len(middles))
-        if side >= len(middles) or any(map(box_at(side).intersects, self.taken)):
-            costs = self._costs(middles, half)
-            if if_room and costs.min() >= COLLISION:
-                return
-            side = self._sides[text] = int(costs.argmin())
-        self.taken.append(box := box_at(side))
-        _draw(self._painter, theme, text, size, bold, colour, box.topLeft())
-
-    def name_each(self, text: str, marks: Sequence[QPointF]) -> None:
+    def name_each(self, text: str, marks: Floats) -> None:
         """Label each of a few markers, or just one of many."""
-        for near in [[mark] for mark in marks] if len(marks) <= MOST_NAMED else [marks]:
-            self.write(text, near, self._theme.ink, bold=False, gap=0.9)
+        for near in marks[:, None] if len(marks) <= MAX_NAMED else [marks]:
+            self.place(Label(text, near, self._theme.ink, bold=False, gap=0.9))
 
-    def _costs(self, middles: Floats, half: Floats) -> Floats:
-        reach = half + 0.2 * self._theme.em
-        x, y = (np.abs(self._busy[axis] - middles[:, axis, None]) < reach[axis] for axis in (0, 1))
-        boxes = np.array([box.getRect() for box in self.taken]).reshape(-1, 4)
-        apart = np.abs(boxes[:, :2] + boxes[:, 2:] / 2 - middles[:, None])
-        collisions = (apart < boxes[:, 2:] / 2 + half).all(axis=2).sum(axis=1)
-        return np.asarray((x & y).sum(axis=1) + COLLISION * collisions)
+    def place(self, label: Label) -> None:
+        theme, (low, high) = self._theme, np.reshape(self._view.getCoords(), (2, 2))
+        is_seen = ((label.near > low - 9) & (label.near < high + 9)).all(axis=1)
+        if not (is_seen.any() and label.text):
+            return
+        lead = theme.px(MARKER_EMS) * bool(label.marker)
+        room = round(self._view.width()) - lead
+        text, width, height = measured(theme, label.text, label.size, label.bold, room)
+        half = np.array([width + lead, height]) / 2
+        offsets, costs = self._offsets(label, half)
+        anchors = label.near[is_seen].repeat(len(offsets), axis=0)
+        middles = (label.near[is_seen, None] + offsets).reshape(-1, 2).clip(low + half, high - half)
+        doubts = np.zeros(len(is_seen)) if label.doubts is None else label.doubts
+        costs = np.add.outer(doubts[is_seen], costs).ravel() + self._costs(
+            label, anchors, middles, half
+        )
+        side = self._earlier.pop(text, len(costs))
+        if side >= len(costs) or costs[side] == np.inf:
+            side = self._sides[text] = int(costs.argmin())
+        if costs[side] < np.inf:
+            box = QRectF(*np.rint(middles[side] - half).tolist(), *(2 * half).tolist())
+            is_apart = side % len(offsets) >= len(SIDES)
+            leader = self._leader(label, anchors[side], box) if is_apart else None
+            self.add(PlacedLabel(label._replace(text=text), box, leader))
 
+    def add(self, placed: PlacedLabel) -> None:
+        """Write a label at the place that it already has."""
+        margin = 0.15 * self._theme.em
+        boxes = [placed.box.adjusted(-margin, 0, margin, 0).getCoords()]
+        if leader := placed.leader:
+            boxes += [leader.pointAt(share).toTuple() * 2 for share in (0.3, 0.7)]
+        self.taken = np.vstack([self.taken, boxes])
+        self.placed.append(placed)
+        if self._painter:
+            placed.draw(self._painter, self._theme)
 
-@lru_cache(maxsize=512)
-def _measured(
-    theme: Theme, text: str, size: float, bold: bool, room: int
-) -> tuple[str, float, float]:
-    metrics = QFontMetricsF(theme.font(size, bold))
-    text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
-    return text, metrics.horizontalAdvance(text), metrics.height()
+    def is_clear(self, box: QRectF) -> bool:
+        """Return whether a box covers nothing that has been given to this placer."""
+        middle, half = np.array([box.center().toTuple()]), np.array(box.size().toTuple()) / 2
+        return not (self._collides(middle, half - 1)[0] or self._covered(middle, half)[0])
 
+    def _offsets(self, label: Label, half: Floats) -> tuple[Floats, Floats]:
+        """Return where a label's middle may lie from its point, and what each place costs."""
+        if not label.gap:
+            return np.zeros((1, 2)), np.zeros(1)
+        gaps = (label.gap + RINGS[:, None, None]) * self._theme.em
+        return (SIDES * half + AWAY * gaps).reshape(-1, 2), RING_COSTS
 
-def _draw(
-    painter: QPainter, theme: Theme, text: str, size: float, bold: bool, colour: str, at: QPointF
-) -> None:
-    """Draw a label with a halo. That is slow to stroke, so a bitmap is cached if possible."""
-    if can_use_bitmaps(painter) and (ratio := painter.deviceTransform().m11()) <= 2:
-        stamp = _stamp(theme, text, size, bold, colour, ratio)
-        painter.drawImage(at - QPointF(theme.px(0.2), 0), stamp)
-    else:
-        _stroke(painter, theme, text, size, bold, colour, at)
+    def _costs(self, label: Label, anchors: Floats, middles: Floats, half: Floats) -> Floats:
+        em, covered = self._theme.em, self._covered(middles, half)
+        is_barred = self._collides(middles, half) | (label.if_room & (covered > 0))
+        nearest = anchors.clip(middles - half, middles + half)
+        apart = np.hypot(*(nearest - anchors).T)
+        if label.gap:  # the view's edge may have pushed it back over its point
+            is_barred |= apart < 0.6 * label.gap * em
+            leaders = nearest + (anchors - nearest) * (0.5 * em / np.maximum(apart, em))[:, None]
+            is_barred |= (apart > (label.gap + 1) * em) & self._collides(leaders, np.zeros(2))
+        else:
+            is_barred |= (anchors != middles).any(axis=1)
+        return np.where(is_barred, np.inf, covered + 0.1 * self._covered(middles, half + 0.4 * em))
 
+    def _covered(self, middles: Floats, half: Floats) -> Floats:
+        return sum((crowd.within(middles, half) for crowd in self.crowds), np.zeros(len(middles)))
 
-@lru_cache(maxsize=256)
-def _stamp(theme: Theme, text: str, size: float, bold: bool, colour: str, ratio: float) -> QImage:
-    _, width, height = _measured(theme, text, size, bold, 10**6)
-    extent = (math.ceil(ratio * each) for each in (width + 2 * theme.px(0.2), height + 2))
-    image = QImage(next(extent), next(extent), QImage.Format.Format_ARGB32_Premultiplied)
-    image.setDevicePixelRatio(ratio)
-    image.fill(Qt.GlobalColor.transparent)
-    font = theme.font(size, bold)
-    origin = QPointF(theme.px(0.2), QFontMetricsF(font).ascent())
-    with QPainter(image) as painter:
-        painter.setFont(font)
-        painter.setPen(QColor(theme.card))
-        for x, y in (HALO * theme.em).tolist():
-            painter.drawText(origin + QPointF(x, y), text)
-        painter.setPen(QColor(colour))
-        painter.drawText(origin, text)
-    return image
+    def _collides(self, middles: Floats, half: Floats) -> Floats:
+        (left, top), (right, bottom) = (middles - half).T[..., None], (middles + half).T[..., None]
+        lefts, tops, rights, bottoms = self.taken.T
+        overlaps = (left < rights) & (right > lefts) & (top < bottoms) & (bottom > tops)
+        return np.asarray(overlaps.any(axis=1))
 
-
-def _stroke(
-    painter: QPainter, theme: Theme, text: str, size: float, bold: bool, colour: str, at: QPointF
-) -> None:
-    font, halo = theme.font(size, bold), QPainterPath()
-    origin = at + QPointF(0, QFontMetricsF(font).ascent())
-    halo.addText(origin, font, text)
-    pen = QPen(faded(theme.card, 0.9), 0.25 * theme.em, j=Qt.PenJoinStyle.RoundJoin)
-    if painter.paintEngine().type() == QPaintEngine.Type.Picture:
-        # An SVG's reader may lack the font, and other letters wouldn't fit these outlines.
-        box, halo = halo.boundingRect(), QPainterPath()
-        halo.addRoundedRect(box.adjusted(-2, -2, 2, 2), 0.25 * theme.em, 0.25 * theme.em)
-        painter.fillPath(halo, faded(theme.card, 0.8))
-    else:
-        painter.strokePath(halo, pen)
-    painter.setFont(font)
-    painter.setPen(QColor(colour))
-    painter.drawText(origin, text)
+    def _leader(self, label: Label, anchor: Floats, box: QRectF) -> QLineF:
+        end = anchor.clip(box.topLeft().toTuple(), box.bottomRight().toTuple())
+        line = QLineF(*anchor.tolist(), *end.tolist())
+        line.setP1(line.pointAt(0.5 * label.gap * self._theme.em / line.length()))
+        return line

@@ -1,6 +1,6 @@
 """This module draws each run's path: faint, solid up to the cursor, and marked there."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +12,11 @@ from engine.running.run import Run
 from engine.scene.scene import MOST_SOLVERS
 from engine.viewmodels.landscape.framing import with_detail
 from gui.toolkit.theme import Badge, faded
+from gui.views.base.key import MAX_NAMED_PATHS
+from gui.views.base.labels import Label, LabelPlacer
 from gui.views.base.marks import draw_markers
 from gui.views.base.plot import Plot
-from gui.views.base.stroke import Stroke
+from gui.views.base.stroke import Stroke, anchors_on
 
 MAX_DOTS = 40
 MANY_PIECES = 150
@@ -26,6 +28,31 @@ def dots_apart(pixels: Floats, em: float) -> Integers:
     early = np.ascontiguousarray(pixels[: MAX_DOTS + 1]).view(complex)
     is_near = np.abs(early - early.T) < 0.7 * em
     return np.flatnonzero(is_near.argmax(axis=1) == np.arange(len(early)))[1:]
+
+
+def name_paths(
+    labels: LabelPlacer, named: Sequence[tuple[str, Badge, Floats]], em: float, size: float = 1.0
+) -> None:
+    """Label paths, each given with points along it, where they run apart from the others.
+
+    In a large race, which has a key, one that never does so has no label.
+    """
+    thinned = [points[:: 1 + len(points) // 400].copy().view(complex) for *_, points in named]
+    for place, (text, badge, points) in enumerate(named):
+        near = anchors_on(points)
+        others = np.vstack([[[np.inf]], *thinned[:place], *thinned[place + 1 :]])
+        apart = np.abs(near.view(complex) - others.T).min(axis=1)
+        doubts, marker = 8 * (1 - apart / em).clip(0), badge.marker * (len(named) > 1)
+        doubts[(apart < 0.25 * em) & (len(named) > MAX_NAMED_PATHS)] = np.inf
+        labels.place(Label(text, near, badge.colour, True, 0.72, size, False, marker, doubts))
+
+
+def path_names(plot: Plot) -> list[str]:
+    """Return what a plot calls each run: its label, or the brief one if any would be too wide."""
+    results, room = plot.workspace.results, 0.5 * plot.frame.width / plot.theme.em
+    assert results
+    is_long = any(0.55 * len(label) > room for label in results.labels)
+    return results.brief_labels if is_long else results.labels
 
 
 class RunPath(NamedTuple):
@@ -59,7 +86,7 @@ class Paths:
         results = self._plot.workspace.results
         if self._paths is None and results:
             badges = self._plot.theme.badges(results.scene.solvers)
-            paths = map(self._trace, results.runs, results.labels, badges)
+            paths = map(self._trace, results.runs, path_names(self._plot), badges)
             self._paths = sorted(paths, key=lambda path: path.run is results.focus)
         return iter(self._paths or ())
 
@@ -97,18 +124,30 @@ class Paths:
             )
             draw_markers(painter, path.dots[path.dot_steps < step], path.badge, 0.22 * em)
 
+    def name_each(self, labels: LabelPlacer) -> None:
+        """Label the paths of a race that is small enough, unless they are hidden."""
+        paths, views = [*self][::-1], self._plot.workspace.scene.views
+        if 1 < len(paths) <= MAX_NAMED_PATHS and not views.hides_ahead:
+            named = [(path.label, path.badge, path.stroke.along) for path in paths]
+            name_paths(labels, named, self._plot.theme.em)
+
+    @property
+    def heads(self) -> Floats:
+        """The pixels at which each run's current step is marked."""
+        (_, width, height), inset = self._plot.frame, 0.6 * self._plot.theme.em
+        heads = np.reshape([self._head(path) for path in self], (-1, 2))
+        is_seen = ((heads >= 0) & (heads <= (width, height))).all(axis=1, keepdims=True)
+        return np.where(is_seen, heads, heads.clip(inset, (width - inset, height - inset)))
+
     def draw_heads(self, painter: QPainter) -> None:
         """Mark each run's current step. One that is out of view is hollow, on the nearest edge."""
-        theme, (_, width, height) = self._plot.theme, self._plot.frame
-        radius = 0.42 * theme.em
-        for path in self:
-            head = self._head(path)
-            if ((head >= 0) & (head <= (width, height))).all():
+        theme, radius = self._plot.theme, 0.42 * self._plot.theme.em
+        for path, head in zip(self, self.heads[:, None], strict=True):
+            if (head == self._head(path)).all():
                 draw_markers(painter, head, path.badge, radius, theme.card)
             else:
-                edge = head.clip(1.4 * radius, (width - 1.4 * radius, height - 1.4 * radius))
                 hollow = path.badge._replace(colour=theme.card)
-                draw_markers(painter, edge, hollow, radius, path.badge.colour)
+                draw_markers(painter, head, hollow, radius, path.badge.colour)
 
     def _head(self, path: RunPath) -> Floats:
         key = path.run, (step := self._plot.workspace.step_of(path.run))

@@ -28,6 +28,11 @@ from gui.toolkit.theme import Theme, faded
 from gui.views.base.axis import Axis, Ticks
 from gui.views.base.frame import Frame
 from gui.views.base.labels import LabelPlacer
+from gui.views.base.lettering import title_lines
+
+TITLE_LINE = 1.15
+REMARK_MARGIN = 1.4
+"""The ems above a plot that makes remarks. They are always kept free, so that it never jumps."""
 
 
 class Layer(Guarded, QGraphicsItem):
@@ -130,10 +135,14 @@ class Plot(Guarded, pg.GraphicsView):  # type: ignore[misc]
         self._label_sides: dict[str, int] = {}
         self._asked_bounds: Bounds | None = None
         self.margins = Layer(self.draw_margins, True, self.viewport())
+        self.remarks: dict[str, str] = {}
+        """What each part of the plot has to say above it. The first to have spoken goes first."""
+        self._remark_layer = Layer(self._draw_remarks, False, self.viewport())
         self.box = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
         self.box.disableAutoRange()
         self.scene().addItem(self.margins)
         self.scene().addItem(self.box)
+        self.scene().addItem(self._remark_layer)
         self.box.sigRangeChanged.connect(self._arrange)
         workspace.restyled.connect(self._restyle)
         self._restyle()
@@ -166,12 +175,38 @@ class Plot(Guarded, pg.GraphicsView):  # type: ignore[misc]
         return layer
 
     def labels(
-        self, painter: QPainter, busy: Iterable[Floats], taken: Iterable[QRectF] = ()
+        self, painter: QPainter | None, busy: Iterable[Floats], taken: Iterable[QRectF] = ()
     ) -> LabelPlacer:
         """Return a LabelPlacer whose labels keep their sides during a drag."""
         if not self.workspace.is_steering:
             self._label_sides.clear()
         return LabelPlacer(painter, self.theme, self.frame.rect, busy, taken, self._label_sides)
+
+    def remark(self, text: str, source: str = "") -> None:
+        """Say a few words above the data. The plot's `top_margin` must be `REMARK_MARGIN`."""
+        if text != self.remarks.setdefault(source, ""):
+            self.remarks[source] = text
+            self._remark_layer.update()
+
+    def _draw_remarks(self, painter: QPainter) -> None:
+        """Write the remarks on one line, or just the first if they don't all fit."""
+        if not (texts := [*filter(None, self.remarks.values())]):
+            return
+        painter.setFont(self.theme.figures(0.88))
+        painter.setPen(QColor(self.theme.quiet))
+        room, text = self._remark_layer.boundingRect(), "   ".join(texts)
+        if painter.fontMetrics().horizontalAdvance(text) > room.width():
+            text = painter.fontMetrics().elidedText(
+                texts[0], Qt.TextElideMode.ElideRight, int(room.width())
+            )
+        painter.drawText(room, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, text)
+
+    def cover_layers(self) -> None:
+        """Fit the layers to the view, and redraw them."""
+        right = self.box.geometry().right()
+        self._remark_layer.cover(QRectF(0, 0, right, self.theme.px(REMARK_MARGIN)))
+        for layer in self._layers:
+            layer.cover(self.frame.rect)
 
     def show_bounds(self, bounds: Bounds) -> None:
         """Set the ranges of both axes, and redraw every layer."""
@@ -205,17 +240,23 @@ class Plot(Guarded, pg.GraphicsView):  # type: ignore[misc]
         """Respond to the pointer's moving or leaving. Subclasses may override this."""
 
     def draw_margins(self, painter: QPainter) -> None:
-        view, theme, line = self.box.geometry(), self.theme, self.theme.px(1.4)
+        view, theme, (across, up) = self.box.geometry(), self.theme, self._titles()
         self._draw_ticks(painter)
         painter.setFont(theme.font())
         painter.setPen(QColor(theme.ink))
-        self._draw_title(
-            painter, self.x_axis.title, view.center().x(), self.height() - line, self.width()
-        )
+        top = self.height() - theme.px(1.4) - (len(across) - 1) * theme.px(TITLE_LINE)
+        self._draw_title(painter, across, view.center().x(), top, self.width())
         painter.save()
         painter.rotate(-90)
-        self._draw_title(painter, self.y_axis.title, -view.center().y(), 0, -self.height())
+        self._draw_title(painter, up, -view.center().y(), 0, -self.height())
         painter.restore()
+
+    def _titles(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """Return the lines of each axis's title."""
+        return (
+            title_lines(self.theme, self.x_axis.title, self.width() - 2),
+            title_lines(self.theme, self.y_axis.title, self.height() - 2),
+        )
 
     def _draw_ticks(self, painter: QPainter) -> None:
         frame, origin, em = self.frame, self.box.pos(), self.theme.em
@@ -234,16 +275,14 @@ class Plot(Guarded, pg.GraphicsView):  # type: ignore[misc]
             )
 
     def _draw_title(
-        self, painter: QPainter, title: str, middle: float, top: float, extent: int
+        self, painter: QPainter, lines: tuple[str, ...], middle: float, top: float, extent: int
     ) -> None:
         """Draw an axis's title, centred on the view if it can be, but between 0 and `extent`."""
-        metrics = painter.fontMetrics()
-        text = metrics.elidedText(title, Qt.TextElideMode.ElideMiddle, abs(extent) - 2)
-        width = metrics.horizontalAdvance(text) + 2
-        left = min(max(middle - width / 2, min(extent, 0)), max(extent, 0) - width)
-        painter.drawText(
-            QRectF(left, top, width, self.theme.px(1.4)), Qt.AlignmentFlag.AlignCenter, text
-        )
+        for number, text in enumerate(lines):
+            width = painter.fontMetrics().horizontalAdvance(text) + 2
+            left = min(max(middle - width / 2, min(extent, 0)), max(extent, 0) - width)
+            box = QRectF(left, top + number * self.theme.px(TITLE_LINE), width, self.theme.px(1.4))
+            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 
     def draw_grid(self, painter: QPainter) -> None:
         """Draw a faint horizontal line at each tick of the y axis."""
@@ -290,8 +329,7 @@ class Plot(Guarded, pg.GraphicsView):  # type: ignore[misc]
         finally:
             self._is_arranging = False
         self.margins.cover(QRectF(self.rect()))
-        for layer in self._layers:
-            layer.cover(self.frame.rect)
+        self.cover_layers()
         self.reframed()
 
     def _make_room_for_labels(self) -> None:
@@ -315,6 +353,8 @@ class Plot(Guarded, pg.GraphicsView):  # type: ignore[misc]
 
     def _place_box(self) -> None:
         px = self.theme.px
-        left, top = px(1.5) + self._label_width, px(self.top_margin)
-        width, height = self.width() - left - px(self.right_margin), self.height() - top - px(3.1)
+        below, beside = ((len(lines) - 1) * px(TITLE_LINE) for lines in self._titles())
+        left, top = px(1.5) + beside + self._label_width, px(self.top_margin)
+        width = self.width() - left - px(self.right_margin)
+        height = self.height() - top - px(3.1) - below
         self.box.setGeometry(QRectF(left, top, max(width, 1), max(height, 1)))

@@ -7,8 +7,10 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from engine.common.arrays import Floats
+from engine.viewmodels.segments import points_along
 from gui.toolkit.pyside_internals import draw_segments
 from gui.toolkit.theme import Badge, Theme, faded
+from gui.views.base.labels import Label, LabelPlacer
 from gui.views.base.marks import draw_markers
 from gui.views.base.stroke import clipped
 
@@ -16,17 +18,20 @@ FEW_CORNERS = 5
 
 
 def draw_arrow(
-    painter: QPainter, ends: Floats, view: QRectF, colour: str, width: float, theme: Theme
-) -> None:
-    """Draw an arrow whose tip is exactly at its end, outlined to stand out from the path."""
-    length = float(np.hypot(*(ends[1] - ends[0])))
-    if not 2 < length < np.inf:
-        return
-    along = (ends[1] - ends[0]) / length
+    painter: QPainter, points: Floats, view: QRectF, colour: str, width: float, theme: Theme
+) -> Floats:
+    """Draw an outlined arrow through some points to the last, and return points along it."""
+    tip, distances = points[-1], np.hypot(*(points - points[-1]).T)
+    if not 2 < (length := float(distances.max())) < np.inf:
+        return np.empty((0, 2))
     size = min(0.4 * theme.em + 2.2 * width, 0.7 * length)
-    head_base, across = ends[1] - size * along, 0.42 * size * along[::-1] * (1, -1)
-    shaft = clipped(np.r_[ends[0], head_base + 0.1 * size * along][None], view)[0]
-    head = [QPointF(*each.tolist()) for each in (ends[1], head_base + across, head_base - across)]
+    last = np.flatnonzero(distances > size)[-1]
+    along = (tip - points[last]) / distances[last]
+    head_base, across = tip - size * along, 0.42 * size * along[::-1] * (1, -1)
+    line = np.vstack([points[: last + 1], head_base + 0.1 * size * along, tip])
+    segments, indices = clipped(np.hstack([line[:-1], line[1:]]), view)
+    shaft = segments[indices <= last]
+    head = [QPointF(*each.tolist()) for each in (tip, head_base + across, head_base - across)]
     for ink, rim in ((faded(theme.card, 0.85), 0.16 * theme.em), (QColor(colour), 0.0)):
         painter.setPen(QPen(ink, min(width, size / 2) + rim, c=Qt.PenCapStyle.FlatCap))
         draw_segments(painter, shaft)
@@ -34,6 +39,7 @@ def draw_arrow(
             painter.setPen(QPen(ink, rim) if rim else QPen(Qt.PenStyle.NoPen))
             painter.setBrush(ink)
             painter.drawPolygon(head)
+    return points_along(segments)
 
 
 def draw_spot(
@@ -54,12 +60,12 @@ def draw_spot(
 def draw_curve(
     painter: QPainter, pixels: Floats, view: QRectF, colour: str, width: float, dashed: bool = False
 ) -> Floats:
-    """Draw a line through a few hundred points, and return its visible segments' middles."""
+    """Draw a line through a few hundred points, and return points along its visible part."""
     segments = np.hstack([pixels[:-1], pixels[1:]])
     segments = clipped(segments[np.isfinite(segments).all(axis=1)], view)[0]
     painter.setPen(QPen(QColor(colour), width, c=Qt.PenCapStyle.FlatCap))
     draw_segments(painter, _dashes(segments, 4.5 * width) if dashed else segments)
-    return (segments[:, :2] + segments[:, 2:]) / 2
+    return points_along(segments)
 
 
 def _dashes(segments: Floats, length: float) -> Floats:
@@ -102,3 +108,16 @@ def draw_optimum(painter: QPainter, middle: QPointF, theme: Theme, size: float =
         reach = 0.65 * theme.em * size
         for arm in (QPointF(reach, 0), QPointF(0, reach)):
             painter.drawLine(QLineF(middle - arm, middle + arm))
+
+
+def draw_optima(painter: QPainter, pixels: Floats, theme: Theme, size: float = 1.0) -> None:
+    for x, y in pixels.tolist():
+        draw_optimum(painter, QPointF(x, y), theme, size)
+
+
+def name_ends(labels: LabelPlacer, theme: Theme, start: Floats, lowest: Floats, name: str) -> None:
+    """Keep labels off the markers of the start and of the optima, and name those."""
+    labels.keep_clear(start, 0.8)
+    labels.keep_clear(lowest, 0.69)
+    labels.name_each(name, lowest)
+    labels.place(Label("start", start, theme.ink, bold=False, gap=1.1))

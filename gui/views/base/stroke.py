@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from engine.common.arrays import Floats, Integers
-from engine.viewmodels.segments import clip_segments, first_of_each
+from engine.viewmodels.segments import clip_segments, first_of_each, points_along
 from gui.toolkit.pyside_internals import draw_segments
 
 TURN = 0.05
@@ -51,26 +51,19 @@ class Stroke:
         self._segments, self._ends = segments, self._steps[1:][visible]
         self._is_thin = retraces[visible]
         start, end = _as_complex(segments).reshape(-1, 2).T
-        self._moves = moves = end - start
+        moves = end - start
         if (np.abs(moves.real) + np.abs(moves.imag)) @ ~self._is_thin > MAX_THICK_LENGTH:
             self._is_thin[FIRST_SEGMENTS:] = True
 
     @cached_property
     def along(self) -> Floats:
         """Return evenly spaced points on the visible path, for labels to keep clear of."""
-        lengths = np.abs(self._moves) + 1e-9
-        reached = np.cumsum(lengths)
-        total = float(lengths.sum())
-        distances = np.linspace(0, total, min(int(total / 5), 1_000), endpoint=False)
-        segment = reached.searchsorted(distances)
-        shares = 1 - (reached[segment] - distances) / lengths[segment]
-        points = _as_complex(self._segments)[2 * segment] + shares * self._moves[segment]
-        return np.asarray(points.view(float).reshape(-1, 2))
+        return points_along(self._segments) if len(self._segments) else self._pixels[:1]
 
     @property
     def label_positions(self) -> list[QPointF]:
         """Return the points on the path where its label could go, the best first."""
-        return label_positions(self.along if len(self.along) else self._pixels)
+        return [QPointF(*point) for point in anchors_on(self.along).tolist()]
 
     def __len__(self) -> int:
         return len(self._segments)
@@ -98,10 +91,10 @@ class Stroke:
         draw_segments(painter, segments[~is_thin])
 
 
-def label_positions(points: Floats) -> list[QPointF]:
-    """Return a few of a path's points where its label could go, the best first."""
-    shares = (0.6, 0.45, 0.75, 0.3, 0.9) if len(points) else ()
-    return [QPointF(*points[int(share * len(points))].tolist()) for share in shares]
+def anchors_on(points: Floats) -> Floats:
+    """Return a few of a line's points where its label could go, the best first."""
+    shares = np.array([0.6, 0.45, 0.75, 0.3, 0.9, 0.18, 0.97, 0.06] if len(points) else [])
+    return points[(shares * len(points)).astype(int)]
 
 
 def draw_line(

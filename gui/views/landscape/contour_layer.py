@@ -92,10 +92,7 @@ class ContourLayer:
             ):
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
                 painter.drawImage(box, rendered.image)
-        if words := self.words():
-            painter.setFont(theme.font(0.9))
-            painter.setPen(QColor(theme.ink))
-            painter.drawText(QPointF(0.5 * theme.em, frame.height - 0.5 * theme.em), words)
+        self._plot.remark(self.words(), "contours")
 
     def words(self) -> str:
         if self.rendered is None:
@@ -106,10 +103,8 @@ class ContourLayer:
         if self.rendered.contours.blank.all():
             return f"{name} is undefined all over this view."
         if self.rendered.contours.flat:
-            where = (
-                "wherever it is defined in" if self.rendered.contours.blank.any() else "all over"
-            )
-            return f"{name} is the same {where} this view."
+            where = "where defined" if self.rendered.contours.blank.any() else "all over this view"
+            return f"{name} is constant {where}."
         return "Sharpening…" if self.rendered.contours.slow and self.sampler.task else ""
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QLineF, QRectF
+from PySide6.QtCore import QLineF
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from engine.common.arrays import Floats, Integers
@@ -28,7 +28,6 @@ from engine.viewmodels.landscape.step_explanation import StepExplanation
 from gui.state.coalescing_worker import CoalescingWorker
 from gui.state.worker import Task
 from gui.state.workspace import Workspace
-from gui.views.base.marks import draw_remark
 from gui.views.base.paths import Paths
 from gui.views.base.shapes import draw_curve, draw_start
 from gui.views.base.stroke import Stroke
@@ -51,7 +50,8 @@ class GraphPlot(PlanePlot):
         self._whole = self.layer(self._draw_whole, cached=True)
         self._live = self.layer(self._draw_cursor)
         self.overlay = LineOverlay(self)
-        self.layer(self._draw_heads)
+        self.layer(self._draw_names)
+        self._curve = np.empty((0, 2))
         self._coalescing_worker = CoalescingWorker(workspace.worker("line"))
 
         workspace.playback.moved.connect(lambda: self._live.update())
@@ -119,12 +119,16 @@ class GraphPlot(PlanePlot):
 
     def _receive(self, traced: tuple[Graph, Bounds | None]) -> None:
         (self.graph, bounds), views = traced, self.workspace.scene.views
+        if results := self.workspace.results:
+            words = results.problem.vocabulary
+            name = f"{words.the_loss} {'is undefined' if words.is_symbolic else 'overflows'}"
+            self.remark(f"{name} all over this view." * (self.graph.heights is None), "curve")
         if bounds and (views.follow or not views[LandscapeSettings].bounds):
             self.show_bounds(bounds)
         self.reframed()
 
     def reframed(self) -> None:
-        self.paths.forget()
+        super().reframed()
         self._whole.update()
         if self.plane and self.graph and self.isVisible():
             self.fields.show(self.plane, self._overlays)
@@ -144,18 +148,13 @@ class GraphPlot(PlanePlot):
     # The layers
 
     def _draw_background(self, painter: QPainter) -> None:
-        frame, results = self.frame, self.workspace.results
+        frame = self.frame
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.setPen(QPen(QColor(self.theme.hover), self.theme.hair))
         for x in (frame.point(place, frame.bounds.top).x() for place, _ in self.x_ticks):
             painter.drawLine(QLineF(x, 0, x, frame.height))
         for y in (frame.point(frame.bounds.left, place).y() for place, _ in self.y_ticks):
             painter.drawLine(QLineF(0, y, frame.width, y))
-        if results and self.graph and self.graph.heights is None:
-            words = results.problem.vocabulary
-            name = f"{words.the_loss} {'is undefined' if words.is_symbolic else 'overflows'}"
-            top_half = frame.rect.adjusted(0, 0, 0, -frame.height / 2)
-            draw_remark(painter, self.theme, f"{name} all over this view.", top_half)
 
     def _draw_whole(self, painter: QPainter) -> None:
         results, frame, theme = self.workspace.results, self.frame, self.theme
@@ -164,10 +163,8 @@ class GraphPlot(PlanePlot):
         self._draw_background(painter)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         pixels = frame.pixels(self.graph.points)
-        curve = draw_curve(painter, pixels, frame.rect, theme.ink, 0.14 * theme.em)
+        self._curve = draw_curve(painter, pixels, frame.rect, theme.ink, 0.14 * theme.em)
         self.paths.draw_whole(painter)
-        self.overlay.busy = [curve[::4]]
-        self.overlay.taken = self._write_names(painter, np.array([[1.0, 0.0]]), [curve])
 
     def _draw_cursor(self, painter: QPainter) -> None:
         if (results := self.workspace.results) and self.graph:
@@ -175,9 +172,15 @@ class GraphPlot(PlanePlot):
             draw_start(painter, self._start_pixels(results), self.theme)
             self._draw_simplices(painter)
 
-    def _draw_heads(self, painter: QPainter) -> None:
-        if self.graph:
-            self.paths.draw_heads(painter)
+    def _draw_names(self, painter: QPainter) -> None:
+        if self.workspace.results and self.graph:
+            super()._draw_names(painter)
+
+    def _first_ways(self, results: Results) -> Floats:
+        return np.array([[1.0, 0.0]])
+
+    def _own_lines(self) -> list[Floats]:
+        return [self._curve]
 
 
 class ArcPaths(Paths):
@@ -193,13 +196,6 @@ class LineOverlay(StepShapes):
     def __init__(self, line: GraphPlot) -> None:
         super().__init__(line, lambda: line.plane if line.graph else None)
         self._line = line
-
-    @property
-    def remark_room(self) -> QRectF:
-        """Return room for the remark at the top, since the minimum's label is at the bottom."""
-        room = super().remark_room
-        room.moveTop(0)
-        return room
 
     def _shapes(
         self, explanation: StepExplanation, phase: Phase, is_small: bool

@@ -16,7 +16,6 @@ from gui.state.workspace import Workspace
 from gui.views.base.paths import Paths
 from gui.views.base.shapes import draw_start
 from gui.views.landscape.contour_layer import ContourLayer
-from gui.views.landscape.height_error import HeightError
 from gui.views.landscape.overlays import FieldOverlays
 from gui.views.landscape.plane_chooser import PlaneChooser
 from gui.views.landscape.plane_plot import PlanePlot
@@ -33,11 +32,8 @@ class Landscape(PlanePlot):
         self.paths = Paths(self, lambda _, steps: self._project(steps))
         self._whole = self.layer(self._draw_whole, cached=True)
         self._live = self.layer(self._draw_cursor)
-        self._names = self.layer(self._draw_names, cached=True)
         self.overlay = StepShapes(self, lambda: self.plane)
-        self.layer(self._draw_heads)
-        self.excess = HeightError(workspace)
-        self.card.underline(self.excess)
+        self.layer(self._draw_names)
         self._chooser = PlaneChooser(workspace, self._follow)
         self._framed: object = None
 
@@ -52,7 +48,7 @@ class Landscape(PlanePlot):
         results = self.workspace.results
         if not results or len(results.problem.free) < 2:
             self.plane = None
-            self.excess.watch(None)
+            self.tip.watch(None)
             return
         problem, views = results.problem, results.scene.views
         plane = self._chooser.choose(results, self.plane, self._dragging_start)
@@ -62,7 +58,6 @@ class Landscape(PlanePlot):
         title = self._chooser.describe(results, plane)
         self.choice.show_text(title, titles.widest(title))
         self._show_titles(results, plane, views[LandscapeSettings].overlays)
-        self.excess.watch(plane)
         bounds = self._bounds(results, plane)
         if bounds and self._framed != (plane.identity, bounds):
             self._framed = plane.identity, bounds
@@ -82,9 +77,8 @@ class Landscape(PlanePlot):
         return views[LandscapeSettings].bounds or framing.usual_bounds(results, plane)
 
     def reframed(self) -> None:
-        self.paths.forget()
-        for layer in (self._whole, self._live, self._names):
-            layer.update()
+        super().reframed()
+        self._whole.update()
         if self.plane and (results := self.workspace.results) and self.isVisible():
             self.contour_layer.show(self.plane, results.problem.reference)
             self.fields.show(self.plane, results.scene.views[LandscapeSettings].overlays)
@@ -120,11 +114,9 @@ class Landscape(PlanePlot):
             self.paths.draw_so_far(painter)
             draw_start(painter, self._start_pixels(results), self.theme)
 
-    def _draw_heads(self, painter: QPainter) -> None:
-        if self.plane:
-            self.paths.draw_heads(painter)
-
     def _draw_names(self, painter: QPainter) -> None:
-        if (results := self.workspace.results) and self.plane:
-            ends = self._pixels(framing.first_directions(results.focus))
-            self.overlay.taken = self._write_names(painter, ends - self._start_pixels(results))
+        if self.workspace.results and self.plane:
+            super()._draw_names(painter)
+
+    def _first_ways(self, results: Results) -> Floats:
+        return self._pixels(framing.first_directions(results.focus)) - self._start_pixels(results)

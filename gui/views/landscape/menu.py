@@ -17,8 +17,8 @@ from gui.toolkit.widgets.dropdown import Menu
 from gui.views.base.plot import Plot
 
 OVERLAYS: dict[OverlayName, str] = {
-    "gradient": "Gradient field: arrows that point downhill",
-    "hessian": "Hessian’s axes",
+    "gradient": "Gradient field",
+    "hessian": "Hessian’s eigenvectors",
     "nonconvex": "Hatch where it is not convex",
 }
 
@@ -29,7 +29,7 @@ def fill_menu(
     names, change = results.problem.names, plot.workspace.change_views
     if len(names) > 2:
         kinds: dict[PlaneName, str] = {
-            "profile": "Profile: the other parameters at their best values",
+            "profile": "Profile: minimized over the other parameters",
             "slice": f"Slice: the other parameters fixed at {titles.anchor_name(results.problem)}",
             "iterate": "Slice: the other parameters fixed at the current iterate",
             "principal": "Principal plane: the two directions that hold most of the path",

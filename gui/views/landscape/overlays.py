@@ -1,7 +1,7 @@
 """This module draws the gradient field, the Hessian's axes and the non-convex hatching."""
 
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter, QPen
 
 from engine.scene.view_settings import OverlayName
 from engine.viewmodels.landscape.overlays import OverlayGrid, OverlayMarks, lay_out
@@ -29,6 +29,7 @@ class FieldOverlays:
         if not names or plane.identity != self._identity:
             self._coalescing_worker.cancel()
             self._identity, self.marks = plane.identity, OverlayMarks()
+            self._plot.remark("", "overlays")
             if self._layer.isVisible():
                 self._layer.update()
                 self._layer.hide()
@@ -44,6 +45,7 @@ class FieldOverlays:
 
     def _receive(self, marks: OverlayMarks) -> None:
         self.marks = marks
+        self._plot.remark(marks.remark, "overlays")
         self._layer.show()
         self._layer.update()
 
@@ -59,11 +61,3 @@ class FieldOverlays:
             painter.setPen(QPen(colour, max(width * theme.em, 1.05), c=Qt.PenCapStyle.FlatCap))
             pixels = frame.pixels(segments.reshape(-1, 2)).reshape(-1, 4)
             draw_segments(painter, clipped(pixels, frame.rect)[0])
-        if marks.remark:
-            painter.setFont(theme.font(0.9))
-            pad, corner = 0.3 * theme.em, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignTop
-            room = frame.rect.adjusted(pad, pad / 2, -pad, 0)
-            box: QRectF = painter.boundingRect(room, corner, marks.remark)
-            painter.fillRect(box.adjusted(-pad, -pad / 2, pad, pad / 2), faded(theme.card, 0.8))
-            painter.setPen(QColor(theme.ink))
-            painter.drawText(box, corner, marks.remark)

@@ -1,10 +1,9 @@
 """This module handles zooming, panning, hovering, guessing and dragging the start."""
 
-from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QWheelEvent
 
 from engine.common.arrays import Floats
@@ -18,12 +17,15 @@ from engine.viewmodels.landscape.plane import Plane
 from gui.state.workspace import Workspace
 from gui.toolkit.widgets.card import Card
 from gui.toolkit.widgets.dropdown import Dropdown, Menu
-from gui.views.base.labels import MOST_NAMED
+from gui.views.base.key import RaceKey
+from gui.views.base.labels import MAX_NAMED, Label, LabelPlacer
 from gui.views.base.marks import draw_tag
+from gui.views.base.names import Names
 from gui.views.base.paths import Paths
-from gui.views.base.plot import Plot
-from gui.views.base.shapes import draw_optimum, draw_polygon
+from gui.views.base.plot import REMARK_MARGIN, Plot
+from gui.views.base.shapes import draw_optima, draw_polygon, name_ends
 from gui.views.landscape.menu import fill_menu
+from gui.views.landscape.plane_tip import PlaneTip
 from gui.views.landscape.step_shapes import StepShapes
 
 START_ROOM = 6
@@ -33,7 +35,7 @@ START_ROOM = 6
 class PlanePlot(Plot):
     """A PlanePlot is the base of Landscape and GraphPlot, and handles their mouse and menu."""
 
-    right_margin = 0.6
+    top_margin, right_margin = REMARK_MARGIN, 0.6
     paths: Paths
     overlay: StepShapes
 
@@ -50,6 +52,10 @@ class PlanePlot(Plot):
         self.box.sigRangeChangedManually.connect(self._remember_bounds)
         self.choice = Dropdown("What the landscape shows", self._fill_menu, style="link")
         self.card = Card("Loss landscape", self, self.choice)
+        self.tip, self.key = PlaneTip(workspace, self.choice), RaceKey(workspace)
+        self.card.underline(self.key)
+        self.names = Names(self, self._place_names)
+        self._lowest = self._local = np.empty((0, 2))
         workspace.changed.connect(self._follow)
         workspace.runs_advanced.connect(self._follow)
         workspace.explainer.changed.connect(self._follow_step)
@@ -57,6 +63,11 @@ class PlanePlot(Plot):
     def _follow(self) -> None:
         """Bring the plane, the titles and the bounds up to date with the workspace."""
         raise NotImplementedError
+
+    def reframed(self) -> None:
+        self.paths.forget()
+        self.names.forget()
+        self.key.follow()
 
     def _follow_step(self) -> None:
         if self.workspace.scene.views.follow:
@@ -102,6 +113,7 @@ class PlanePlot(Plot):
         legend = fields.legend(overlays, problem.objective.is_convex)
         self.card.note(f"{titles.caveat(plane, problem)} {legend}".strip())
         across, up, *_ = *titles.axis_titles(plane, problem), problem.vocabulary.loss
+        self.tip.watch(plane)
         self.x_axis.mark_with(across)
         self.y_axis.mark_with(up)
         self.paths.in_detail = results.scene.views.follow
@@ -188,43 +200,43 @@ class PlanePlot(Plot):
                     corners = self._pixels(polygon.corners)
                     draw_polygon(painter, corners, self.frame.rect, path.badge, self.theme)
 
-    def _write_names(
-        self, painter: QPainter, ways: Floats, busy: Sequence[Floats] = ()
-    ) -> list[QRectF]:
-        """Label the start, optima and paths, clear of the first step's `ways`, and return boxes."""
+    def _first_ways(self, results: Results) -> Floats:
+        """Return the directions, in pixels, in which the first step's arrows will lie."""
+        raise NotImplementedError
+
+    def _own_lines(self) -> list[Floats]:
+        """Return points on any lines but the paths, for labels to keep clear of."""
+        return []
+
+    def _place_names(self) -> LabelPlacer:
+        """Label the start, the optima and the paths, clear of the first step's arrows."""
         results, theme = self.workspace.results, self.theme
         assert results
-        start, views = self._start_pixels(results), results.scene.views
+        start, ways = self._start_pixels(results), self._first_ways(results)
         optima, name = framing.optima(results)
-        lowest, local = self._pixels(optima), self._pixels(framing.local_minima(results))
+        self._lowest = self._pixels(optima)
+        self._local = self._pixels(framing.local_minima(results))
         with np.errstate(all="ignore"):
             ways = ways / np.hypot(*ways.T)[:, None]
-        rays = start + theme.em * np.linspace(-START_ROOM, START_ROOM, 100)[:, None, None] * ways
-        busy = [
-            start,
-            lowest,
-            rays.reshape(-1, 2),
-            *busy,
-            *(path.stroke.along for path in self.paths),
-        ]
-        labels = self.labels(painter, busy, [self.overlay.remark_room])
-        marks = [QPointF(*pixels) for pixels in lowest.tolist()]
-        for mark in marks:
-            draw_optimum(painter, mark, theme)
-        labels.name_each(name, marks)
-        labels.write("start", [QPointF(*start[0].tolist())], theme.ink, bold=False, gap=1.1)
-        for mark in (QPointF(*pixels) for pixels in local.tolist()):
-            draw_optimum(painter, mark, theme, 0.55)
-            if len(local) + len(marks) <= MOST_NAMED:
-                labels.write("local minimum", [mark], theme.quiet, False, 0.6, 0.9, if_room=True)
-        if len(results.runs) > 1 and not (views.hides_ahead or views.follow):
-            for path in reversed([*self.paths]):
-                labels.write(
-                    path.label, path.stroke.label_positions, path.badge.colour, if_room=True
-                )
-        left, top = (start[0] - 0.7 * theme.em).tolist()
-        ring = QRectF(left, top, 1.4 * theme.em, 1.4 * theme.em)
-        return [*labels.taken, ring]
+        rays = start + theme.em * np.linspace(-START_ROOM, START_ROOM, 40)[:, None, None] * ways
+        paths = (path.stroke.along for path in self.paths)
+        labels = self.labels(None, [rays.reshape(-1, 2), *self._own_lines(), *paths])
+        labels.keep_clear(self._local, 0.4)
+        name_ends(labels, theme, start, self._lowest, name)
+        if len(self._local) + len(self._lowest) <= MAX_NAMED:
+            for mark in self._local[:, None]:
+                labels.place(Label("local minimum", mark, theme.quiet, False, 0.6, 0.9))
+        if not results.scene.views.follow:
+            self.paths.name_each(labels)
+        return labels
+
+    def _draw_names(self, painter: QPainter) -> None:
+        """Mark the optima, write every label, and put each run's current step on top."""
+        self.names.prepare()
+        draw_optima(painter, self._lowest, self.theme)
+        draw_optima(painter, self._local, self.theme, 0.55)
+        self.names.draw(painter, self.paths.heads, self.overlay.annotations)
+        self.paths.draw_heads(painter)
 
     def _draw_tag(self, painter: QPainter) -> None:
         if self.pointer and self.reading and not self.workspace.scene.views.predict:

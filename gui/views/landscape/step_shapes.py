@@ -12,8 +12,8 @@ from engine.scene.view_settings import LandscapeSettings
 from engine.viewmodels.landscape.plane import Plane
 from engine.viewmodels.landscape.step_explanation import StepExplanation, project_ellipse
 from gui.toolkit.widgets.export_mode import is_exporting
-from gui.views.base.labels import LabelPlacer
-from gui.views.base.marks import draw_remark
+from gui.views.base.labels import Label
+from gui.views.base.names import Annotations
 from gui.views.base.plot import Plot
 from gui.views.base.shapes import draw_arrow, draw_curve, draw_polygon, draw_spot
 from gui.views.base.step_colours import focus_badge, tones_for
@@ -21,19 +21,21 @@ from gui.views.base.step_colours import focus_badge, tones_for
 ANIMATION_MS = 400
 ORDER = (Polygon, Ellipse, Polyline, InsetCurve, Arrow, Marker)
 """Shapes are drawn in this order, from the bottom up."""
-MIDDLE_FIRST, ENDS_FIRST = (0.55, 0.8, 0.3, 0.1, 0.95), (0.95, 0.05, 0.85, 0.15, 0.7, 0.3)
+MIDDLE_FIRST = 0.55, 0.8, 0.3, 0.42, 0.68, 0.1, 0.95
+ENDS_FIRST = 0.95, 0.05, 0.85, 0.15, 0.7, 0.3
 """Where along a shape its label may go."""
 
 
 class StepShapes(QObject):
     """StepShapes draws the explained step on a plot. `plane` returns what the plot shows."""
 
+    zooms = True
+    """Whether the plot can zoom to the step."""
+
     def __init__(self, plot: Plot, plane: Callable[[], Plane | None]) -> None:
         super().__init__(plot)
-        self.taken: Sequence[QRectF] = ()
-        """Where the plot has written its own labels."""
-        self.busy: Sequence[Floats] = ()
-        """Points of the plot's own lines, for labels to keep clear of."""
+        self.annotations = Annotations()
+        """What was last drawn, for the layer above to label."""
         self._plot, self._plane = plot, plane
         self._explainer = plot.workspace.explainer
         self._shown: object = None
@@ -44,12 +46,6 @@ class StepShapes(QObject):
         self.animation.setEasingCurve(QEasingCurve.Type.InOutCubic)
         self.animation.valueChanged.connect(lambda: self._layer.update())
         self._explainer.changed.connect(self._follow)
-
-    @property
-    def remark_room(self) -> QRectF:
-        _, width, height = self._plot.frame
-        em = self._plot.theme.em
-        return QRectF(width - 20 * em, height - 1.4 * em, 20 * em, 1.4 * em)
 
     def _follow(self) -> None:
         explainer = self._explainer
@@ -65,6 +61,7 @@ class StepShapes(QObject):
 
     def _draw(self, painter: QPainter) -> None:
         plot, explainer, results = self._plot, self._explainer, self._plot.workspace.results
+        self.annotations = Annotations()
         if not (results and (plane := self._plane())):
             return
         painter.save()
@@ -77,21 +74,22 @@ class StepShapes(QObject):
         if is_moving and explainer.is_past_the_end:
             phase = None  # the last step began on another slice
         if phase and phase.shapes and explanation:
-            is_small = not views.follow and self._reach(explanation, plane) < 1.2 * plot.theme.em
+            is_zoomed = views.follow and self.zooms
+            is_small = not is_zoomed and self._reach(explanation, plane) < 1.2 * plot.theme.em
             if plane.directions is None and explanation.is_across(plane.axes):
                 remark = "This step is at right angles to the plane."
             elif shapes := self._shapes(explanation, phase, is_small):
                 self._draw_shapes(painter, shapes)
                 if len(results.problem.free) > 2:
-                    remark = "Arrows and ellipses are projections onto this plane."
+                    remark = "The step is projected onto this plane."
             if is_small and not (remark or is_exporting(plot) or explainer.is_past_the_end):
-                remark = "The step is too small to see: Z zooms to it."
+                remark = "Step too small to see: Z zooms to it."
         elif explanation and explainer.is_current and not explainer.is_past_the_end:
             self._draw_shapes(painter, self._standing_shapes(explanation))
         self._draw_guess(painter)
-        room = QRectF(QPointF(), self.remark_room.bottomRight())
-        draw_remark(painter, plot.theme, remark, room)
         painter.restore()
+        if self.zooms:
+            plot.remark(remark, "step")
 
     def _shapes(
         self, explanation: StepExplanation, phase: Phase, is_small: bool
@@ -106,12 +104,19 @@ class StepShapes(QObject):
         """Convert one or more of a shape's places to pixels."""
         plane = self._plane()
         assert plane
-        return self._plot.frame.pixels(plane.project(np.atleast_2d(x)))
+        return self._from_plane(plane.project(np.atleast_2d(x)))
+
+    def _from_plane(self, places: Floats) -> Floats:
+        return self._plot.frame.pixels(places)
+
+    def _line_through(self, x: Floats) -> Floats:
+        """Return the pixels of the straight line from each of a shape's places to the next."""
+        return self._pixels(x)
 
     def _reach(self, explanation: StepExplanation, plane: Plane) -> float:
         """Return the size of the step's shapes, in pixels."""
         with np.errstate(all="ignore"):
-            pixels = self._plot.frame.pixels(explanation.surroundings(plane)[:, [0, -1]])
+            pixels = self._from_plane(explanation.surroundings(plane)[:, [0, -1]])
             return float(np.ptp(pixels[:, : len(plane.axes)], axis=0).max())
 
     def _draw_shapes(self, painter: QPainter, shapes: Sequence[Shape | InsetCurve]) -> None:
@@ -119,19 +124,19 @@ class StepShapes(QObject):
         if not (results and shapes):
             return
         shapes = sorted(shapes, key=lambda shape: ORDER.index(type(shape)))
-        label_positions = [self._draw_shape(painter, shape) for shape in shapes]
-        labels = LabelPlacer(
-            painter, plot.theme, plot.frame.rect, [*label_positions, *self.busy], self.taken
-        )
-        tones = tones_for(plot.theme, results)
-        for shape, points in reversed([*zip(shapes, label_positions, strict=True)]):
+        drawn = [(shape, self._draw_shape(painter, shape)) for shape in shapes][::-1]
+        tones, labels = tones_for(plot.theme, results), []
+        for shape, points in drawn:
             if isinstance(shape, Polygon) or not (shape.label and len(points)):
                 continue
-            if isinstance(shape, Marker) or np.ptp(points, axis=0).max() > 0.9 * plot.theme.em:
+            if isinstance(shape, Marker):
+                labels.append(Label(shape.label, points, tones[shape.tone], size=0.9))
+            elif np.ptp(points, axis=0).max() > 0.9 * plot.theme.em:
                 shares = ENDS_FIRST if isinstance(shape, InsetCurve) else MIDDLE_FIRST
-                picks = (len(points) * np.array(shares)).astype(int)
-                near = [QPointF(*point) for point in points[picks].tolist()]
-                labels.write(shape.label, near, tones[shape.tone], size=0.9, if_room=True)
+                near = points[(len(points) * np.array(shares)).astype(int)]
+                labels.append(Label(shape.label, near, tones[shape.tone], gap=0.5, size=0.9))
+        spots = [points[0] for shape, points in drawn if isinstance(shape, Marker)]
+        self.annotations = Annotations(labels, [points for _, points in drawn], spots)
 
     def _draw_shape(self, painter: QPainter, shape: Shape | InsetCurve) -> Floats:
         """Draw a shape, and return points on it for labels to go beside and keep clear of."""
@@ -140,20 +145,22 @@ class StepShapes(QObject):
         theme, view, tones = plot.theme, plot.frame.rect, tones_for(plot.theme, results)
         match shape:
             case Arrow(start, end, _, tone, is_part):
-                ends = self._pixels(np.array([start, end]))
+                line = self._line_through(np.array([start, end]))
                 width = (0.24 if is_part else 0.12) * theme.em
-                draw_arrow(painter, ends, view, tones[tone], width, theme)
-                return np.linspace(ends[0], ends[1], 24)
+                if np.isnan(line).any():  # part of it is off a surface
+                    return draw_curve(painter, line, view, tones[tone], width)
+                return draw_arrow(painter, line, view, tones[tone], width, theme)
             case Marker(place, _, tone, refused):
                 draw_spot(painter, self._pixels(place)[0], tones[tone], refused, theme)
                 return self._pixels(place)
             case Polyline(places, _, tone):
-                draw_curve(painter, self._pixels(places), view, tones[tone], 0.09 * theme.em, True)
+                line = self._line_through(places)
+                return draw_curve(painter, line, view, tones[tone], 0.09 * theme.em, True)
             case InsetCurve(points, _, tone, dashed):
                 pixels = plot.frame.pixels(points)
                 return draw_curve(painter, pixels, view, tones[tone], 0.12 * theme.em, dashed)
             case Ellipse(_, _, _, tone, dashed) if plane := self._plane():
-                pixels = plot.frame.pixels(project_ellipse(shape, plane))
+                pixels = self._from_plane(project_ellipse(shape, plane))
                 return draw_curve(painter, pixels, view, tones[tone], 0.11 * theme.em, dashed)
             case Polygon(corners, was) if was is not None:
                 running = self.animation.state() == QVariantAnimation.State.Running
@@ -179,3 +186,5 @@ class StepShapes(QObject):
             painter.setFont(theme.font(0.95, bold=True))
             box = QRectF(middle, middle).adjusted(-radius, -radius, radius, radius)
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, "?")
+            corners = pixels[0] + 0.3 * theme.em * np.array([(1, 1), (1, -1), (-1, 1), (-1, -1)])
+            self.annotations = self.annotations._replace(spots=[*self.annotations.spots, *corners])

@@ -19,8 +19,8 @@ BUDGETS = (20, 200, 1_000, 10_000, 100_000)
 
 def fill_common(menu: Menu, plot: Plot, sweep: Sweep) -> None:
     workspace = plot.workspace
-    budgets = {None: "As many as suit"} | {each: f"{each:,}" for each in BUDGETS}
-    menu.submenu("Most steps").one_of(
+    budgets = {None: "Automatic"} | {each: f"{each:,}" for each in BUDGETS}
+    menu.submenu("Max. steps").one_of(
         budgets, sweep.budget, lambda steps: workspace.change_views(map_steps=steps)
     )
     menu.command("Type the ranges…", partial(_ask_for_ranges, plot, sweep))
@@ -44,7 +44,7 @@ def _ask_for_ranges(plot: Plot, sweep: Sweep) -> None:
         if len(ends := parse_numbers(text)) != 2 * len(names):
             raise InputError(f"The ranges need a least and a most for {join_names(names)}.")
         for place, end in enumerate(() if sweep.axes else ends):
-            numeric_settings(sweep.solver)[names[place // 2]].checked(end)
+            numeric_settings(sweep.solver, sweep.settings)[names[place // 2]].checked(end)
         set_ranges(plot.workspace, sweep, ends)
 
     dialog = QInputDialog(plot.window())

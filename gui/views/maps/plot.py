@@ -17,12 +17,12 @@ from engine.scene.pipeline import Results
 from engine.viewmodels.maps import descriptions as words
 from gui.state.worker import Task
 from gui.state.workspace import Workspace
-from gui.toolkit.widgets.basics import column
+from gui.toolkit.widgets.basics import column, with_tooltip
 from gui.toolkit.widgets.card import Card
 from gui.toolkit.widgets.dropdown import Dropdown, Menu
 from gui.views.base.axis import decade_ticks
-from gui.views.base.marks import draw_remark, draw_tag
-from gui.views.base.plot import Plot
+from gui.views.base.marks import draw_tag
+from gui.views.base.plot import REMARK_MARGIN, Plot
 from gui.views.maps.cells import CellLayer, cell_layer, draw_cell_layer
 from gui.views.maps.legend import MapLegend
 from gui.views.maps.menu import fill_common
@@ -31,9 +31,9 @@ POLL_MS = 100
 
 
 class MapPlot(Plot):
-    right_margin = 0.6
+    top_margin, right_margin = REMARK_MARGIN, 0.6
 
-    def __init__(self, workspace: Workspace, title: str) -> None:
+    def __init__(self, workspace: Workspace, title: str, tip: str) -> None:
         super().__init__(workspace, title)
         self.asked: Sweep | None = None
         """What the Scene asks for."""
@@ -52,6 +52,7 @@ class MapPlot(Plot):
         body.setLayout(column((self, 1), self.key))
         self.choice = Dropdown(f"What the {title.lower()} shows", self._fill_menu, style="link")
         self.card = Card(title, body, self.choice)
+        with_tooltip(self.card.title, f"{title}’s title", tip)
         self._clock = QTimer(self, interval=POLL_MS)
         self._clock.timeout.connect(self._tick)
         workspace.changed.connect(self._follow)
@@ -250,13 +251,13 @@ class MapPlot(Plot):
             self.draw_cursor(painter, self.workspace.results)
         if task:
             activity, share = task.activity
-            draw_remark(painter, theme, f"{activity or 'Mapping'}…", view)
+            self.remark(f"{activity or 'Mapping'}…")
             bar = QRectF(
                 0, view.height() - theme.px(0.2), view.width() * (share or 0), theme.px(0.2)
             )
             painter.fillRect(bar, QColor(theme.ink))
-        elif self.is_stopped:
-            draw_remark(painter, theme, "Stopped before it was sharp", view)
+        else:
+            self.remark("Stopped before it was sharp." * self.is_stopped)
         if self.pointer and self.reading:
             draw_tag(painter, theme, self.reading, self.pointer, view)
 

@@ -1,4 +1,4 @@
-"""The settings map: each pixel is a choice of settings, cell_pixels by the steps that it takes."""
+"""The settings map: each pixel is a choice of settings, coloured by the steps that it takes."""
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
@@ -27,14 +27,16 @@ from gui.views.maps.plot import MapPlot
 
 class SettingsMap(MapPlot):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "Settings map")
+        super().__init__(
+            workspace, "Settings map", "How the run ends with each choice of its settings."
+        )
         workspace.runs_advanced.connect(self.redraw)
 
     def sweep_of(self, results: Results) -> Sweep:
         return settings_sweep(results)
 
     def name_axes(self, sweep: Sweep) -> None:
-        numbers = numeric_settings(sweep.solver)
+        numbers = numeric_settings(sweep.solver, sweep.settings)
         for axis, scale in zip((self.x_axis, self.y_axis), sweep.scales, strict=False):
             axis.mark_with(setting_title(numbers[scale.name]), _marker(scale))
 
@@ -45,7 +47,8 @@ class SettingsMap(MapPlot):
 
     def fill_menu(self, menu: Menu, sweep: Sweep) -> None:
         titles = {
-            name: setting_title(each) for name, each in numeric_settings(sweep.solver).items()
+            name: setting_title(each)
+            for name, each in numeric_settings(sweep.solver, sweep.settings).items()
         }
         if len(titles) < 2:
             return
@@ -78,10 +81,11 @@ class SettingsMap(MapPlot):
         painter.restore()
         shown = self._draw_present(painter, results, here)
         labels = LabelPlacer(
-            painter, theme, frame.rect, [np.linspace(line[:-1], line[1:], 6).reshape(-1, 2), shown]
+            painter, theme, frame.rect, [np.linspace(line[:-1], line[1:], 6).reshape(-1, 2)]
         )
-        labels.write("now", [QPointF(*shown[0].tolist())], theme.ink, bold=False, gap=0.9)
-        labels.write("theory’s limit", points[len(points) // 3 :: 4], theme.ink, bold=False)
+        labels.keep_clear(shown, 0.6)
+        labels.write("current", [QPointF(*shown[0].tolist())], theme.ink, bold=False, gap=0.9)
+        labels.write("stability limit", points[len(points) // 3 :: 4], theme.ink, bold=False)
 
     def _heights(self) -> Floats:
         return np.linspace(self.frame.bounds.top, self.frame.bounds.bottom, 60)

@@ -1,7 +1,6 @@
-"""The start map: each pixel is a start, cell_pixels by the minimum that it reaches."""
+"""The start map: each pixel is a start, coloured by the minimum that it reaches."""
 
 import numpy as np
-from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter, QWheelEvent
 
 from engine.common.arrays import Floats
@@ -17,21 +16,26 @@ from engine.viewmodels.maps.starts import covering, start_sweep, started_at
 from gui.state.workspace import Workspace
 from gui.toolkit.theme import Badge, faded
 from gui.toolkit.widgets.dropdown import Menu
-from gui.views.base.labels import LabelPlacer
+from gui.views.base.key import RaceKey
+from gui.views.base.labels import Label, LabelPlacer
 from gui.views.base.marks import draw_markers
+from gui.views.base.names import Names
 from gui.views.base.paths import MANY_PIECES, Paths
-from gui.views.base.shapes import draw_optimum, draw_start
+from gui.views.base.shapes import draw_optima, draw_start, name_ends
 from gui.views.maps.cells import height_of
 from gui.views.maps.menu import set_ranges
 from gui.views.maps.plot import MapPlot
 
-MOST_NUMBERED = 16
+MAX_NUMBERED = 16
+TIP = "The basins of attraction: each point is a start, coloured by where its run ends."
 
 
 class StartMap(MapPlot):
     def __init__(self, workspace: Workspace) -> None:
         self.paths = Paths(self, self._project)
-        super().__init__(workspace, "Start map")
+        super().__init__(workspace, "Start map", TIP)
+        self.names, self.race_key = Names(self, self._place_names), RaceKey(workspace)
+        self.card.underline(self.race_key)
         workspace.runs_advanced.connect(self.redraw)
         workspace.playback.moved.connect(self._follow_cursor)
 
@@ -52,6 +56,8 @@ class StartMap(MapPlot):
 
     def redraw(self) -> None:
         self.paths.forget()
+        self.names.forget()
+        self.race_key.follow()
         super().redraw()
 
     def take(self, results: Results, sweep: Sweep, place: Floats) -> None:
@@ -91,51 +97,46 @@ class StartMap(MapPlot):
         return self.frame.pixels(self._project(results.focus, results.focus.trace.between(0, 0)))
 
     def draw_marks(self, painter: QPainter, results: Results, sweep: Sweep) -> None:
-        theme, start = self.theme, self._start(results)
+        theme = self.theme
         if not results.scene.views.hides_ahead:
             for path in self.paths:  # a rim lifts it off a basin of its own colour
                 if len(path.stroke) <= MANY_PIECES or not self.workspace.is_steering:
                     path.stroke.draw(painter, faded(theme.card, 0.85), 0.36 * theme.em)
         self.paths.draw_whole(painter)
-        busy = [start, *(path.stroke.along for path in self.paths)]
-        labels = LabelPlacer(painter, theme, self.frame.rect, busy)
-        if self.grid:
-            self._draw_landmarks(painter, labels, results, self.grid)
-        labels.write("start", [QPointF(*start[0].tolist())], theme.ink, bold=False, gap=0.9)
-        if len(results.runs) > 1 and not results.scene.views.hides_ahead:
-            for path in reversed([*self.paths]):
-                labels.write(
-                    path.label, path.stroke.label_positions, path.badge.colour, if_room=True
-                )
+        self.names.forget()
+        if grid := self.grid:
+            pixels = self._pixels(grid.landmarks, grid.sweep)
+            if len(grid.minima) > MAX_NUMBERED:
+                dot = Badge(theme.ink, "circle")
+                draw_markers(painter, pixels[grid.minima], dot, 0.16 * theme.em, theme.card)
+            else:
+                saddles = [each for each in grid.reached if grid.kinds[each] == CellOutcome.SADDLE]
+                hollow = Badge(theme.card, "diamond")
+                draw_markers(painter, pixels[saddles], hollow, 0.3 * theme.em, theme.ink)
+            draw_optima(painter, self._crosses(results, grid), theme)
 
-    def _draw_landmarks(
-        self, painter: QPainter, labels: LabelPlacer, results: Results, grid: SweepGrid
-    ) -> None:
-        theme, pixels, count = (
-            self.theme,
-            self._pixels(grid.landmarks, grid.sweep),
-            len(grid.minima),
-        )
-        if count > MOST_NUMBERED:
-            dot = Badge(theme.ink, "circle")
-            draw_markers(painter, pixels[grid.minima], dot, 0.16 * theme.em, theme.card)
-            lowest = framing.optima(results)[0]
-            marks = [QPointF(*each) for each in self._pixels(lowest, grid.sweep).tolist()]
-            for middle in marks:
-                draw_optimum(painter, middle, theme)
-            labels.name_each("lowest", marks)
-            return
-        saddles = [each for each in grid.reached if grid.kinds[each] == CellOutcome.SADDLE]
-        draw_markers(
-            painter, pixels[saddles], Badge(theme.card, "diamond"), 0.3 * theme.em, theme.ink
-        )
-        lone = grid.sweep.problem.vocabulary.optimum
-        for number, mark in enumerate(grid.minima, 1):
-            draw_optimum(painter, middle := QPointF(*pixels[mark].tolist()), theme)
-            name = str(number) if count > 1 else lone
-            labels.write(name, [middle], theme.ink, count > 1, 0.8, 1.15 if count > 1 else 1)
+    def _crosses(self, results: Results, grid: SweepGrid) -> Floats:
+        """Return the pixels of every minimum that a run has reached, or of many just the lowest."""
+        is_many = len(grid.minima) > MAX_NUMBERED
+        points = framing.optima(results)[0] if is_many else grid.landmarks[grid.minima]
+        return self._pixels(points, grid.sweep)
+
+    def _place_names(self) -> LabelPlacer:
+        results, grid, theme = self.workspace.results, self.grid, self.theme
+        assert results
+        labels = self.labels(None, [path.stroke.along for path in self.paths])
+        crosses = self._crosses(results, grid) if grid else np.empty((0, 2))
+        count = len(grid.minima) if grid else 0
+        name = "lowest" if count > MAX_NUMBERED else results.problem.vocabulary.optimum
+        is_numbered = 1 < count <= MAX_NUMBERED
+        name_ends(labels, theme, self._start(results), crosses, "" if is_numbered else name)
+        for number, cross in enumerate(crosses[:, None] if is_numbered else (), 1):
+            labels.place(Label(str(number), cross, theme.ink, gap=0.9, size=1.15))
+        self.paths.name_each(labels)
+        return labels
 
     def draw_cursor(self, painter: QPainter, results: Results) -> None:
         self.paths.draw_so_far(painter)
         draw_start(painter, self._start(results), self.theme)
+        self.names.draw(painter, self.paths.heads)
         self.paths.draw_heads(painter)

@@ -1,7 +1,10 @@
 """This module draws the floor and the far walls behind a surface, and its three axes."""
 
+import math
+import re
 from typing import NamedTuple
 
+import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen, QTransform
 
@@ -11,11 +14,26 @@ from engine.viewmodels.render3d.shading import Rendering
 from gui.toolkit.pyside_internals import draw_segments
 from gui.toolkit.theme import Theme, faded
 from gui.views.base.axis import Ticks, decade_ticks, round_ticks
+from gui.views.base.plot import REMARK_MARGIN
 
 MAX_TICKS = 7
 SHORTEST_AXIS = 1.5
 """An axis shorter than this many ems is seen end on, and has no labels."""
 TICK, GAP = 0.3, 0.25
+
+
+def room_for_box(
+    size: tuple[int, int], angles: tuple[float, float], em: int, has_remark: bool
+) -> tuple[float, float, float, float]:
+    """Return the left, top, width and height that the axes' words leave for the box.
+
+    A floor that is turned has room for them beside its near corner, and needs less beneath it.
+    """
+    (width, height), (turn, tilt) = size, np.radians(angles).tolist()
+    left, top = 4.6 * em, (REMARK_MARGIN if has_remark else 0.5) * em
+    right = em * float(np.interp((angles[0] + 15) % 90, [0, 12, 65, 90], [1, 4, 4, 1]))
+    bottom = max(1.5 * em, 3.2 * em - 0.13 * height * abs(math.sin(2 * turn)) * math.sin(tilt))
+    return left, top, max(width - left - right, em), max(height - top - bottom, em)
 
 
 class Axis3d(NamedTuple):
@@ -55,10 +73,10 @@ class Axes3d:
         """Draw the labels and titles, and return the rectangles that they take."""
         for axis in reversed(self._axes):
             if axis.edge.length > SHORTEST_AXIS * self._theme.em:
-                self._draw_title(painter, axis, self._draw_ticks(painter, axis), view)
+                self._draw_title(painter, axis, self._draw_ticks(painter, axis, view), view)
         return self._taken
 
-    def _draw_ticks(self, painter: QPainter, axis: Axis3d) -> float:
+    def _draw_ticks(self, painter: QPainter, axis: Axis3d, view: QRectF) -> float:
         """Draw the tick labels that have room, and return how far out from the edge they reach."""
         em, outward = self._theme.em, axis.edge.outward
         painter.setFont(self._theme.font(0.92))
@@ -69,7 +87,7 @@ class Axes3d:
             depth = abs(outward[0]) * box.width() + abs(outward[1]) * box.height()
             middle = axis.edge.at(share) + ((TICK + GAP) * em + depth / 2) * outward
             box.moveCenter(QPointF(*middle))
-            if box.left() >= 0 and not any(map(box.intersects, self._taken)):
+            if view.contains(box) and not any(map(box.intersects, self._taken)):
                 painter.drawText(box.bottomLeft(), text)
                 self._taken.append(box.adjusted(-0.4 * em, -0.3 * em, 0.4 * em, 0.3 * em))
                 reach = max(reach, depth)
@@ -84,7 +102,7 @@ class Axes3d:
         room = view.height() if is_upright else edge.length + 4 * em
         text = axis.title
         if metrics.horizontalAdvance(text) > room:
-            text = text.partition(" (")[0]
+            text = re.split(r" \(|, ", text)[0]
         text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
         box = QRectF(0, 0, metrics.horizontalAdvance(text) + 2, metrics.height())
         box.moveCenter(QPointF())
@@ -97,8 +115,10 @@ class Axes3d:
         painter.setTransform(turn * QTransform.fromTranslate(x, y), combine=True)
         painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
         painter.restore()
-        if len(text) == 1 or is_upright:
-            self._taken.append(covered.translated(x, y))
+        for along in np.linspace(box.left() + em / 2, box.right() - em / 2, len(text) // 2 + 1):
+            letter = QRectF(0, 0, em, em)
+            letter.moveCenter(turn.map(QPointF(along, 0)) + QPointF(x, y))
+            self._taken.append(letter)
 
 
 def _even_ticks(low: float, high: float, count: float) -> Ticks:

@@ -3,10 +3,11 @@
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from PySide6.QtCore import QPointF, Qt
+import numpy as np
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from engine.common.arrays import Floats, Integers
+from engine.common.arrays import Floats, Integers, Mask
 from engine.running.run import Run
 from engine.running.stepper import X
 from engine.scene.scene import MOST_SOLVERS
@@ -18,7 +19,6 @@ from gui.toolkit.pyside_internals import draw_segments
 from gui.toolkit.theme import Badge, faded
 from gui.views.base.marks import draw_markers
 from gui.views.base.paths import MAX_DOTS, dots_apart
-from gui.views.base.stroke import label_positions
 
 MANY_SEGMENTS, MANY_IN_A_DRAFT = 1_500, 500
 """A path of more is drawn with the finest pen, which is far quicker."""
@@ -37,11 +37,6 @@ class SurfacePath(NamedTuple):
     dots: Floats
     """The early steps that are in sight, and far enough apart to be marked one by one."""
     dot_steps: Integers
-
-    @property
-    def label_positions(self) -> list[QPointF]:
-        """Return the points on the path where its label could go, the best first."""
-        return label_positions(self.segments[:, :2])
 
 
 class SurfacePaths:
@@ -62,7 +57,7 @@ class SurfacePaths:
         results = self._workspace.results
         if self._paths is None and results:
             badges = self._workspace.theme.badges(results.scene.solvers)
-            paths = map(partial(self._trace, rendering), results.runs, results.labels, badges)
+            paths = map(partial(self._trace, rendering), results.runs, results.brief_labels, badges)
             self._paths = sorted(paths, key=lambda path: path.run is results.focus)
         return self._paths or []
 
@@ -86,16 +81,21 @@ class SurfacePaths:
             self._stroke(painter, path, count, QColor(path.badge.colour), 0.19)
             draw_markers(painter, path.dots[path.dot_steps < step], path.badge, radius)
 
+    def heads(self, rendering: Rendering) -> tuple[Floats, Mask, Mask]:
+        """Return each run's pixels at the cursor, and whether it is on the surface, and visible."""
+        rows = [self._workspace.row_of(path.run)[X:] for path in self.on(rendering)]
+        return rendering.find(np.array(rows))
+
     def draw_heads(self, painter: QPainter, rendering: Rendering) -> None:
         """Mark each run's current step. One that is off the surface is hollow, on the box."""
         theme = self._workspace.theme
-        for path in self.on(rendering):
-            pixels, is_there, is_seen = rendering.find(self._workspace.row_of(path.run)[None, X:])
+        heads = zip(self.on(rendering), *self.heads(rendering), strict=True)
+        for path, pixels, is_there, is_seen in heads:
             badge, rim = path.badge, theme.card
-            if not is_there[0]:
+            if not is_there:
                 badge, rim = badge._replace(colour=theme.card), badge.colour
-            painter.setOpacity(OCCLUDED_OPACITY if is_there[0] and not is_seen[0] else 1)
-            draw_markers(painter, pixels, badge, 0.42 * theme.em, rim)
+            painter.setOpacity(OCCLUDED_OPACITY if is_there and not is_seen else 1)
+            draw_markers(painter, pixels[None], badge, 0.42 * theme.em, rim)
         painter.setOpacity(1)
 
     def _stroke(

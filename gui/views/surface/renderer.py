@@ -20,6 +20,7 @@ from gui.state.coalescing_worker import CoalescingWorker
 from gui.state.worker import Task
 from gui.state.workspace import Workspace
 from gui.toolkit.theme import Theme
+from gui.views.surface.axes3d import room_for_box
 
 
 class MeshRequest(NamedTuple):
@@ -31,7 +32,7 @@ class MeshRequest(NamedTuple):
 class RenderRequest(NamedTuple):
     angles: tuple[float, float]
     scale: HeightScale | None
-    room: tuple[float, float, float, float]
+    size: tuple[int, int]
     theme: Theme
     density: float
 
@@ -125,7 +126,8 @@ class SurfaceRenderer:
         compile_in_child(rasterize, task.progress)
         mesh = self._build_mesh(contours, mesh_request.problem, view_request.scale)
         theme = view_request.theme
-        camera = Camera(*view_request.angles, mesh.reach, view_request.room)
+        room = room_for_box(view_request.size, view_request.angles, theme.em, bool(mesh.remark))
+        camera = Camera(*view_request.angles, tuple(mesh.half), room)
         palette = palette_of(tuple(map(_channels, theme.heights)), _channels(theme.contour))
         line = max(0.06 * theme.em, 1.0)
         rendering = render(mesh, camera, palette, line, view_request.density, draft, task.progress)

@@ -10,25 +10,26 @@ from engine.viewmodels.landscape import framing, titles
 from engine.viewmodels.landscape.plane import Plane
 from engine.viewmodels.render3d.camera import turned
 from engine.viewmodels.render3d.shading import Rendering
+from engine.viewmodels.segments import points_along
 from gui.state.workspace import Workspace
 from gui.toolkit.theme import Badge
 from gui.toolkit.widgets.card import Card
 from gui.toolkit.widgets.dropdown import Dropdown, Menu
 from gui.toolkit.widgets.export_mode import is_exporting
+from gui.views.base.key import MAX_NAMED_PATHS, ROOMY, RaceKey
 from gui.views.base.labels import LabelPlacer
-from gui.views.base.marks import draw_markers, draw_remark
-from gui.views.base.plot import Plot
-from gui.views.base.shapes import draw_optimum
-from gui.views.landscape.height_error import HeightError
+from gui.views.base.marks import draw_markers
+from gui.views.base.names import Names
+from gui.views.base.paths import name_paths
+from gui.views.base.plot import REMARK_MARGIN, Plot
+from gui.views.base.shapes import draw_optimum, name_ends
 from gui.views.landscape.plane_chooser import PlaneChooser
+from gui.views.landscape.plane_tip import PlaneTip
 from gui.views.surface.axes3d import Axes3d
 from gui.views.surface.paths import OCCLUDED_OPACITY, SurfacePaths
 from gui.views.surface.renderer import MeshRequest, RenderRequest, SurfaceRenderer
+from gui.views.surface.step_shapes import SurfaceShapes
 
-LEFT, TOP, RIGHT, BOTTOM = 4.2, 0.3, 2.2, 1.6
-"""The ems around the box, for its labels."""
-ROOMY = 18
-"""The height in ems from which the paths are named."""
 TURNS = {
     "Turn left": (-0.1, 0.0),
     "Turn right": (0.1, 0.0),
@@ -37,7 +38,7 @@ TURNS = {
 }
 """Each command turns the surface as a drag by these shares of the view would."""
 SCALES: dict[HeightScale | None, str] = {
-    None: "Heights to suit the landscape",
+    None: "Automatic heights",
     "linear": "Linear heights",
     "logarithmic": "Logarithmic heights",
 }
@@ -54,6 +55,9 @@ class SurfaceView(Plot):
         self.paths = SurfacePaths(workspace)
         self._picture_layer = self.layer(self._draw_background, cached=True)
         self._live = self.layer(self._draw_live)
+        self.overlay = SurfaceShapes(self, lambda: self._current)
+        self.names = Names(self, self._place_names)
+        self.layer(self._draw_names)
         self._taken: list[QRectF] = []
         self._drag_start: QPointF | None = None
         self._turning: tuple[float, float] | None = None
@@ -61,8 +65,8 @@ class SurfaceView(Plot):
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.choice = Dropdown("What the surface shows", self._fill_menu, style="link")
         self.card = Card("Surface", self, self.choice)
-        self.excess = HeightError(workspace)
-        self.card.underline(self.excess)
+        self.tip, self.key = PlaneTip(workspace, self.choice), RaceKey(workspace)
+        self.card.underline(self.key)
         self._chooser = PlaneChooser(workspace, self._follow)
         workspace.changed.connect(self._follow)
         workspace.runs_advanced.connect(self._follow)
@@ -76,6 +80,13 @@ class SurfaceView(Plot):
     def _angles(self) -> tuple[float, float]:
         return self._settings.azimuth, self._settings.elevation
 
+    @property
+    def _current(self) -> Rendering | None:
+        """The rendering, unless it is still that of a problem with other parameters."""
+        rendering, results = self.renderer.rendering, self.workspace.results
+        size = rendering and rendering.mesh.contours.plane.objective.size
+        return rendering if results and size == results.problem.objective.size else None
+
     def _follow_cursor(self) -> None:
         self._live.update()
         if self.workspace.scene.views[LandscapeSettings].plane == "iterate":
@@ -88,7 +99,8 @@ class SurfaceView(Plot):
         problem, views = results.problem, results.scene.views
         plane = self.plane = self._chooser.choose(results, self.plane)
         title = self._chooser.describe(results, plane).replace("Contours of", "Graph of")
-        self.excess.watch(plane)
+        self.tip.watch(plane)
+        self.key.follow()
         self.choice.show_text(title, titles.widest(title))
         self.card.title.show_text(problem.vocabulary.titled("surface"))
         self.card.note(titles.caveat(plane, problem))
@@ -100,19 +112,19 @@ class SurfaceView(Plot):
             self._redraw()  # a function that a slider has reshaped waits for its new picture
 
     def _request_render(self) -> None:
-        em = self.theme.em
-        width, height = self.width() - (LEFT + RIGHT) * em, self.height() - (TOP + BOTTOM) * em
-        room = LEFT * em, TOP * em, max(width, em), max(height, em)
         density = self.devicePixelRatioF()
         if is_exporting(self):  # a figure may be scaled up as it is drawn, or as it is read
             density = max(getattr(self.window(), "scale", 1.0), 2.0)
         angles = self._turning or self._angles
         self.paths.wants_draft = bool(self._turning) or self.workspace.is_steering
-        view = RenderRequest(angles, self._settings.heights, room, self.theme, density)
+        view = RenderRequest(
+            angles, self._settings.heights, self.size().toTuple(), self.theme, density
+        )
         self.renderer.want(self._mesh_request, view, self.paths.wants_draft)
 
     def _redraw(self) -> None:
         self.paths.forget()
+        self.names.forget()
         self._picture_layer.update()
         self._live.update()
 
@@ -120,15 +132,14 @@ class SurfaceView(Plot):
         """Fill the widget with the layers. There are no margins, as the axes are in a layer."""
         if self.isVisible():
             self.box.setGeometry(QRectF(self.rect()))
-            for layer in self._layers:
-                layer.cover(QRectF(self.rect()))
+            self.cover_layers()
             self._follow()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._drag_start = self._turning = None
         self.renderer.rest()
         self.paths.forget()
-        self.excess.watch(None)
+        self.tip.watch(None)
 
     # The mouse
 
@@ -173,6 +184,7 @@ class SurfaceView(Plot):
         rendering = self.renderer.rendering
         results = self.workspace.results
         view = QRectF(self.rect())
+        self.remark(rendering.mesh.remark if rendering else "")
         if not (rendering and results):
             painter.setFont(self.theme.font(0.9))
             painter.setPen(QColor(self.theme.quiet))
@@ -185,15 +197,13 @@ class SurfaceView(Plot):
         _draw_rendering(painter, rendering, smoothly=not self.paths.wants_draft)
         self._taken = axes.draw_words(painter, view)
         self.paths.draw_whole(painter, rendering)
-        draw_remark(painter, self.theme, mesh.remark, view)
 
     def _draw_live(self, painter: QPainter) -> None:
         rendering, results, theme = self.renderer.rendering, self.workspace.results, self.theme
         if not (rendering and results):
             return
         self.paths.draw_so_far(painter, rendering)
-        optima, name = framing.optima(results)
-        lowest, are_there, are_seen = rendering.find(optima)
+        lowest, are_there, are_seen = rendering.find(framing.optima(results)[0])
         start, is_there, is_seen = rendering.find(results.focus.start[None])
         marks = [QPointF(*pixels) for pixels in lowest[are_there].tolist()]
         for mark, seen in zip(marks, are_seen[are_there], strict=True):
@@ -202,15 +212,34 @@ class SurfaceView(Plot):
         painter.setOpacity(1 if is_seen[0] and is_there[0] else OCCLUDED_OPACITY)
         draw_markers(painter, start, Badge(theme.card, "circle"), 0.55 * theme.em, theme.ink)
         painter.setOpacity(1)
-        paths, views = self.paths.on(rendering), results.scene.views
-        busy = [start, lowest, *(path.segments[:, :2] for path in paths)]
-        labels = LabelPlacer(painter, theme, QRectF(self.rect()), busy, self._taken)
-        labels.name_each(name, marks)
-        labels.write("start", [QPointF(*start[0].tolist())], theme.ink, bold=False, gap=0.9)
-        if len(paths) > 1 and not views.hides_ahead and self.height() > ROOMY * theme.em:
-            for path in reversed(paths):
-                labels.write(path.label, path.label_positions, path.badge.colour, if_room=True)
-        self.paths.draw_heads(painter, rendering)
+
+    def _place_names(self) -> LabelPlacer:
+        rendering, results = self.renderer.rendering, self.workspace.results
+        assert rendering
+        assert results
+        paths, (optima, name) = self.paths.on(rendering)[::-1], framing.optima(results)
+        named = [(path.label, path.badge, points_along(path.segments)) for path in paths]
+        top = QRectF(0, 0, self.width(), self.theme.px(REMARK_MARGIN))
+        taken = [*self._taken, *[top] * bool(rendering.mesh.remark)]
+        labels = self.labels(None, [points for *_, points in named], taken)
+        lowest, are_there, _ = rendering.find(optima)
+        start = rendering.find(results.focus.start[None])[0]
+        name_ends(labels, self.theme, start, lowest[are_there], name)
+        is_hidden = results.scene.views.hides_ahead
+        if 1 < len(paths) <= MAX_NAMED_PATHS and self._is_roomy and not is_hidden:
+            name_paths(labels, named, self.theme.em)
+        return labels
+
+    @property
+    def _is_roomy(self) -> bool:
+        return self.height() > ROOMY * self.theme.em
+
+    def _draw_names(self, painter: QPainter) -> None:
+        if (rendering := self.renderer.rendering) and self.workspace.results:
+            step = self.overlay.annotations
+            step = step if self._is_roomy else step._replace(labels=())
+            self.names.draw(painter, self.paths.heads(rendering)[0], step)
+            self.paths.draw_heads(painter, rendering)
 
 
 def _draw_rendering(painter: QPainter, rendering: Rendering, smoothly: bool) -> None:

@@ -26,23 +26,25 @@ def mesh_of(text, scale=None, bounds=None):
 
 
 def picture_of(mesh, azimuth=-25, elevation=35, draft=False):
-    return render(mesh, Camera(azimuth, elevation, mesh.reach, ROOM), PALETTE, 1, 1, draft)
+    return render(mesh, Camera(azimuth, elevation, tuple(mesh.half), ROOM), PALETTE, 1, 1, draft)
 
 
 def test_the_camera_looks_along_the_second_axis_or_straight_down():
-    level, above = (Camera(0, tilt, 2**0.5, (0, 0, 400, 400)) for tilt in (0, 90))
-    unit = 200 / 2**0.5
-    assert level.matrix == pytest.approx(np.array([[unit, 0, 0], [0, 0, 1], [0, -unit, 0]]))
+    level, above = (Camera(0, tilt, (1, 1), (0, 0, 400, 400)) for tilt in (0, 90))
+    unit = 200
+    assert level.matrix == pytest.approx(np.array([[unit, 0, 0], [0, 0, 1], [0, -1.5 * unit, 0]]))
     assert above.matrix == pytest.approx(np.diag([unit, -unit, -1]))
     assert level.project(np.array([0, 0, HEIGHT / 2])) == pytest.approx([200, 200, 0])
 
 
-def test_the_box_stays_in_its_room_from_every_side():
+def test_the_box_fills_its_room_from_every_side():
     corners = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (0, HEIGHT)])
     for azimuth in range(-180, 180, 15):
         for elevation in (5, 30, 60, 90):
-            camera = Camera(azimuth, elevation, 2**0.5, ROOM)
-            assert (np.abs(camera.project(corners)[:, :2] - (270, 210)) <= (250.01, 200.01)).all()
+            camera = Camera(azimuth, elevation, (1, 1), ROOM)
+            shares = np.abs(camera.project(corners)[:, :2] - (270, 210)).max(axis=0) / (250, 200)
+            assert shares.max() == pytest.approx(1)
+            assert shares.min() > 0.99 or elevation in (5, 90) or shares[1] > 0.9
             assert camera.project(camera.basis[2]) - camera.origin == pytest.approx([0, 0, -1])
 
 
@@ -79,9 +81,9 @@ def test_what_is_hidden_agrees_with_rays_cast_at_the_function_itself(name, azimu
     exact, seen = np.column_stack([spots, ground(spots)]), picture.sees(points, normals)
     hidden = is_hidden(exact, is_on_top=True)
     assert np.mean(~seen & ~hidden) < 0.005
-    # One that is wrongly in sight would be so rightly, were it two pixels to a side.
-    right, down, _ = 2 * np.linalg.inv(picture.camera.matrix)
-    nudged = [is_hidden(exact[seen & hidden] + nudge) for nudge in (right, -right, down, -down)]
+    # One that is wrongly in sight would be so rightly, were it a 177th of the floor to a side.
+    right, up, _ = 2 / 177 * picture.camera.basis
+    nudged = [is_hidden(exact + nudge) & seen & hidden for nudge in (right, -right, up, -up)]
     assert np.all(nudged, axis=0).sum() <= 2 * (name == "rastrigin")  # its gaps can be narrower
     assert np.mean(seen & hidden) < 0.05
     assert hidden.mean() > 0.1 or elevation > 15 or name == "plateau"
@@ -104,8 +106,8 @@ def test_only_a_picture_at_rest_is_antialiased():
 def test_heights_suit_the_function_and_say_what_they_are():
     assert mesh_of("rosenbrock").heights.title("f") == "f, log scale"
     assert mesh_of("quadratic").heights.title("f") == "f"
-    assert mesh_of("saddle", "logarithmic").heights.title("f") == "f − best, log scale"
-    assert mesh_of("x + y", "logarithmic").heights.title("f") == "f − lowest, log scale"
+    assert mesh_of("saddle", "logarithmic").heights.title("f") == "f − f*, log scale"
+    assert mesh_of("x + y", "logarithmic").heights.title("f") == "f − least in view, log scale"
     assert mesh_of("beale", "linear").heights.remark.startswith("Cut off above")
 
 

@@ -71,7 +71,7 @@ def test_holding_parameters_leaves_a_plane_and_then_a_curve(launch):
         app.qtbot.mouseClick(box, Qt.MouseButton.LeftButton, pos=QPoint(5, box.height() // 2))
         app.settle()
         if name == "(Intercept)":
-            assert app.landscape.choice.shown == "Every free parameter"
+            assert app.landscape.choice.shown == "Contours of the loss"
             assert (
                 app.landscape.card.footnote.text()
                 == "Held at intercept = 0.5, in the solver’s units."

@@ -59,10 +59,10 @@ def test_a_click_on_the_settings_map_adopts_the_cell_on_a_table(launch):
     assert (run.settings["step_size"], run.settings["momentum"]) == (10 ** place[0], place[1])
     assert (cell["outcome"], cell["steps"]) == (CellOutcome.MINIMUM, run.trace.last)
     assert plot.grid is grid
-    assert "can’t settle" in plot.key.accessibleDescription()
+    assert "oscillates" in plot.key.accessibleDescription()
 
     lecturer.choose("What the settings map shows", "Up", "Steps")
-    lecturer.choose("What the settings map shows", "Most steps", "200")
+    lecturer.choose("What the settings map shows", "Max. steps", "200")
     views = lecturer.workspace.scene.views
     assert (views[SweepSettings].map_settings, views[SweepSettings].map_steps) == (
         ("step_size",),
@@ -101,14 +101,14 @@ def test_the_start_map_zooms_and_takes_typed_ranges(launch):
 
 
 def test_the_maps_follow_the_focus_and_rest_while_hidden(launch):
-    lecturer = launch("--function", "x^4 - 3x^2 + x", "--solver", "adam", "--solver", "bfgs")
+    lecturer = launch("--function", "x^4 - 3x^2 + x", "--solver", "adam", "--solver", "pure-newton")
     starts = show(lecturer, "Start map")
     grid, settings = starts.grid, show(lecturer, "Settings map")
     lecturer.workspace.focus_next()
     lecturer.settle()
     assert "no numeric setting" in settings.refusal
     assert starts.grid is grid
-    assert show(lecturer, "Start map").grid.sweep.entry.name == "bfgs"
+    assert show(lecturer, "Start map").grid.sweep.entry.name == "pure-newton"
 
 
 def test_stopping_a_map_ends_its_children(launch, qtbot, monkeypatch):

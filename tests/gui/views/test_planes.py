@@ -4,13 +4,14 @@ from numpy.testing import assert_allclose
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
+from engine.common.formatting import typeset
 from engine.common.values import Bounds
 from engine.core.capabilities import FINITE_SUM
 from engine.core.config import SolverConfig
 from engine.running.stepper import LOSS, X
 from engine.scene.view_settings import LandscapeSettings
 from engine.solvers.catalog import SOLVERS
-from engine.viewmodels.landscape import framing, titles
+from engine.viewmodels.landscape import framing
 from engine.viewmodels.landscape.graph import model_shapes
 from tests.gui.lecturer import LEFT, spot
 from tests.gui.views.accessors import settings_of, step_panel, trace_of
@@ -72,9 +73,10 @@ def test_a_plane_says_how_far_it_is_from_the_loss_unless_it_is_exact(launch):
         app.settle()
         row, plane = app.workspace.row_of(app.results.focus), landscape.plane
         height = plane.heights(plane.project(row[None, X:]))[0][0]
-        assert landscape.excess.text == titles.excess_words(height - row[LOSS]) != ""
+        side = "above" if height > row[LOSS] else "below"
+        assert f"is {typeset(abs(height - row[LOSS]), 3)} {side}" in landscape.choice.toolTip()
     app.choose(landscape.choice, "Slice: the other parameters fixed at the current")
-    assert not landscape.excess.isVisible()
+    assert "At the iterate" not in landscape.choice.toolTip()
 
 
 def test_overlays_are_ticked_and_stay_while_the_cursor_moves(launch):
@@ -90,7 +92,7 @@ def test_overlays_are_ticked_and_stay_while_the_cursor_moves(launch):
     assert landscape.fields.marks is marks
     app.workspace.change_views(bounds=Bounds(2.8, 3.2, 1.8, 2.2))
     app.settle()
-    assert landscape.fields.marks.remark == "Convex all over this view."
+    assert landscape.fields.marks.remark == "No non-convex point in view."
 
 
 def test_newtons_parabola_touches_the_curve_and_the_step_goes_to_its_minimum(launch):

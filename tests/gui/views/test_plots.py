@@ -72,7 +72,10 @@ def test_zooming_and_panning_sample_the_new_view(launch):
     assert settings_of(app, LandscapeSettings).bounds == landscape.frame.bounds
     QTest.mouseDClick(landscape.viewport(), LEFT)
     app.settle()
-    assert landscape.frame.bounds.left == pytest.approx(first.left)
+    last = landscape.frame.bounds  # whose width follows that of the margin
+    assert (last.left + last.right, last.bottom, last.top) == pytest.approx(
+        (first.left + first.right, first.bottom, first.top)
+    )
 
 
 def test_standardized_axes_have_equal_scales(launch):
@@ -101,7 +104,7 @@ def test_the_wheel_opens_up_the_first_steps_of_the_loss_curve(launch):
     app = launch(*TUTORIAL)
     curve = app.page.loss_curve
     scroll(curve, QPoint(150, 80), 12)
-    app.choose("Loss curve's scales", "The loss itself")
+    app.choose("Loss curve's scales", "Objective value")
     bounds = curve.frame.bounds
     assert 132 <= bounds.right < 140
     assert bounds.bottom < 189.92 < bounds.top < 400
@@ -227,8 +230,9 @@ def test_a_label_keeps_its_side_during_a_drag(launch):
         QTest.mouseMove(landscape.viewport(), spot(landscape, np.cos(turn), np.sin(turn)))
         app.settle()
         landscape.grab()
-        *_, name, ring = landscape.overlay.taken
-        sides.append((name.center() - ring.center()).toTuple())
+        label, box, _ = landscape.names.prepare().placed[-1]
+        assert label.text == "start"
+        sides.append(box.center().toTuple() - label.near[0])
     assert np.ptp(sides, axis=0).max() <= 1
 
 

@@ -77,7 +77,7 @@ def test_the_curve_plots_the_gradient_and_a_parameter(launch):
     app = launch("--solver", "newton")
     curve, run = app.page.loss_curve, app.results.focus
     steps = run.trace.between(0, 5)
-    app.choose(CURVE, "Size of the gradient")
+    app.choose(CURVE, "Gradient norm")
     assert curve.places(run, steps)[:, 1] == pytest.approx(np.log10(steps.rows[:, GRADIENT_NORM]))
     app.choose(CURVE, "A parameter", "β₂")
     assert curve.places(run, steps)[:, 1] == pytest.approx(steps.rows[:, X + 2])
@@ -101,7 +101,7 @@ def test_the_curve_plots_a_channel_of_the_runs_that_record_it(launch):
     assert app.playback.step == pytest.approx(100, rel=0.05)
     app.press(Qt.Key.Key_H)
     assert not app.picture().isNull()
-    app.choose(CURVE, "The loss itself")
+    app.choose(CURVE, "Objective value")
     assert curve.measure.channel is None
 
 

@@ -85,7 +85,7 @@ def test_a_table_gets_it_from_the_arrow_and_it_rests_while_hidden(launch):
     assert view.choice.shown.startswith("Profile")
     app.choose("What the surface shows", "Logarithmic")
     rendering = view.renderer.rendering
-    assert rendering.mesh.heights.title("loss") == "loss − best, log scale"
+    assert rendering.mesh.heights.title("loss") == "f − f*, log scale"
     app.choose("The large view", "Landscape")
     app.workspace.change_model(l2=0.1)
     assert rendering_of(app) is rendering

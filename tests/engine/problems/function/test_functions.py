@@ -44,8 +44,10 @@ def test_rosenbrock_is_scipys():
 def test_every_solver_reaches_a_minimum_and_explains_its_steps(name, solver):
     run = finished("--max-steps 5000 --function", name, "--solver", solver)
     x, _, gradient = run.trace.end.state.point
-    assert run.outcome.status == "converged" and np.abs(gradient).max() < 1e-4
-    assert np.linalg.eigvalsh(run.problem.objective.hessian(x))[0] > 0
+    is_minimum = np.linalg.eigvalsh(run.problem.objective.hessian(x))[0] > 0
+    assert is_minimum or run.solver.seeks_stationary_point
+    assert run.outcome.status == ("converged" if is_minimum else "not_a_minimum")
+    assert np.abs(gradient).max() < 1e-4
     assert run.explain(0).phases[-1].sentence
 
 
@@ -119,7 +121,7 @@ def test_theory_says_nothing_of_a_minimum_with_no_curvature():
 def test_on_a_hilltop_newtons_formula_has_the_modified_hessian():
     anatomy = finished("--function himmelblau --start=0,0").explain(0)
     assert r"\tilde{H}" in anatomy.formula.parts[0].latex
-    assert "Hessian is negative here" in anatomy.phases[-1].sentence
+    assert "Hessian is negative definite here" in anatomy.phases[-1].sentence
 
 
 def test_a_nudge_gets_a_run_off_a_saddle():

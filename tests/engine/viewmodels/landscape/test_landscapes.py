@@ -38,8 +38,8 @@ def test_the_hatching_fills_just_the_part_that_is_not_convex():
     [
         ("(x + y)^2", "Convex everywhere."),
         ("x/3 + 0.7y", "Convex everywhere."),
-        ("|x| + |y|", "Convex all over this view."),
-        ("x ln x", "Convex wherever it is defined in this view."),
+        ("|x| + |y|", "No non-convex point in view."),
+        ("x ln x", "No non-convex point in view."),
         ("y^2 - |x - 0.1|", ""),
     ],
 )

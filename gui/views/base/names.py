@@ -1,0 +1,69 @@
+"""This module keeps a plot's labels in place from frame to frame, clear of what moves."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtGui import QPainter
+
+from engine.common.arrays import Floats
+from gui.views.base.labels import Label, LabelPlacer
+from gui.views.base.plot import Plot
+
+HEAD_EMS, SPOT_EMS = 0.55, 0.36
+"""How far the marker of a run's current step reaches, and that of a trial point."""
+
+
+class Annotations(NamedTuple):
+    """Annotations are what a step has drawn on a plot, in pixels, and the labels that it wants."""
+
+    labels: Sequence[Label] = ()
+    lines: Sequence[Floats] = ()
+    spots: Sequence[Floats] = ()
+
+
+class Names:
+    """Names draws the labels that `write` places once for each view, and then those of a step.
+
+    A label gives way to a marker or a shape that covers it, but not in playback, or it would jump.
+    """
+
+    def __init__(self, plot: Plot, write: Callable[[], LabelPlacer]) -> None:
+        self._plot, self._write = plot, write
+        self._standing: LabelPlacer | None = None
+        plot.workspace.playback.switched.connect(plot.viewport().update)
+
+    def forget(self) -> None:
+        self._standing = None
+
+    def prepare(self) -> LabelPlacer:
+        """Return the labels as they stand while nothing covers them."""
+        self._standing = self._standing or self._write()
+        return self._standing
+
+    def draw(self, painter: QPainter, heads: Floats, step: Annotations | None = None) -> None:
+        plot, standing, step = self._plot, self.prepare(), step or Annotations()
+        is_moving = plot.workspace.playback.playing or plot.workspace.is_steering
+        if is_moving and not step.labels:
+            for each in standing.placed:
+                each.draw(painter, plot.theme)
+            return
+        labels = LabelPlacer(painter, plot.theme, plot.frame.rect, step.lines)
+        if not step.lines:
+            labels.crowds = []
+        labels.keep_clear(heads, HEAD_EMS)
+        labels.keep_clear(np.reshape(step.spots, (-1, 2)), SPOT_EMS)
+        stays = [is_moving or labels.is_clear(each.box) for each in standing.placed]
+        labels.crowds += standing.crowds
+        labels.taken = np.vstack([labels.taken, standing.markers])
+        for each, does_stay in zip(standing.placed, stays, strict=True):
+            if does_stay and each.label.gap:
+                labels.add(each)
+        for each, does_stay in zip(standing.placed, stays, strict=True):
+            if not does_stay and each.label.gap:
+                labels.place(each.label)
+        for label in step.labels:
+            labels.place(label)
+        for each in standing.placed:  # the values of contours come last, and never move
+            if not each.label.gap and labels.is_clear(each.box):
+                labels.add(each)
