@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QPainter, QPen
 
-from engine.common.arrays import Floats
+from engine.common.arrays import Floats, Mask
 from gui.toolkit.theme import Badge, Theme, faded
 from gui.views.base.lettering import draw_words, measured
 from gui.views.base.marks import draw_markers
@@ -135,7 +135,7 @@ class LabelPlacer:
             self.place(Label(text, near, self._theme.ink, bold=False, gap=0.9))
 
     def place(self, label: Label) -> None:
-        theme, (low, high) = self._theme, np.reshape(self._view.getCoords(), (2, 2))
+        theme, (low, high) = self._theme, np.array(self._view.getCoords()).reshape(2, 2)
         is_seen = ((label.near > low - 9) & (label.near < high + 9)).all(axis=1)
         if not (is_seen.any() and label.text):
             return
@@ -165,7 +165,7 @@ class LabelPlacer:
         boxes = [placed.box.adjusted(-margin, 0, margin, 0).getCoords()]
         if leader := placed.leader:
             boxes += [leader.pointAt(share).toTuple() * 2 for share in (0.3, 0.7)]
-        self.taken = np.vstack([self.taken, boxes])
+        self.taken = np.vstack([self.taken, np.array(boxes)])
         self.placed.append(placed)
         if self._painter:
             placed.draw(self._painter, self._theme)
@@ -198,7 +198,7 @@ class LabelPlacer:
     def _covered(self, middles: Floats, half: Floats) -> Floats:
         return sum((crowd.within(middles, half) for crowd in self.crowds), np.zeros(len(middles)))
 
-    def _collides(self, middles: Floats, half: Floats) -> Floats:
+    def _collides(self, middles: Floats, half: Floats) -> Mask:
         (left, top), (right, bottom) = (middles - half).T[..., None], (middles + half).T[..., None]
         lefts, tops, rights, bottoms = self.taken.T
         overlaps = (left < rights) & (right > lefts) & (top < bottoms) & (bottom > tops)

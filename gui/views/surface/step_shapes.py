@@ -21,7 +21,7 @@ class SurfaceShapes(StepShapes):
     zooms = False
 
     def __init__(self, plot: Plot, rendering: Callable[[], Rendering | None]) -> None:
-        super().__init__(plot, lambda: (shown := rendering()) and shown.mesh.contours.plane)
+        super().__init__(plot, lambda: it.mesh.contours.plane if (it := rendering()) else None)
         self._rendering = rendering
 
     def _from_plane(self, places: Floats) -> Floats:

@@ -232,7 +232,7 @@ class SurfaceView(Plot):
 
     @property
     def _is_roomy(self) -> bool:
-        return self.height() > ROOMY * self.theme.em
+        return self.frame.height > ROOMY * self.theme.em
 
     def _draw_names(self, painter: QPainter) -> None:
         if (rendering := self.renderer.rendering) and self.workspace.results:
