@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QScrollArea, QWidget
+from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
 
 from gui.toolkit.exception_guard import Guarded
 from gui.toolkit.widgets.basics import container, row
@@ -20,6 +20,7 @@ class SteadyArea(Guarded, QScrollArea):
         super().__init__(widgetResizable=True)
         self._controls, self._strut = controls, QWidget()
         self._strut.setFixedWidth(0)
+        controls.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Minimum)
         self.setWidget(container(row(controls, self._strut, gap=0)))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -40,6 +40,7 @@ class ManualPage(Guarded, QTextBrowser):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(openLinks=False, undoRedoEnabled=False)
         self.setObjectName("card")
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.path = Path()
         self._workspace = workspace
 
@@ -141,7 +142,6 @@ class ManualPage(Guarded, QTextBrowser):
         style.setCellPadding(theme.px(0.45))
         style.setTopMargin(theme.px(0.5))
         style.setBottomMargin(theme.px(0.5))
-        style.setRightMargin(theme.hair)  # or rounding could make it a pixel too wide
         table.setFormat(style)
 
     def _fit_images(self) -> None:

@@ -1,7 +1,7 @@
 """A few lines to type a formula into, which can point at a part of it."""
 
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QTextCharFormat, QTextCursor, QTextOption
+from PySide6.QtGui import QColor, QKeyEvent, QResizeEvent, QTextCharFormat, QTextCursor, QTextOption
 from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QTextEdit
 
 from gui.toolkit.exception_guard import Guarded
@@ -22,7 +22,7 @@ class FormulaBox(Guarded, QPlainTextEdit):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._lines = MIN_LINES
         self.textChanged.connect(self.edited)
-        self.updateRequest.connect(lambda *_: self._follow_lines())
+        self.document().contentsChanged.connect(self._follow_lines)
 
     @property
     def text(self) -> str:
@@ -49,8 +49,15 @@ class FormulaBox(Guarded, QPlainTextEdit):
         mark.cursor, mark.format = cursor, style
         self.setExtraSelections([mark] if colour else [])
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._follow_lines()
+
     def _follow_lines(self) -> None:
-        lines = min(max(self.document().lineCount(), MIN_LINES), MAX_LINES)
+        document = self.document()
+        for number in range(min(document.blockCount(), MAX_LINES)):
+            self.blockBoundingRect(document.findBlockByNumber(number))  # which wraps it
+        lines = min(max(document.lineCount(), MIN_LINES), MAX_LINES)
         if lines != self._lines:
             self._lines = lines
             self.updateGeometry()

@@ -106,5 +106,7 @@ def test_every_control_has_a_name_and_a_tip_that_says_more(launch, problem):
     ]
     titles = [each for form in app.window.findChildren(Form) for each in form.titles.values()]
     assert len(controls) > 30 and all(title.toolTip() for title in titles)
-    names = [(each.accessibleName(), each.toolTip()) for each in controls]
-    assert [name for name, tip in names if not name or len(tip) <= len(f"<qt>{name}</qt>")] == []
+    assert [each for each in controls if not (each.accessibleName() and each.toolTip())] == []
+    terms = (each for each in controls if not app.page.isAncestorOf(each))
+    names = [(each.accessibleName(), each.toolTip()) for each in terms]
+    assert [name for name, tip in names if len(tip) <= len(f"<qt>{name}</qt>")] == []

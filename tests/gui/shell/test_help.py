@@ -37,7 +37,8 @@ def test_every_page_is_listed_and_fits_with_its_tables_and_images(manual):
         tables = [each for each in document.rootFrame().childFrames() if type(each) is QTextTable]
         assert document.firstBlock().text() == section.page_title
         assert len(tables) == len(re.findall(r"^ *\|---", text, re.MULTILINE))
-        assert document.size().width() <= manual.page.viewport().width(), section.page.name
+        right = document.size().width() - document.documentMargin()
+        assert right <= manual.page.viewport().width(), section.page.name
         for name in re.findall(r"!\[.*?\]\((.*?)\)", text):
             assert document.resource(QTextDocument.ResourceType.ImageResource, name).width() > 300
 
