@@ -15,6 +15,7 @@ from engine.running.run import Run
 from engine.scene.pipeline import Results
 from engine.scene.view_settings import PredictionSettings
 from engine.viewmodels.race import HEADINGS, race_row
+from engine.viewmodels.rates import errors_of
 
 Cells = list[list[str]]
 
@@ -77,6 +78,24 @@ def _run_as_json(run: Run, label: str, own: ProblemReport) -> Json:
         "gap": finite(race.gap),
         "observed_rate": _rate_as_json(race.observed),
         "theoretical_rate": _rate_as_json(race.theory) if race.theory else None,
+        "distance": _errors_as_json(run),
+    }
+
+
+def _errors_as_json(run: Run) -> Json | None:
+    if not (errors := errors_of(run)):
+        return None
+    bound = errors.bound and {
+        "constant": errors.bound.constant,
+        "factor": errors.bound.factor,
+        "proved_in": "H-norm" if errors.bound.in_energy_norm else "2-norm",
+    }
+    return {
+        "minimum": list(map(finite, run.problem.parameters(errors.limit.x))),
+        "final": finite(math.dist(run.trace.end.state.point.x, errors.limit.x)),
+        "observed_rate": _rate_as_json(errors.observed),
+        "asymptotic_rate": errors.asymptotic and _rate_as_json(errors.asymptotic),
+        "bound": bound,
     }
 
 
@@ -95,7 +114,11 @@ def as_text(results: Results) -> str:
         for run in results.runs
         if run.outcome
     )
-    tables = [*_folded(_solutions(results, own)), *_folded(_race(results))]
+    tables = [
+        *_folded(_solutions(results, own)),
+        *_folded(_race(results)),
+        *_folded(_rates(results)),
+    ]
     notes = [problem.title + own.heading, *problem.notes, *own.notes()]
     paragraphs = map(_wrapped, (notes, problem.statement.lines))
     return "\n\n".join([*paragraphs, *map(_aligned, tables), _wrapped(verdicts)])
@@ -132,6 +155,17 @@ def _race(results: Results) -> Cells:
         cells = (cell.replace("−", "-") for cell in race_row(run).cells)
         table.append([label, status_words(run.outcome.status), *cells])
     return table
+
+
+def _rates(results: Results) -> Cells:
+    """Return the rate of each run's distance from its minimum. With no such run, it is empty."""
+    found = [errors_of(run) for run in results.runs]
+    rows = [
+        [label, *(each.replace("−", "-") for each in (errors.observed_words, errors.theory_words))]
+        for label, errors in zip(results.labels, found, strict=True)
+        if errors
+    ]
+    return [["", "rate of the distance e to x*", "in theory"], *rows] if rows else [[""]]
 
 
 def _folded(table: Cells) -> Iterator[Cells]:

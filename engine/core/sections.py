@@ -11,6 +11,11 @@ MAX_WORK = 300_000_000
 """A graph may cost this many multiplications, so on a long table it has fewer points."""
 
 
+def sample_count(objective: Objective, most: int) -> int:
+    """Return how many points a graph of this objective can afford."""
+    return min(max(MAX_WORK // objective.work, 12), most)
+
+
 def section(
     objective: Objective,
     origin: Floats,
@@ -31,7 +36,7 @@ def section(
     through : tuple of float
         Values of t that the curve must pass through exactly, such as those of markers.
     """
-    count = min(max(MAX_WORK // objective.work, 12), 80)
+    count = sample_count(objective, 80)
     kinks = -origin[objective.lasso > 0] / direction[objective.lasso > 0]
     ts = np.unique(np.concatenate([np.linspace(low, high, count), through, kinks[:count]]))
     ts = ts[(ts >= low) & (ts <= high)]

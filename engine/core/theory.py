@@ -41,6 +41,11 @@ class Spectrum:
         return np.asarray(values[values > FLAT * values.max(initial=0.0)])
 
     @property
+    def is_regular(self) -> bool:
+        """Whether the optimum curves upwards in every direction, and so is isolated."""
+        return self.hessian is not None and len(self.curvatures) == len(self.hessian)
+
+    @property
     def most(self) -> float | None:
         """λ, the largest curvature at the optimum, if there is any."""
         return float(self.curvatures[-1]) if len(self.curvatures) else None
@@ -93,6 +98,13 @@ class Rate(NamedTuple):
     kind: Literal["sublinear", "linear", "superlinear", "quadratic"]
     figure: float | None = None
     is_bound: bool = False
+
+
+def rate_of_the_distance(rate: Rate) -> Rate:
+    """Return the rate of ‖x − x*‖, given that of its square, to which the gap is proportional."""
+    if rate.figure is None:
+        return rate
+    return rate._replace(figure=rate.figure**0.5 if rate.kind == "linear" else rate.figure / 2)
 
 
 def linear_rate(contraction: float, is_bound: bool = False) -> Rate | None:

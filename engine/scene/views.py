@@ -67,6 +67,8 @@ VIEWS = {
     "starts": View("Start map", (), SweepSettings, "main"),
     "settings": View("Settings map", (), SweepSettings, "main"),
     "problem": View("Problem", place="main"),
+    "line": View("Line search", place="main"),
+    "rates": View("Rates", place="main"),
     "step": View("Step", place="strip", tab="Why the step at the cursor was taken"),
     "iterates": View(
         "Iterates", (), IterateSettings, "strip", "Each step’s loss, parameters and gradient"

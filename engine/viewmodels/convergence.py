@@ -9,7 +9,9 @@ from engine.common.arrays import Floats, Integers
 from engine.common.formatting import typeset
 from engine.core.theory import Rate
 
-Unmeasured = Literal["diverging", "oscillating", "no headway", "too few steps", "unknown"]
+Unmeasured = Literal[
+    "diverging", "oscillating", "no headway", "too few steps", "at no minimum", "unknown"
+]
 
 ROUNDING = 100
 """A gap of fewer units in the loss's last place than this is mostly noise."""
@@ -43,7 +45,8 @@ def _fast_rate(drops: Floats) -> Rate | None:
     """Return a fast rate, if the drops in the gap's logarithm show one. Squaring doubles them."""
     first, second, last = drops[-3:]
     if min(first, second, last) > 0 and last > 2:
-        if abs(last - second) < 0.1 * last and len(drops) < 4 * FEWEST_STEPS:
+        still_grows = len(drops) > FEWEST_STEPS and 1.1 * first < second < last
+        if abs(last - second) < 0.1 * last and len(drops) < 4 * FEWEST_STEPS and not still_grows:
             return Rate("linear", math.exp(-last))
         if 1.7 < last / second < 2.5 and second > 1.3 * first and last > 1.3 * drops[:-1].max():
             return Rate("quadratic")
@@ -83,12 +86,12 @@ def rate_words(rate: Rate) -> str:
         return rate.kind
     bound = "≤ " * rate.is_bound
     if rate.kind == "linear":
-        return f"linear {bound}×{_factor(rate.figure)}"
+        return f"linear {bound}×{factor_words(rate.figure)}"
     power = typeset(rate.figure, 2)
     return f"sublinear {bound}1/k" + {"1": "", "2": "²"}.get(power, f"^{power}")
 
 
-def _factor(factor: float) -> str:
+def factor_words(factor: float) -> str:
     """Format a linear rate's factor with at least two digits of its distance from 1."""
     if factor < 0.1:
         return typeset(factor, 2)

@@ -23,7 +23,7 @@ class RaceRow(NamedTuple):
     evaluations: float
     seconds: float
     gap: float
-    """The loss's height above the best, or above the infimum."""
+    """The optimality gap f − f*, where f* is the least loss or the infimum."""
     floor: float
     """A gap below this is lost in rounding."""
     observed: Rate | Unmeasured
@@ -53,11 +53,13 @@ def race_row(run: Run, step: int | None = None) -> RaceRow:
     goal = run.problem.limit_at(run.trace.end.state.point.x)[0] if outcome else best
     is_unknown = run.problem.reference.minimum == "unknown"
     observed: Rate | Unmeasured = "diverging"
-    if not (outcome and outcome.status == "diverged" and step == last):
-        if goal > -np.inf:
-            observed = observed_rate(numbers[: len(losses)], losses, goal)
-        elif is_unknown:
-            observed = "unknown"
+    status = outcome.status if outcome and step == last else None
+    if status == "not_a_minimum":
+        observed = "at no minimum"
+    elif status != "diverged" and goal > -np.inf:
+        observed = observed_rate(numbers[: len(losses)], losses, goal)
+    elif status != "diverged" and is_unknown:
+        observed = "unknown"
     return RaceRow(
         step,
         float(row[EVALUATIONS]),

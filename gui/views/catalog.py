@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 
 DRAWERS: dict[str, str | Callable[[Workspace], object]] = {
     "landscape": "gui.views.landscape.landscape:Landscape",
-    "line": "gui.views.landscape.graph:GraphPlot",
+    "graph": "gui.views.landscape.graph:GraphPlot",
+    "line": "gui.views.line.view:LineView",
+    "rates": "gui.views.rates.view:RatesView",
     "loss": "gui.views.loss_curve:LossCurve",
     "map": "gui.views.predictions.prediction_map:PredictionMap",
     "surface": "gui.views.surface.view:SurfaceView",
@@ -50,7 +52,7 @@ DRAWERS: dict[str, str | Callable[[Workspace], object]] = {
 """A class, or its name so that it is imported when first needed. It is called with the workspace,
 or in the package `results` with the `LiveEvaluation`.
 
-It gives a Card, or a view that has a `card`, or the contents of a strip.
+It gives a Card, or a view that has a `card` and perhaps several `plots`, or a strip's contents.
 """
 
 
@@ -70,7 +72,7 @@ class Cards:
         """Return a view's card. Two views have another form for some problems."""
         form: str = name
         if name == "landscape" and len(results.problem.free) == 1:
-            form = "line"
+            form = "graph"
         if name == "accuracy" and results.fit.sample.family.predicts != "classes":
             form = "misses"
         if form not in self.built:
@@ -105,8 +107,7 @@ class Cards:
 
     def _build(self, form: str) -> QWidget:
         view = drawer(form)(self.evaluation if _is_evaluated(form) else self._workspace)
-        if isinstance(view, Plot):
-            self.plots.append(view)
+        self.plots += [view] if isinstance(view, Plot) else getattr(view, "plots", ())
         if not isinstance(card := getattr(view, "card", view), Card):
             return _strip(view)
         card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)

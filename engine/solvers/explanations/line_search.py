@@ -45,7 +45,7 @@ def search_phases(
         graph_markers += (markers[-1]._replace(place=np.array([trial.t, trial.point.loss])),)
         sentence = f"Trial {number}, α = {typeset(trial.t, 3)}: {_describe_trial(search, trial)}."
         phases.append(Phase(sentence, (*backdrop, line, *markers), inset(trial, graph_markers)))
-    summary = _describe_search(search)
+    summary = describe_search(search)
     whole = Phase(
         f"{lead}; {summary}." if lead else f"{summary[0].upper()}{summary[1:]}.",
         (*backdrop, line, *(marker for marker in markers if marker.refused), *formula.arrows),
@@ -114,7 +114,7 @@ def _describe_trial(search: Search, trial: Trial) -> str:
             if trial is search.taken and slope_ratio < LEVEL_SLOPE
             else f"the loss {trend}"
         )
-    allowed = f"the {100 * search.c2:g}% that Wolfe’s curvature condition allows"
+    allowed = f"the {100 * search.c2:g}% that c₂ allows"
     if slope_ratio > search.c2:
         return f"the loss is low enough, but {trend}, more than {allowed}"
     if trial.verdict != "accepted":
@@ -122,7 +122,7 @@ def _describe_trial(search: Search, trial: Trial) -> str:
     return f"the loss is low enough and {trend}, within {allowed}"
 
 
-def _describe_search(search: Search) -> str:
+def describe_search(search: Search) -> str:
     t, count = f"α = {typeset(search.taken.t, 3)}", len(search.trials)
     if search.is_full_step:
         before = search.start.point.loss

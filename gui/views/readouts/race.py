@@ -20,11 +20,12 @@ COLUMNS = (
             "Of the loss, with or without its gradient, and of the Hessian. "
             "A minibatch is a share of one",
             "The time spent computing, on this machine",
-            "The loss’s height above the best. With <, it is lost in rounding",
-            "How the gap fell in the run’s tail. ×0.9 means that each step leaves 0.9 of it",
-            "How the gap should fall near the optimum. ≤ marks a worst case",
+            "The optimality gap f − f*: the loss less the least. With <, it is lost in rounding",
+            "How the optimality gap fell in the run’s tail. With ×0.9, a step leaves 0.9 of it",
+            "How the optimality gap should fall near the optimum. ≤ marks a worst case",
         ),
         (False, False, False, False, True, True),
+        (0, 1, 3, 0, 0, 2),
     ),
 )
 AT_THE_CURSOR = tuple(
@@ -91,10 +92,15 @@ class RacePanel(Panel):
         if hides != workspace.scene.views.hides_ahead:
             return
         badges, rows = workspace.theme.badges(results.scene.solvers), []
-        for run, label, badge, each in zip(
-            results.runs, results.labels, badges, race_rows.values(), strict=True
+        for run, label, brief, badge, each in zip(
+            results.runs,
+            results.labels,
+            results.brief_labels,
+            badges,
+            race_rows.values(),
+            strict=True,
         ):
             is_over = run.outcome and each.steps == run.trace.last
             status = "under way" if hides and not is_over else workspace.status_of(run)
-            rows.append(TableRow(label, badge, (status, *each.cells), run is results.focus))
+            rows.append(TableRow(label, badge, (status, *each.cells), run is results.focus, brief))
         self.table.show_rows(AT_THE_CURSOR if hides else COLUMNS, rows)

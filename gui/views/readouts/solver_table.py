@@ -1,7 +1,7 @@
 """This module paints a table with a row for each solver, which a click chooses."""
 
 import html
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -19,13 +19,15 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from gui.toolkit.exception_guard import Guarded
-from gui.toolkit.theme import LIGHT, Badge, Theme
+from gui.toolkit.theme import LIGHT, Badge, Theme, faded
 from gui.toolkit.widgets.focus_ring import UP_AND_DOWN
 from gui.toolkit.widgets.number_table import LEFT, RIGHT
 from gui.views.base.marks import draw_markers
 
 TIP = "Click a row, or press Up or Down, to follow that solver"
 TYPE = 0.9
+MANY_ROWS = 4
+"""More rows than this are ruled, to lead the eye across."""
 INDENT = 1.6
 """The ems before a row's title, where its badge is."""
 
@@ -36,6 +38,8 @@ class TableColumn(NamedTuple):
     """Its width, unless its cells need more or the table has less."""
     tip: str
     is_text: bool = False
+    spare: int = 0
+    """Short of room, a column is left out if this is above 0, the highest first."""
 
 
 class TableRow(NamedTuple):
@@ -43,6 +47,8 @@ class TableRow(NamedTuple):
     badge: Badge
     cells: Sequence[str]
     is_chosen: bool
+    brief: str = ""
+    """A shorter title, for a narrow table."""
 
 
 class SolverTable(Guarded, QWidget):
@@ -72,24 +78,40 @@ class SolverTable(Guarded, QWidget):
         height = self._theme.px(1.4)
         return QRect(0, (place + 1) * height + 2 * (place >= 0), self.width(), height)
 
-    def spans(self) -> list[tuple[float, float]]:
-        """Return the left and right of each column. The titles shrink first if room is short."""
-        theme = self._theme
-        figures, bold = QFontMetrics(theme.figures(TYPE)), QFontMetrics(theme.font(TYPE, True))
-        needs = [
-            max(map(figures.horizontalAdvance, [each.heading, *(r.cells[j] for r in self.rows)]))
-            for j, each in enumerate(self.columns)
-        ]
+    def spans(self) -> dict[int, tuple[float, float]]:
+        """Return the left and right of each column that is shown, by its index.
+
+        Short of room, the titles become brief, and then the spare columns are left out.
+        """
+        theme, figures = self._theme, QFontMetrics(self._theme.figures(TYPE))
         gap, room = theme.px(0.8), self.width() - theme.px(0.4)
-        titles = max((bold.horizontalAdvance(row.title) for row in self.rows), default=0)
-        titles = max(titles + theme.px(INDENT) + 2, theme.px(11))
-        widths = [max(theme.px(c.ems), need) for c, need in zip(self.columns, needs, strict=True)]
-        if titles + sum(widths) + gap * len(widths) > room:
-            widths = needs
-        titles = max(min(titles, room - sum(widths) - gap * len(widths)), theme.px(5))
-        spacing = max((room - titles - sum(widths)) / max(len(widths), 1), gap / 2)
-        edges = accumulate((width + spacing for width in widths), initial=float(titles))
-        return [(left + spacing, right) for left, right in pairwise(edges)]
+        needs = {
+            j: max(map(figures.horizontalAdvance, [each.heading, *(r.cells[j] for r in self.rows)]))
+            for j, each in enumerate(self.columns)
+        }
+
+        def left_over(widths: dict[int, int]) -> int:
+            return room - sum(widths.values()) - gap * len(widths)
+
+        briefs = self._width_of(row.brief or row.title for row in self.rows)
+        for j in sorted(needs, key=lambda j: -self.columns[j].spare):
+            if self.columns[j].spare and left_over(needs) < briefs:
+                del needs[j]
+        titles = self._width_of(row.title for row in self.rows)
+        widths = {j: max(theme.px(self.columns[j].ems), need) for j, need in needs.items()}
+        if left_over(widths) >= max(titles, theme.px(11)):
+            titles = max(titles, theme.px(11))
+        else:
+            widths, titles = needs, titles if titles <= left_over(needs) else briefs
+        titles = max(min(titles, left_over(widths)), theme.px(5))
+        spacing = max(gap + (left_over(widths) - titles) / max(len(widths), 1), gap / 2)
+        edges = accumulate((width + spacing for width in widths.values()), initial=float(titles))
+        spans = [(left + spacing, right) for left, right in pairwise(edges)]
+        return dict(zip(widths, spans, strict=True))
+
+    def _width_of(self, titles: Iterable[str]) -> int:
+        bold = QFontMetrics(self._theme.font(TYPE, True))
+        return max(map(bold.horizontalAdvance, titles), default=0) + self._theme.px(INDENT) + 2
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         for place in range(len(self.rows)):
@@ -105,8 +127,8 @@ class SolverTable(Guarded, QWidget):
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent):
-            spans = zip(self.columns, self.spans(), strict=True)
-            tips = [each.tip for each, (left, _) in spans if left <= event.x()]
+            spans = self.spans().items()
+            tips = [self.columns[j].tip for j, (left, _) in spans if left <= event.x()]
             tip = tips[-1] if tips else TIP
             QToolTip.showText(event.globalPos(), f"<qt>{html.escape(tip)}</qt>", self)
             return True
@@ -122,6 +144,8 @@ class SolverTable(Guarded, QWidget):
             self._write(painter, top, spans, [each.heading for each in self.columns], theme.quiet)
             for place, row in enumerate(self.rows):
                 box = self.row_box(place)
+                if place and len(self.rows) > MANY_ROWS:
+                    painter.fillRect(0, box.top(), self.width(), 1, faded(theme.rule, 0.5))
                 self._paint_title(painter, box, row, spans[0][0])
                 self._write(painter, box, spans, row.cells, theme.ink)
 
@@ -136,21 +160,21 @@ class SolverTable(Guarded, QWidget):
         painter.setFont(theme.font(TYPE, bold=True))
         painter.setPen(QColor(row.badge.colour))
         room = box.adjusted(px(INDENT), 0, int(right) - px(0.3) - box.width(), 0)
-        text = painter.fontMetrics().elidedText(
-            row.title, Qt.TextElideMode.ElideMiddle, room.width()
-        )
+        fits = all(self._width_of([each.title]) <= right for each in self.rows)
+        title = row.title if fits else row.brief or row.title
+        text = painter.fontMetrics().elidedText(title, Qt.TextElideMode.ElideMiddle, room.width())
         painter.drawText(room, LEFT, text)
 
     def _write(
         self,
         painter: QPainter,
         box: QRect,
-        spans: Sequence[tuple[float, float]],
+        spans: dict[int, tuple[float, float]],
         cells: Sequence[str],
         colour: str,
     ) -> None:
         painter.setFont(self._theme.figures(TYPE))
         painter.setPen(QColor(colour))
-        for each, (left, right), text in zip(self.columns, spans, cells, strict=True):
+        for j, (left, right) in spans.items():
             cell = QRectF(left, box.top(), right - left + 1, box.height())
-            painter.drawText(cell, LEFT if each.is_text else RIGHT, text)
+            painter.drawText(cell, LEFT if self.columns[j].is_text else RIGHT, cells[j])

@@ -40,9 +40,10 @@ def test_eight_solvers_fit_a_small_window(launch):
     metrics = QFontMetrics(app.workspace.theme.figures(0.9))
     assert (app.window.width(), app.window.height()) == (1024, 768)
     assert table.visibleRegion().boundingRect().contains(table.row_box(7))
-    assert table.spans()[-1][1] <= table.width()
+    assert max(table.spans().values())[1] <= table.width()
     for row in table.rows:
-        for cell, (left, right) in zip(row.cells, table.spans(), strict=True):
+        for j, (left, right) in table.spans().items():
+            cell = row.cells[j]
             assert metrics.horizontalAdvance(cell) <= right - left + 1e-6
 
 

@@ -1,0 +1,1 @@
+"""The rates view: the error of each run, the ratio of successive errors, and the theory."""
