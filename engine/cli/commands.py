@@ -21,7 +21,7 @@ from engine.common.errors import NO_MEMORY, InputError, unknown
 from engine.common.files import atomic_path, atomic_write
 from engine.common.progress import Progress, no_progress
 from engine.export.iterates import write_iterates, write_trace
-from engine.export.request import TEXTS, ExportRequest
+from engine.export.request import FIGURES, TEXTS, ExportRequest
 from engine.export.runs import worked_out
 from engine.formulas.tokens import FormulaError
 from engine.lessons.inputs import inputs_of, protect_inputs
@@ -111,7 +111,7 @@ def solve(arguments: list[str]) -> None:
     )
     parser.add_argument("--arithmetic", type=count, metavar="K", help="work step K out row by row")
     options = parser.parse(arguments)
-    request = request_from(options, "newton")
+    request = request_from(options, "newton", needs_runs=True)
     scene, trace = checked(request), options.get("trace")
     if trace:
         protect_inputs(trace, "trace", _inputs(request))
@@ -136,7 +136,10 @@ def export(arguments: list[str], draw: Draw) -> None:
     from engine.export.script import write_script
 
     options = export_parser().parse(arguments)
-    request = request_from(options, "gradient-descent")
+    needs_runs = (
+        options["output"].suffix.lower() not in FIGURES or options.get("view", "all") != "all"
+    )
+    request = request_from(options, "gradient-descent", needs_runs)
     order = order_from(request, options)
     protect_inputs(order.path, "export", _inputs(request))
     checked(request, whole=order.is_handout)

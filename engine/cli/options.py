@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from engine.cli.solver_files import FLAG, plugin_config
 from engine.common.arguments import EachOnce, Once, name_and_number
 from engine.common.errors import InputError, unknown
-from engine.common.formatting import parse_number, parse_numbers
+from engine.common.formatting import parse_number
 from engine.common.lists import parse_names
 from engine.core.config import SolverConfig, StopConfig, StopRule
 from engine.core.settings import Choice
@@ -20,10 +20,12 @@ from engine.problems.spec import ProblemSpec
 from engine.running.plugins.consent import allow
 from engine.scene.changes import with_edited_problem
 from engine.scene.scene import Scene
+from engine.scene.start import parse_start
 from engine.scene.views import Views
 from engine.solvers.catalog import SOLVERS, solver_named
 from engine.tables.source import Source
 
+RUN_OPTIONS = ("hold", "cutoff", "start", "solver", "max_steps", "stop")
 TOLERANT_RULES = ("gradient", "step", "loss")
 
 
@@ -88,7 +90,7 @@ def _add_running(add: Any) -> None:
     )
     add("--cutoff", type=float, metavar="P", help="call a row positive above this (default: 0.5)")
     add("--units", choices=("solver", "table"), help="of the iterates listed (default: solver)")
-    add("--start", type=parse_numbers, metavar="A,B,...", help="as --start=-1,2 (default: zeros)")
+    add("--start", type=parse_start, metavar="A,B,...", help="as --start=-1,2 or --start=kappa,1")
     add("--solver", type=_entry, action="append", metavar="NAME[:KEY=VALUE,...]", help="repeatable")
     add(FLAG, action="store_true", default=None, help="agree to run the .py files a lesson names")
     add("--max-steps", type=count, metavar="N", help="the most updates (default: 1,000,000)")
@@ -107,8 +109,13 @@ class OpenRequest(NamedTuple):
     """Whether the window was asked for with no problem and no lesson named."""
 
 
-def request_from(options: dict[str, Any], default_solver: str) -> OpenRequest:
-    """Return the Scene that the options describe, or a lesson's scene as they overrule it."""
+def request_from(
+    options: dict[str, Any], default_solver: str, needs_runs: bool = False
+) -> OpenRequest:
+    """Return the Scene that the options describe, or a lesson's scene as they overrule it.
+
+    If the caller `needs_runs`, or the options change them, scenes of words alone are passed over.
+    """
     name = options.get("source", "penguins")
     if SolverConfig(name).is_plugin:
         raise InputError(f"{name} is a solver, and not a table. Give it as --solver {name}.")
@@ -119,6 +126,9 @@ def request_from(options: dict[str, Any], default_solver: str) -> OpenRequest:
         solver = SolverConfig(spec.with_options(options).default_solver(default_solver))
         return OpenRequest(overruled(Scene(spec, solvers=(solver,)), options))
     lesson, number = open_lesson(name), options.get("scene", 1)
+    overruling = {*RUN_OPTIONS, *(name for kind in KINDS.values() for name in _flags_of(kind))}
+    if needs_runs or options.keys() & overruling:
+        number = lesson.with_a_problem(options.get("scene"))
     if "run_solver_files" in options:
         allow(*lesson.solver_files)
     scene = lesson.scene(number)
