@@ -21,8 +21,8 @@ class Heading(NamedTuple):
         A plain explanation.
     latex : str
         What is drawn in place of the title, if anything is.
-    tone : Tone
-        The colour of its numbers.
+    tone : Tone, optional
+        The colour of its numbers, if they have an arrow's.
     digits : int
         The significant digits that its numbers have, if there is room.
     width : int
@@ -37,7 +37,7 @@ class Heading(NamedTuple):
     note: str = ""
     tip: str = ""
     latex: str = ""
-    tone: Tone = "ink"
+    tone: Tone | None = None
     digits: int = 6
     width: int = 8
     is_signed: bool = False

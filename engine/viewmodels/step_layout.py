@@ -5,11 +5,10 @@ from typing import NamedTuple
 GAP = 1.2
 MIN_WORDS, USUAL_WORDS = 17, 32
 MIN_INSET, INSET_SHARE = 7, 0.26
-BANNER_HEIGHT = 3.0
-"""The height of the words where they lie across the top of a strip."""
-WORDS_HEIGHT = 6.2
-"""The height of the words in a view that is tall."""
-TALL = 15
+BANNER_HEIGHT, WORDS_HEIGHT = 3.0, 6.5
+"""The words' height where they lie across the whole view, and where they are a column."""
+TALL = 17
+"""A view of this height has room for its graph beneath the numbers."""
 MAX_SCALE = 1.7
 
 
@@ -21,52 +20,39 @@ class Box(NamedTuple):
 
 
 class StepLayout(NamedTuple):
-    """A StepLayout has the factor by which type is enlarged, and boxes in the enlarged ems."""
-
-    scale: float
     words: Box
     numbers: Box
     inset: Box
 
 
-def needs_banner(width: float, numbers_width: float) -> bool:
-    """Return whether a strip has no room for the words beside the numbers."""
-    return numbers_width + GAP + MIN_WORDS > width
+def needs_banner(width: float, numbers: Box) -> bool:
+    """Return whether there is no room for the words beside the numbers."""
+    return numbers.width + GAP + MIN_WORDS > width
 
 
-def arrange(width: float, height: float, numbers: Box, has_banner: bool) -> StepLayout:
+def type_scale(width: float, height: float, numbers: Box) -> float:
+    """Return by how much the type can be enlarged, with half the height left for the graph."""
+    has_banner = needs_banner(width, numbers)
+    across = numbers.width + (GAP + MIN_WORDS + 1) * (not has_banner)
+    down = numbers.height + BANNER_HEIGHT if has_banner else max(numbers.height, WORDS_HEIGHT)
+    return max(min(0.96 * width / across, 0.5 * height / down, MAX_SCALE), 1)
+
+
+def arrange(width: float, height: float, numbers: Box) -> StepLayout:
     """Lay the view out. `numbers` has the size at which every number of the formula is seen."""
-    if height >= TALL:
-        return _tall(width, height, numbers)
+    across, has_banner = min(numbers.width, width), needs_banner(width, numbers)
+    rest, top = width - across - GAP, BANNER_HEIGHT * has_banner
+    band = top + max(numbers.height, WORDS_HEIGHT * (not has_banner))
+    words = Box(0, 0, width, top) if has_banner else Box(across + GAP, 0, rest, min(band, height))
+    if height >= TALL and band <= 0.6 * height:
+        inset = Box(0, band + GAP / 2, width, height - band - GAP / 2)
+        return StepLayout(words, Box(0, top, width if has_banner else across, band - top), inset)
+    table = Box(0, top, across, height - top)
     if has_banner:
-        across, top = min(numbers.width, width), BANNER_HEIGHT
-        inset = Box(across + GAP, top, width - across - GAP, height - top)
-        return StepLayout(1, Box(0, 0, width, top), Box(0, top, across, height - top), inset)
-    across = min(numbers.width, width - GAP - MIN_WORDS)
-    rest = width - across - 2 * GAP
-    graph = min(max(INSET_SHARE * width, rest - USUAL_WORDS), rest - MIN_WORDS)
-    words = Box(across + GAP, 0, rest - graph if graph >= MIN_INSET else rest + GAP, height)
-    return StepLayout(1, words, Box(0, 0, across, height), Box(width - graph, 0, graph, height))
-
-
-def _tall(width: float, height: float, numbers: Box) -> StepLayout:
-    """Put the graph beside the words and the numbers or, if those are wide, beneath them."""
-    is_wide = numbers.width > 0.62 * width and numbers.height < 0.45 * height
-    across = max(numbers.width, 24)
-    fits = (
-        (width / across, 0.62 * height / (BANNER_HEIGHT + numbers.height))
-        if is_wide
-        else (0.56 * width / across, height / (WORDS_HEIGHT + numbers.height))
-    )
-    scale = max(min(*fits, MAX_SCALE), 1)
-    width, height = width / scale, height / scale
-    if is_wide:
-        table = Box(0, BANNER_HEIGHT + 0.4, width, numbers.height)
-        top = table.top + table.height + GAP / 2
-        return StepLayout(
-            scale, Box(0, 0, width, table.top), table, Box(0, top, width, height - top)
-        )
-    across = min(across, width)
-    table = Box(0, WORDS_HEIGHT, across, min(numbers.height, height - WORDS_HEIGHT))
-    inset = Box(across + GAP, 0, width - across - GAP, height)
-    return StepLayout(scale, Box(0, 0, across, WORDS_HEIGHT), table, inset)
+        return StepLayout(words, table, Box(across + GAP, top, rest, height - top))
+    if height >= TALL:  # there are many parameters
+        inset = Box(across + GAP, WORDS_HEIGHT, rest, height - WORDS_HEIGHT)
+        return StepLayout(words._replace(height=WORDS_HEIGHT), table, inset)
+    graph = min(max(INSET_SHARE * width, rest - GAP - USUAL_WORDS), rest - GAP - MIN_WORDS)
+    words = Box(across + GAP, 0, rest - (graph + GAP) * (graph >= MIN_INSET), height)
+    return StepLayout(words, table, Box(width - graph, 0, graph, height))

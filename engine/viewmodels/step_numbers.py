@@ -87,10 +87,7 @@ def formula_sheet(
         Heading("after the step", latex=result.latex, digits=digits),
         Heading("before the step", latex=origin.latex, digits=digits),
         *(Heading(part.label, latex=part.latex, tone=part.tone, is_signed=True) for part in parts),
-        *(
-            Heading(term.label, latex=term.latex, tone=term.tone, begins_group=term is inputs[0])
-            for term in inputs
-        ),
+        *(Heading(term.label, latex=term.latex, begins_group=term is inputs[0]) for term in inputs),
     ]
     table = np.column_stack([term.value for term in formula.terms]).tolist()
     lines = []

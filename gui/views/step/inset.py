@@ -102,7 +102,7 @@ def draw_bars(
 
     def bar(j: int, value: float) -> QRectF:
         top, bottom = (room.top() + room.height() * (high - y) / (high - low) for y in (value, 0))
-        width = min(0.7 * pitch, 2.2 * theme.em)
+        width = min(0.7 * pitch, max(2.2 * theme.em, 0.3 * room.height()))
         return QRectF(box.left() + (j + 0.5) * pitch - width / 2, top, width, bottom - top)
 
     painter.fillRect(QRectF(box.left(), bar(0, 0).top(), box.width(), 1), QColor(theme.rule))

@@ -17,10 +17,12 @@ from engine.viewmodels.step_layout import (
     StepLayout,
     arrange,
     needs_banner,
+    type_scale,
 )
 from engine.viewmodels.step_numbers import formula_sheet, scalars
 from gui.state.workspace import Workspace
 from gui.toolkit.exception_guard import Guarded
+from gui.toolkit.theme import Theme
 from gui.toolkit.widgets.export_mode import is_exporting
 from gui.toolkit.widgets.text_box import draw_fitted_text
 from gui.views.base.mathematics import draw_outline
@@ -29,7 +31,7 @@ from gui.views.step.inset import draw_bars, draw_section
 from gui.views.step.worksheet import HEAD, LINE, WorksheetWidget
 
 # In ems.
-FOOT_LINE = 1.35
+FOOT_LINE, SCROLL_BAR = 1.35, 0.6
 FINE_HEIGHT = 9.5
 """The panel is this high phase by phase, when its graph matters most."""
 MAX_LINES = 3
@@ -142,29 +144,30 @@ class StepPanel(Guarded, QWidget):
 
     def _lay_out(self, results: Results, explanation: StepExplanation) -> None:
         theme, problem, table = self._workspace.theme, explanation.run.problem, self.table
-        width, height = self.width() / theme.em, self.height() / theme.em
         foot = FOOT_LINE * (1 + bool(explanation.formula.where))
-        is_cut = HEAD + LINE * len(problem.free) + foot > height
+        is_cut = HEAD + LINE * len(problem.free) + foot > self.height() / theme.em
         first = explanation.quoted(plane_axes(results)) if is_cut else ()
         sheet = formula_sheet(explanation.formula, problem, first, self._is_whole)
         if self._explainer.is_too_fast:
             sheet = sheet._replace(lines=[line._replace(values=()) for line in sheet.lines])
         table.outlines = explanation.outlines
-        size = table.size_of(sheet, theme)
-        numbers = Box(0, 0, size.width() + 0.6 * is_cut, size.height() + foot)
-        self._has_banner = needs_banner(width, numbers.width)
-        self._layout = layout = arrange(width, height, numbers, self._has_banner)
-        self._theme = replace(theme, em=int(theme.em * layout.scale))
-        box = self._pixels(layout.numbers)
-        box.setHeight(
-            min(box.height() - foot * self._theme.em, (size.height() + 0.6) * self._theme.em)
-        )
-        table.setGeometry(box.toAlignedRect())
-        table.show_sheet(sheet, self._theme, tones_for(theme, results))
+
+        def measured(theme: Theme) -> tuple[float, float, Box]:
+            size = table.size_of(sheet, theme)
+            numbers = Box(0, 0, size.width() + SCROLL_BAR * is_cut, size.height() + foot)
+            return self.width() / theme.em, self.height() / theme.em, numbers
+
+        self._theme = theme = replace(theme, em=int(theme.em * type_scale(*measured(theme))))
+        width, height, numbers = measured(theme)
+        self._has_banner = needs_banner(width, numbers)
+        self._layout = arrange(width, height, numbers)
+        box = self._layout.numbers
+        box = box._replace(height=min(box.height, numbers.height + SCROLL_BAR) - foot)
+        table.setGeometry(self._pixels(box).toAlignedRect())
+        table.show_sheet(sheet, theme, tones_for(theme, results))
 
     def _pixels(self, box: Box) -> QRectF:
-        em = self._workspace.theme.em * (self._layout.scale if self._layout else 1)
-        return QRectF(*(em * each for each in box))
+        return QRectF(*(self._theme.em * each for each in box))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         results, explanation = self._workspace.results, self._explainer.explanation

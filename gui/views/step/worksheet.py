@@ -29,7 +29,7 @@ from gui.views.base.step_colours import Tones
 HEAD, LINE, GAP, MAX_NOTE = 2.25, 1.2, 0.75, 7.0
 TYPE, SMALL, MATHEMATICS = 0.9, 0.8, 1.2
 MAX_SPREAD = 1.5
-"""Spare room widens the columns by no more than this factor."""
+"""Spare room widens the columns, and spaces the lines, by no more than this factor."""
 LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
 RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
 
@@ -183,8 +183,10 @@ class WorksheetWidget(Guarded, QAbstractScrollArea):
     def _boxes(self) -> Iterator[tuple[int, Line, QRectF]]:
         em, columns = self._theme.em, self.columns_in_view()
         right = columns[-1][2] if columns else 0
+        count = self.capacity if self.page else self._count + len(self.sheet.summary)
+        pitch = min(max((self._room.height() / em - HEAD) / (count or 1), LINE), MAX_SPREAD * LINE)
         for place, (index, line) in enumerate(self.lines_in_view()):
-            yield index, line, QRectF(0, (HEAD + LINE * place) * em, right + 1, LINE * em)
+            yield index, line, QRectF(0, (HEAD + pitch * place) * em, right + 1, pitch * em)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, columns, boxes = self._theme, self.columns_in_view(), [*self._boxes()]
@@ -211,7 +213,7 @@ class WorksheetWidget(Guarded, QAbstractScrollArea):
         self._write(painter, self.sheet.corner, corner, LEFT, SMALL, theme.quiet)
         for j, left, right in columns:
             heading = self.sheet.headings[j]
-            colour, left = self._tones[heading.tone], left + _margin(heading) * theme.em
+            colour, left = self._colour(heading), left + _margin(heading) * theme.em
             if heading.latex:
                 outline, size = self.outlines[heading.latex], MATHEMATICS * theme.em
                 origin = QPointF(right - size * outline.width, 1.6 * theme.em)
@@ -243,10 +245,13 @@ class WorksheetWidget(Guarded, QAbstractScrollArea):
                     int((right - left - _margin(heading) * theme.em) / digit - 0.3), heading.width
                 )
                 text = format_to_fit(value, room - len(sign), heading.digits)
-                painter.setPen(QColor(self._tones[heading.tone]))
+                painter.setPen(QColor(self._colour(heading)))
                 painter.drawText(
                     cell, RIGHT, sign + (typeset(value) if math.isinf(value) else text)
                 )
+
+    def _colour(self, heading: Heading) -> str:
+        return self._tones[heading.tone] if heading.tone else self._theme.ink
 
     def _write(
         self,
