@@ -150,7 +150,9 @@ def _is_quadratic(run: Run, limit: LimitPoint) -> bool:
     """Return whether the curvature is greatest at x*, and the same all the way to the start."""
     objective, spectrum = run.problem.objective, limit.spectrum
     most, anywhere = spectrum.most, spectrum.lipschitz_bound
-    if not (objective.is_convex and objective.is_smooth and most and anywhere):
+    if spectrum.hessian is None or not (
+        objective.is_convex and objective.is_smooth and most and anywhere
+    ):
         return False
     gradient, linear = objective.at(run.start).gradient, spectrum.hessian @ (run.start - limit.x)
     return anywhere <= most * (1 + 1e-9) and length(gradient - linear) <= 1e-9 * length(gradient)

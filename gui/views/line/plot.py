@@ -14,10 +14,11 @@ from gui.state.workspace import Workspace
 from gui.toolkit.theme import faded
 from gui.toolkit.widgets.text_box import draw_fitted_text
 from gui.views.base.axis import Ticks, round_ticks
+from gui.views.base.labels import Label
 from gui.views.base.plot import Plot
 from gui.views.base.shapes import draw_curve, draw_spot
 from gui.views.base.step_colours import tones_for
-from gui.views.base.stroke import label_positions
+from gui.views.base.stroke import anchors_on
 
 BAR_HEIGHT = 1.55
 """The ems that each condition's bar takes, beneath the curve."""
@@ -42,14 +43,14 @@ class LinePlot(Plot):
         super().__init__(workspace, "The function along the step")
         self.graph: LineGraph | None = None
         self.trials: tuple[LineTrial, ...] = ()
-        self.remark = ""
+        self.reason = ""
         """This says why there is no graph."""
         self._bounds: Bounds | None = None
         self._low = self._origin = 0.0
         self._layer = self.layer(self._draw, cached=True)
 
     def show_graph(self, graph: LineGraph | str, trials: tuple[LineTrial, ...] = ()) -> None:
-        self.graph, self.remark = (None, graph) if isinstance(graph, str) else (graph, "")
+        self.graph, self.reason = (None, graph) if isinstance(graph, str) else (graph, "")
         self.trials, self._bounds = trials, None
         self.reframed()
 
@@ -116,8 +117,7 @@ class LinePlot(Plot):
     def _draw(self, painter: QPainter) -> None:
         whole, em = self.frame.rect, self.theme.em
         if not (graph := self.graph):
-            painter.setPen(QColor(self.theme.ink))
-            draw_fitted_text(painter, self.theme, self.remark, whole, 1.0, centred=True)
+            draw_fitted_text(painter, self.theme, self.reason, whole, 1.0, centred=True)
             return
         room = whole.adjusted(0, 0, 0, -self._bars_height)
         self.draw_grid(painter)
@@ -129,14 +129,13 @@ class LinePlot(Plot):
             self._draw_bar(painter, graph, bar, room.bottom() + (place + 0.1) * BAR_HEIGHT * em)
         curves = self._draw_curves(painter, graph, room)
         spots = self._draw_trials(painter, room)
-        around = QPointF(0.45 * em, 0.45 * em)
-        boxes += [QRectF(spot - around, spot + around) for _, spot, _ in spots]
         drops = [np.linspace(spot.toTuple(), (spot.x(), room.bottom()), 20) for _, spot, _ in spots]
         labels = self.labels(painter, [*(points for _, points, _ in curves), *drops], boxes)
+        labels.keep_clear(np.array([spot.toTuple() for _, spot, _ in spots]).reshape(-1, 2), 0.48)
         for text, spot, colour in reversed(spots):
-            labels.write(text, [spot], colour, gap=0.8, if_room=True)
+            labels.write(text, [spot], colour, gap=0.8)
         for text, points, colour in curves:
-            labels.write(text, label_positions(points), colour, False, 0.4, if_room=True)
+            labels.place(Label(text, anchors_on(points), colour, False, 0.4, if_room=True))
 
     def _draw_curves(
         self, painter: QPainter, graph: LineGraph, room: QRectF
@@ -152,7 +151,9 @@ class LinePlot(Plot):
             limit = start + graph.c1 * slope * alphas
             curves.append(("Armijo’s line", alphas, limit, armijo, 0.13, True))
         curves.append(("φ(α)", graph.samples[:, 0], graph.samples[:, 1], theme.ink, 0.18, False))
-        for alpha in (graph.curvature or [()])[0]:  # the steepest tangents that it accepts
+        for alpha in (
+            graph.curvature[0] if graph.curvature else ()
+        ):  # the steepest tangents that it accepts
             loss, here = (
                 np.interp(alpha, graph.samples[:, 0], each) for each in graph.samples.T[1:]
             )

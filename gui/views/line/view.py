@@ -42,10 +42,10 @@ class Sentence(Guarded, QWidget):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._theme, self.text = lambda: workspace.theme, ""
+        self._workspace, self.text = workspace, ""
 
     def show_text(self, text: str, width: int) -> None:
-        self.text, theme = text, self._theme()
+        self.text, theme = text, self._workspace.theme
         self.setFixedHeight(
             theme.px(1.4 if width > theme.px(54) else 2.6 if width > theme.px(28) else 3.8)
         )
@@ -53,7 +53,9 @@ class Sentence(Guarded, QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            draw_fitted_text(painter, self._theme(), self.text, QRectF(self.rect()), 1.0, True)
+            draw_fitted_text(
+                painter, self._workspace.theme, self.text, QRectF(self.rect()), 1.0, True
+            )
 
 
 class LineView(LinePlot):
@@ -144,4 +146,4 @@ class LineView(LinePlot):
         is_told = "step" in beside and self.conditions[0].untested.isHidden()
         self.sentence.setVisible(not is_told and self.card.height() >= self.theme.px(TALL))
         self.sentence.show_text(sentence, self.card.width())
-        self.setAccessibleDescription(sentence or self.remark)
+        self.setAccessibleDescription(sentence or self.reason)

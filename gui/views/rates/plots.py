@@ -11,10 +11,11 @@ from engine.viewmodels.loss_curve import horizon
 from engine.viewmodels.rates import Errors
 from gui.state.workspace import Workspace
 from gui.toolkit.theme import Badge, faded
+from gui.views.base.labels import Label
 from gui.views.base.marks import draw_markers
 from gui.views.base.shapes import draw_curve
 from gui.views.base.step_plot import StepPlot
-from gui.views.base.stroke import Stroke, label_positions
+from gui.views.base.stroke import Stroke, anchors_on
 
 MAX_DOTS = 40
 """A run of more steps than this is drawn as a line alone."""
@@ -116,7 +117,7 @@ class RatePlot(StepPlot):
                 names.append((name, points, colour, False))
         labels = self.labels(painter, [points for _, points, _, _ in names], taken)
         for text, points, colour, is_bold in names:
-            labels.write(text, label_positions(points), colour, is_bold, 0.5, if_room=True)
+            labels.place(Label(text, anchors_on(points), colour, is_bold, 0.5, if_room=True))
 
 
 class ErrorPlot(RatePlot):
@@ -144,11 +145,11 @@ class ErrorPlot(RatePlot):
         top = self._pixels(np.zeros(1), np.array([floor]))[0, 1]
         band = QRectF(QPointF(0, top), self.frame.rect.bottomRight())
         painter.fillRect(band, faded(self.theme.quiet, 0.12))
-        near = [QPointF(share * band.width(), band.center().y()) for share in (0.12, 0.5, 0.85)]
+        near = [QPointF(share * band.width(), top) for share in (0.12, 0.5, 0.85)]
         ends = [self._pixels(*self._seen(each))[-1:] for each in self.runs]
         labels = self.labels(painter, ends)
-        labels.write("rounding", near, self.theme.quiet, bold=False, gap=0, size=0.85)
-        return labels.taken
+        labels.write("rounding", near, self.theme.quiet, bold=False, gap=0.15, size=0.85)
+        return [each.box for each in labels.placed]
 
 
 class RatioPlot(RatePlot):
