@@ -38,7 +38,7 @@ class ManualPage(Guarded, QTextBrowser):
     """A ManualPage shows a Markdown file. It follows no link itself, but emits `anchorClicked`."""
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(openLinks=False, undoRedoEnabled=False)
+        super().__init__(openLinks=False)
         self.setObjectName("card")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.path = Path()
