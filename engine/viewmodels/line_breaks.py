@@ -33,38 +33,43 @@ def _within(term: str) -> list[str]:
 
 
 def _opened(term: str) -> str:
-    """Return an equal term whose outermost group is in plain brackets, which a line can part."""
+    """Return an equal term whose outermost group is in square brackets, which a line can part."""
     groups = [*_groups(term)]
     if not groups:
         return term
     (start, end), before = groups[0], term[: groups[0][0]]
     group, after = term[start:end], term[end:]
     if group.startswith(r"\left"):
-        return before + group[5:].rpartition(r"\right")[0] + group[-1] + after
+        opening, closing = "[]" if group[-1] == ")" else group[-1] * 2
+        return before + opening + group[6:].rpartition(r"\right")[0] + closing + after
     if before.endswith(r"\sqrt"):
-        return rf"{before[:-5]}({group[1:-1]})^{{1/2}}{after}"
+        return rf"{before[:-5]}[{group[1:-1]}]^{{1/2}}{after}"
     if before.endswith(r"\frac") and groups[1:]:
         divisor, after = term[end + 1 : groups[1][1] - 1], term[groups[1][1] :]
-        return rf"{before[:-5]}({group[1:-1]})\,({divisor})^{{-1}}{after}"
+        return rf"{before[:-5]}[{group[1:-1]}]\,[{divisor}]^{{-1}}{after}"
     if after.startswith("^") and re.search(r"\\right.}$", group):
         return before + _opened(group[1:-1]) + after
     if group == "{e}" and after.startswith("^{"):
-        return rf"{before}\exp({term[end + 2 : groups[1][1] - 1]}){term[groups[1][1] :]}"
+        return rf"{before}\exp[{term[end + 2 : groups[1][1] - 1]}]{term[groups[1][1] :]}"
     return term
 
 
 def _split(latex: str, at: tuple[str, ...], inside_brackets: bool = False) -> list[str]:
-    """Cut before each of these operators that is in no group, and follows an operand."""
-    cuts, previous, brackets = [0], "=", 0
+    """Cut before each of these operators that is in no group, and follows an operand.
+
+    With `inside_brackets`, those that are within the fewest plain brackets will do.
+    """
+    levels, previous, brackets = {}, "=", 0
     for token, depth in _tokens(latex):
         text = token[0]
         if depth == 0:
             brackets += (text in "([") - (text in ")]")
-            follows_operand = previous not in (*SIGNS, *PRODUCTS, "(", "[", ",")
-            if text in at and follows_operand and (inside_brackets or brackets <= 0):
-                cuts.append(token.start())
+            if text in at and previous not in (*SIGNS, *PRODUCTS, "(", "[", ","):
+                levels[token.start()] = brackets
         previous = previous if text.isspace() else text
-    return [latex[start:end] for start, end in pairwise([*cuts, len(latex)])]
+    deepest = min(levels.values(), default=0) if inside_brackets else 0
+    cuts = (place for place, level in levels.items() if level <= deepest)
+    return [latex[start:end] for start, end in pairwise([0, *cuts, len(latex)])]
 
 
 def _groups(latex: str) -> Iterator[tuple[int, int]]:

@@ -1,5 +1,6 @@
 """This module typesets a problem's statement."""
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -10,6 +11,8 @@ from engine.viewmodels.line_breaks import pieces
 from engine.viewmodels.typesetting import GlyphOutline, outline
 
 Outlines = tuple[GlyphOutline, ...]
+UNARY_MINUS = re.compile(r"(?<=[(\[=])-")
+"""The typesetter spaces this as a subtraction, unless it is in braces."""
 ELLIPSIS = r"\,\cdots"
 
 
@@ -38,7 +41,7 @@ def typeset_pieces(latex: str, typeset: Callable[[str], GlyphOutline] = outline)
         except InputError:
             return outline(ELLIPSIS)
 
-    first, *others = pieces(latex)
+    first, *others = (UNARY_MINUS.sub(r"{-}", each) for each in pieces(latex))
     return tuple(map(typeset_piece, [first, *map(_spaced, others)]))
 
 

@@ -18,8 +18,8 @@ from gui.views.loss_curve import LossCurve
 from gui.views.predictions.prediction_map import PredictionMap
 from gui.views.readouts.statement import StatementLine
 
-MIN_STACKED_HEIGHT = 26
-"""The plots need this many ems of height for two of them to stand one above the other."""
+MIN_STACKED_HEIGHT, ROOMY_HEIGHT, WIDE = 26, 29, 75
+"""In ems. Plots are stacked from the first height on or, where a row is wide, from the second."""
 
 
 class PlotArea(Panel):
@@ -36,7 +36,10 @@ class PlotArea(Panel):
         self.fit()
 
     def fit(self) -> None:
-        is_short = self.height() < MIN_STACKED_HEIGHT * self.font().pixelSize()
+        em = self.font().pixelSize()
+        is_short = self.height() / em < (
+            ROOMY_HEIGHT if self.width() / em > WIDE else MIN_STACKED_HEIGHT
+        )
         is_row, ways = is_short and self.right.count() > 1, QBoxLayout.Direction
         self.right.setDirection(ways.LeftToRight if is_row else ways.TopToBottom)
         self._row.setStretch(1, 46 if is_row else 23)
@@ -52,7 +55,7 @@ class OptimizePage(Panel):
         self.inspector = Inspector(workspace)
         self._shown: list[QWidget] = []
         self.statement, self._plots = StatementLine(workspace), PlotArea()
-        self._plots.right.addWidget(self.loss_curve.card, 1)
+        self._plots.right.addWidget(self.loss_curve.card, 10)
         tip = "State the problem in full: every symbol, and how each column is scaled"
         self.symbols = button("Symbols", self._toggle_problem, "mode", tip)
         self.symbols.setCheckable(True)
@@ -82,7 +85,7 @@ class OptimizePage(Panel):
             self._shown = cards
             boxes: list[QBoxLayout] = [self._plots.left, self._plots.right]
             for card, box, place in zip(cards, boxes, ("large", "small"), strict=False):
-                box.addWidget(card, 1)
+                box.addWidget(card, 11)
                 card.show()
                 assert isinstance(card, Card)
                 card.offer(f"The {place} view", partial(self._fill_menu, place))

@@ -14,6 +14,10 @@ def test_a_line_breaks_only_between_terms():
     assert [piece[0] for piece in pieces(latex)] == [*"-+-+"]
 
 
+def test_a_long_term_is_broken_in_its_outermost_brackets():
+    assert pieces("w[a(1-y)(2-y)(3-y)-b(1-x)(2-x)]") == ["w[a(1-y)(2-y)(3-y)", "-b(1-x)(2-x)]"]
+
+
 @pytest.mark.parametrize(
     "shape", ["S", "(S)^2", "log(S)", "sqrt(S)", "(S)/(S)", "e^(-(S))", "|S|", "(S)(S)", "max(S,S)"]
 )
@@ -24,7 +28,7 @@ def test_a_long_formula_has_short_pieces_wherever_its_length_lies(shape):
 
 @pytest.mark.parametrize(
     ("shape", "opened"),
-    [("sqrt(S)", "(S)^{1/2}"), ("x/(S)", r"(x)\,(S)^{-1}"), ("e^(S)", r"\exp(S)")],
+    [("sqrt(S)", "[S]^{1/2}"), ("x/(S)", r"[x]\,[S]^{-1}"), ("e^(S)", r"\exp[S]")],
 )
 def test_what_is_rewritten_to_be_broken_is_equal(shape, opened):
     whole = "".join(pieces(parse(shape.replace("S", SUM)).latex))
