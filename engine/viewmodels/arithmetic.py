@@ -40,7 +40,7 @@ def step_arithmetic(run: Run, step: int, with_update: bool = True) -> Worksheet:
     if len(beta := problem.parameters(x)) <= MAX_LISTED:
         shown = denoised(beta, np.abs(problem.parameters(problem.term_sizes(x, np.abs(x))[0])))
         place += f" = ({', '.join(typeset(each, 6) for each in shown.tolist())})"
-    rows_used = "" if batch is None else f", on a minibatch of {len(batch):,}"
+    rows_used = "" if batch is None else f", with f the loss of a minibatch of {len(batch):,}"
     notes = [f"At {place} in {problem.solver_units}{rows_used}", sheet.caption]
     notes += [SMOOTH_PART] * (not problem.objective.is_smooth)
     update = _update(run, step) if has_next and with_update else []

@@ -30,6 +30,12 @@ def needs_banner(width: float, numbers: Box) -> bool:
     return numbers.width + GAP + MIN_WORDS > width
 
 
+def is_cramped(width: float, numbers: Box) -> bool:
+    """Return whether a strip has no room for its graph."""
+    words = (GAP + MIN_WORDS) * (not needs_banner(width, numbers))
+    return numbers.width + words + GAP + MIN_INSET > width
+
+
 def type_scale(width: float, height: float, numbers: Box) -> float:
     """Return by how much the type can be enlarged, with half the height left for the graph."""
     has_banner = needs_banner(width, numbers)

@@ -12,7 +12,7 @@ from engine.core.worksheet import Heading, Line, Worksheet
 from engine.viewmodels.iterates import name_beside
 from engine.viewmodels.rounding import TermSizes
 
-MAX_LABEL = 16
+MAX_LABEL = 22
 ON_A_CURVE = {
     f"H^{{-1}}{GRADIENT}": rf"{GRADIENT}/\nabla^2 f(\point^{{(k)}})",
     r"\nabla^2 f": " f''",
@@ -93,10 +93,17 @@ def formula_sheet(
     lines = []
     for j in dict.fromkeys([*first, *range(len(table))]):
         label = f"{problem.symbols[j]} {name_beside(problem, int(problem.free[j]))}".strip()
-        label = label if len(label) <= MAX_LABEL else f"{label[:8]}…{label[9 - MAX_LABEL :]}"
+        label = label if len(label) <= MAX_LABEL else f"{label[:11]}…{label[12 - MAX_LABEL :]}"
         lines.append(Line(label, table[j] if is_whole else [None, table[j][1]]))
     corner = problem.solver_units.removeprefix("the ").replace("ed units", "ed")
     return Worksheet(corner, headings, lines, caption=problem.solver_units)
+
+
+def without_names(sheet: Worksheet) -> Worksheet:
+    """Return a narrower worksheet, in which each parameter has its symbol alone."""
+    return sheet._replace(
+        lines=[line._replace(label=line.label.split()[0]) for line in sheet.lines]
+    )
 
 
 def scalars(formula: UpdateFormula) -> list[str]:

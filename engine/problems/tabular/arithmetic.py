@@ -56,7 +56,7 @@ def row_arithmetic(
     losses[(residuals == 0) & (family.predicts == "numbers")] = 0.0
 
     prediction, loss = FORMULAS[family.name]
-    w, slope = "" if cases is None else "w ", "(ŷ − y)" if is_canonical else "∂ℓ/∂z"
+    w, slope = "" if cases is None else "w ", "ŷ − y" if is_canonical else "∂ℓ/∂z"
     columns = [*_data_columns(design, features, y, cases)]
     columns += [
         (Heading("z", "predictor", "The linear predictor, Σ βⱼxⱼ", begins_group=True), z),
@@ -70,7 +70,7 @@ def row_arithmetic(
     columns.append((Heading(f"{w}ℓ", "loss", f"The row's loss, {loss}", begins_group=True), losses))
     for j in free.tolist():
         symbol = design.symbol(j)
-        share = f"{w}{slope} x{symbol[1:]}"
+        share = f"{w}({slope}) x{symbol[1:]}"
         tip = f"The row's share of the gradient in {symbol}"
         columns.append((Heading(share, f"for {symbol}", tip), slopes * features[:, j] + 0.0))
 
@@ -111,7 +111,10 @@ def _data_columns(
     if cases is not None:
         columns.append((Heading("w", "weight", "The observations that the row stands for"), cases))
     return [
-        (heading._replace(width=max(len(typeset(each, 6)) for each in values.tolist())), values)
+        (
+            heading._replace(width=max(len(typeset(each, 6)) for each in values[:50].tolist())),
+            values,
+        )
         for heading, values in columns
     ]
 

@@ -65,8 +65,11 @@ class StepExplanation(NamedTuple):
         before, after = self.losses
         digits = max(digits_to_distinguish(before, after, 10), 6)
         words = self.run.problem.vocabulary
-        name = words.loss + ":" * words.is_symbolic
+        name = words.loss
         name = f"best {name}" if self.run.solver.shapes else name  # of a simplex's vertices
+        if typeset(before, digits) == typeset(after, digits):
+            return f"{name} stays at {typeset(before, digits)}"
+        name += ":" * words.is_symbolic
         return f"{name} {typeset(before, digits)} → {typeset(after, digits)}"
 
     @property

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from engine.core.worksheet import Worksheet
-from engine.export.worksheets import for_pasting
 from engine.scene.pipeline import Results
 from engine.scene.views import VIEWS
 from engine.viewmodels.arithmetic import step_arithmetic
@@ -35,8 +34,8 @@ class ArithmeticView(WorksheetView):
 
     def copy(self) -> None:
         if results := self.workspace.results:
-            text = for_pasting(self.table.sheet, results.problem.solver_units)
-            self.put_on_clipboard(text, "the table")
+            sheet = self.table.sheet
+            self.put_on_clipboard(lambda _: sheet, results.problem.solver_units, "the table")
 
     def sheet_theme(self, sheet: Worksheet) -> Theme:
         """Return the theme with its type as large as lets the whole sheet be seen."""

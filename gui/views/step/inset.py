@@ -8,6 +8,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from engine.common.formatting import typeset
+from engine.common.values import Bounds
 from engine.core.anatomy import Bars, Section
 from engine.viewmodels.landscape.step_explanation import section_bounds
 from gui.toolkit.theme import Theme, faded
@@ -18,6 +19,8 @@ from gui.views.base.shapes import draw_curve, draw_spot
 from gui.views.base.step_colours import Tones
 
 SMALL = 0.8
+TALL = 10
+"""A graph of this many ems has room for a scale of the loss."""
 SPOT_REACH = 0.4
 """Labels stay this many ems from the middle of a spot."""
 MAX_BARS = 60
@@ -28,7 +31,10 @@ def draw_section(
 ) -> None:
     if not (bounds := section_bounds(graph)):
         return
-    frame = Frame(bounds, box.width(), box.height() - 1.1 * theme.em)
+    box = box.adjusted(0, 0, 0, -1.1 * theme.em)
+    if box.height() > TALL * theme.em and np.ptp(graph.curves[0].points[:, 1]):
+        box.setLeft(_draw_y_axis(painter, box, theme, bounds))
+    frame = Frame(bounds, box.width(), box.height())
     painter.save()
     painter.translate(box.topLeft())
     _draw_x_axis(painter, frame, theme, graph.across)
@@ -59,6 +65,25 @@ def draw_section(
         near = [QPointF(*point) for point in line[picks].tolist()]
         labels.write(curve.label, near, tones[curve.tone], False, 0.35, SMALL, if_room=True)
     painter.restore()
+
+
+def _draw_y_axis(painter: QPainter, box: QRectF, theme: Theme, bounds: Bounds) -> float:
+    """Draw ticks with their grid lines, and return where the graph begins to their right."""
+    painter.setFont(theme.figures(SMALL))
+    metrics, frame = painter.fontMetrics(), Frame(bounds, box.width(), box.height())
+    ticks = Axis(3.0, False).ticks(bounds.bottom, bounds.top, box.height() / theme.em)
+    width = max((metrics.horizontalAdvance(text) for _, text in ticks), default=0)
+    left = box.left() + width + 0.5 * theme.em
+    for place, text in ticks:
+        y = box.top() + frame.point(bounds.left, place).y()
+        if box.top() + 0.6 * theme.em < y < box.bottom() - 0.6 * theme.em:
+            painter.fillRect(QRectF(left, round(y), box.right() - left, 1), faded(theme.rule, 0.6))
+            painter.setPen(QColor(theme.quiet))
+            cell = QRectF(box.left(), y - theme.em, width + 1, 2 * theme.em)
+            painter.drawText(
+                cell, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, text
+            )
+    return left
 
 
 def _draw_x_axis(painter: QPainter, frame: Frame, theme: Theme, title: str) -> None:

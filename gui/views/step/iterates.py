@@ -6,7 +6,6 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker, Qt
 
 from engine.core.worksheet import Line, Worksheet
-from engine.export.worksheets import for_pasting
 from engine.scene.pipeline import Results
 from engine.scene.view_settings import IterateSettings
 from engine.viewmodels.iterates import Iterates
@@ -35,7 +34,6 @@ class IteratesView(WorksheetView):
         }
         tip = "Copy the steps with all their digits, for a spreadsheet"
         super().__init__(workspace, "Iterates", tip, *self.unit_buttons.values())
-        self._copier = workspace.worker("copying")
         self._iterates: Iterates | None = None
         self._source: object = None
         self._followed: object = None
@@ -82,16 +80,14 @@ class IteratesView(WorksheetView):
         steps = range(first, min(first + most, count))
         what = f"steps {first:,} to {steps[-1]:,}" + "; export a CSV for all" * (most < count)
 
-        def job(task: Task) -> None:
+        def make(task: Task) -> Worksheet:
             lines = []
             for line in iterates.lines(steps, denoise=False):
                 task.progress("", None)
                 lines.append(line)
-            text = for_pasting(iterates.sheet("", lines), iterates.units)
-            task.post(partial(self.put_on_clipboard, text), what)
+            return iterates.sheet("", lines)
 
-        self.status.show_text("Copying…")
-        self._copier.submit(job)
+        self.put_on_clipboard(make, iterates.units, what)
 
     def _choose(self, units: str) -> None:
         self.workspace.change_views(units=units)

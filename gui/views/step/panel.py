@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent, QResizeEvent, QShowEvent
+from PySide6.QtCore import QRectF, QSize
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from engine.core.anatomy import Bars, Section
@@ -13,25 +13,26 @@ from engine.viewmodels.landscape.step_explanation import StepExplanation, descri
 from engine.viewmodels.step_layout import (
     BANNER_HEIGHT,
     MIN_INSET,
+    TALL,
     Box,
     StepLayout,
     arrange,
+    is_cramped,
     needs_banner,
     type_scale,
 )
-from engine.viewmodels.step_numbers import formula_sheet, scalars
+from engine.viewmodels.step_numbers import formula_sheet, scalars, without_names
 from gui.state.workspace import Workspace
 from gui.toolkit.exception_guard import Guarded
 from gui.toolkit.theme import Theme
 from gui.toolkit.widgets.export_mode import is_exporting
-from gui.toolkit.widgets.text_box import draw_fitted_text
-from gui.views.base.mathematics import draw_outline
 from gui.views.base.step_colours import tones_for
 from gui.views.step.inset import draw_bars, draw_section
+from gui.views.step.words import FOOT_LINE, draw_foot, draw_words
 from gui.views.step.worksheet import HEAD, LINE, WorksheetWidget
 
 # In ems.
-FOOT_LINE, SCROLL_BAR = 1.35, 0.6
+SCROLL_BAR = 0.6
 FINE_HEIGHT = 9.5
 """The panel is this high phase by phase, when its graph matters most."""
 MAX_LINES = 3
@@ -157,6 +158,9 @@ class StepPanel(Guarded, QWidget):
             numbers = Box(0, 0, size.width() + SCROLL_BAR * is_cut, size.height() + foot)
             return self.width() / theme.em, self.height() / theme.em, numbers
 
+        width, height, numbers = measured(theme)
+        if height < TALL and is_cramped(width, numbers) and len(problem.free) <= MAX_LINES:
+            sheet = without_names(sheet)
         self._theme = theme = replace(theme, em=int(theme.em * type_scale(*measured(theme))))
         width, height, numbers = measured(theme)
         self._has_banner = needs_banner(width, numbers)
@@ -173,25 +177,17 @@ class StepPanel(Guarded, QWidget):
         results, explanation = self._workspace.results, self._explainer.explanation
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            if not (results and explanation and (layout := self._layout)):
-                self._draw_words(painter, QRectF(self.rect()))
+            box = self._pixels(layout.words) if (layout := self._layout) else QRectF(self.rect())
+            draw_words(painter, box, self._theme, self.title, self.remark, self.sentence)
+            if not (results and explanation and layout):
                 return
-            self._draw_words(painter, self._pixels(layout.words))
             if self._shows_formula:
-                self._draw_foot(painter, explanation)
+                numbers = ",  ".join(scalars(explanation.formula) if self._is_whole else ())
+                text = "  ·  ".join(filter(None, [numbers, self.table.omission]))
+                where = explanation.outlines.get(explanation.formula.where)
+                draw_foot(painter, QRectF(self.table.geometry()), self._theme, text, where)
             if layout.inset.width >= MIN_INSET:
                 self._draw_inset(painter, results, self._pixels(layout.inset))
-
-    def _draw_foot(self, painter: QPainter, explanation: StepExplanation) -> None:
-        """Draw the step's scalars beneath the table, and then what its symbols stand for."""
-        theme, width = self._theme, self.table.width()
-        box = QRectF(0.2 * theme.em, self.table.geometry().bottom(), width, FOOT_LINE * theme.em)
-        parts = scalars(explanation.formula) if self._is_whole else []
-        text = "  ·  ".join(filter(None, [",  ".join(parts), self.table.omission]))
-        draw_fitted_text(painter, theme, text, box, 0.9, centred=True)
-        if where := explanation.outlines.get(explanation.formula.where):
-            origin = QPointF(box.left(), box.bottom() + 0.95 * theme.em)
-            draw_outline(painter, where, origin, min(theme.em, width / where.width), theme.quiet)
 
     def _draw_inset(self, painter: QPainter, results: Results, box: QRectF) -> None:
         theme, phase = self._theme, self._explainer.phase
@@ -200,23 +196,3 @@ class StepPanel(Guarded, QWidget):
             draw_section(painter, box, theme, tones, inset)
         elif isinstance(inset, Bars):
             draw_bars(painter, box, theme, tones, inset, results.problem.symbols)
-
-    def _draw_words(self, painter: QPainter, box: QRectF) -> None:
-        """Draw the title, the remark and the sentence. In a low box the first two share a line."""
-        theme, line = self._theme, QRectF(box)
-        for text, font, colour in (
-            (self.title, theme.figures(1.0, bold=True), theme.ink),
-            (self.remark, theme.figures(0.9), theme.quiet),
-        ):
-            painter.setFont(font)
-            painter.setPen(QColor(colour))
-            metrics = QFontMetricsF(font)
-            line.setHeight(1.3 * theme.em)
-            shown = metrics.elidedText(text, Qt.TextElideMode.ElideLeft, line.width())
-            painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, shown)
-            box.setTop(line.bottom())
-            if box.height() < BANNER_HEIGHT * theme.em:
-                line.setLeft(line.left() + metrics.horizontalAdvance(text) + theme.em)
-            else:
-                line.moveTop(line.bottom())
-        draw_fitted_text(painter, theme, self.sentence, box, 1.1)

@@ -22,6 +22,7 @@ from engine.core.worksheet import Heading, Line, Worksheet
 from engine.viewmodels.typesetting import GlyphOutline
 from gui.toolkit.exception_guard import Guarded
 from gui.toolkit.theme import LIGHT, Theme
+from gui.toolkit.widgets.basics import with_tooltip
 from gui.views.base.mathematics import draw_outline
 from gui.views.base.step_colours import Tones
 
@@ -54,7 +55,9 @@ class WorksheetWidget(Guarded, QAbstractScrollArea):
         self._theme, self._tones = LIGHT, Tones()
         self._widths, self._room = [0.0], self.maximumViewportSize()
         self._measured: dict[object, list[float]] = {}
-        self.setAccessibleName(name)
+        with_tooltip(
+            self, name, "Point at a heading for its meaning, or at a number for more digits"
+        )
         self.setObjectName("plain")
         self.viewport().setObjectName("plain")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)

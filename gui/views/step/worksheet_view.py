@@ -1,12 +1,16 @@
 """This module frames a worksheet of the run in focus with a caption, and lets it be copied."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut, QShowEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
 from engine.core.worksheet import Worksheet
+from engine.export.worksheets import for_pasting
 from engine.scene.pipeline import Results
 from gui.state.coalescing_worker import CoalescingWorker
+from gui.state.worker import Task
 from gui.state.workspace import Workspace
 from gui.toolkit.theme import Theme
 from gui.toolkit.widgets.basics import Caption, Panel, button, column, label, row
@@ -26,6 +30,7 @@ class WorksheetView(Panel):
     def __init__(self, workspace: Workspace, name: str, copy_tip: str, *controls: QWidget) -> None:
         super().__init__("plain", margins=(0, 0), gap=0.15)
         self.workspace, self.worker = workspace, CoalescingWorker(workspace.worker(name.lower()))
+        self._copier = workspace.worker("copying")
         self.table = WorksheetWidget(name)
         self.caption, self.status = label(style="quiet", wrap=True), Caption(style="quiet")
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -74,9 +79,15 @@ class WorksheetView(Panel):
     def sheet_theme(self, sheet: Worksheet) -> Theme:
         return self.workspace.theme
 
-    def put_on_clipboard(self, text: str, what: str) -> None:
-        QApplication.clipboard().setText(text)
-        self.status.show_text(f"Copied {what}")
+    def put_on_clipboard(self, make: Callable[[Task], Worksheet], units: str, what: str) -> None:
+        """Make a worksheet and spell it out in the background, and then say what was copied."""
+
+        def put(text: str) -> None:
+            QApplication.clipboard().setText(text)
+            self.status.show_text(f"Copied {what}")
+
+        self.status.show_text("Copying…")
+        self._copier.submit(lambda task: task.post(put, for_pasting(make(task), units)))
 
     def _restyle(self) -> None:
         self.updateGeometry()

@@ -84,6 +84,7 @@ def test_a_hidden_step_is_in_neither_table(launch):
     app.settle()
     assert rows.lines_in_view()[-1][1].label == "= β⁽¹⁾"
     app.click("Copy arithmetic")
+    app.settle()
     assert len(pasted()) == 1 + 303 + 5
     assert_allclose(np.array(pasted()[-1][-3:], float), trace_of(app).row(1)[X:])
 
