@@ -60,13 +60,13 @@ class Exporter(QObject):
         protect_inputs(request.path, "export", inputs)
 
         def job(task: Task) -> None:
-            names = request.path.name
+            remarks = ""
             if request.format == ".py":
-                table = write_script(results, request.path, task.progress)
-                names += f" and {table.name}" if table else ""
+                remarks = write_script(results, request.path, task.progress)
             else:
                 export_in_child(request, task.progress)
-            self._ended.emit(f"Saved {names}.")  # even if Cancel came just too late
+            # This is said even if Cancel came just too late.
+            self._ended.emit(f"Saved {request.path.name}. {remarks}".strip())
 
         self._submit(job, f"{request.path.name} was not saved.")
 

@@ -1,4 +1,4 @@
-"""A short numpy script that minimizes a Scene's function.
+"""A numpy script that minimizes a Scene's function with its solver.
 
 The formula enters it as the grammar read it, so it can only ever be arithmetic.
 """
@@ -7,68 +7,54 @@ from string import Template
 
 from engine.formulas.parser import python_name
 from engine.problems.function.problem import FunctionProblem
+from engine.problems.scripts.loop import Calls, solver_script
+from engine.problems.scripts.opening import opening
 from engine.running.run import Run
 
-MOST_STEPS = 1_000_000
-SCRIPT = '''\
-"""Minimizing a function by $method. Change anything, and run it again."""
+SCRIPT = '''
 
-import numpy as np
-
-
-@np.errstate(all="ignore")  # where f is undefined, it is NaN
+@np.errstate(all="ignore")
 def f(point):
     $variables = point$values
-    return $formula
+    return np.nan_to_num($formula, nan=np.inf, posinf=np.inf)  # it is infinite where undefined
 
 
-def derivative(function, point, h=1e-5):
-    """By central differences."""
-    nudges = h * np.eye(len(point))
-    return np.array([function(point + each) - function(point - each) for each in nudges]) / (2 * h)
+@np.errstate(all="ignore")
+def derivative(function, point, h=1e-4):
+    """By central differences over four points, which get some eleven digits right."""
+
+    def slope(nudge):
+        near = function(point + nudge) - function(point - nudge)
+        return (8 * near - function(point + 2 * nudge) + function(point - 2 * nudge)) / (12 * h)
+
+    return np.array([slope(nudge) for nudge in h * np.eye(len(point))])
 
 
-point = np.array($start)  # the start
-$loop
+def gradient(point):
+    return derivative($smooth, point)
+
+
+x = np.array($start)  # the start
+$solver
+point = x
 print("point", point)
 print("f", f(point))
 '''
-DESCENT = """\
-step_size = $step_size
-for step in range($steps):
-    point = point - step_size * derivative(f, point)
-"""
-NEWTON = """\
-for step in range(100):
-    gradient = derivative(f, point)
-    hessian = derivative(lambda near: derivative(f, near), point, h=1e-4)
-    curvatures, axes = np.linalg.eigh(hessian)
-    # A negative curvature counts as positive, so that the step leads downhill.
-    direction = -axes @ (axes.T @ gradient / np.maximum(np.abs(curvatures), 1e-12))
-    t = 1.0
-    while t > 1e-30 and not f(point + t * direction) <= f(point) + 1e-4 * t * gradient @ direction:
-        t /= 2
-    point = point + t * direction
-    if np.linalg.norm(t * direction) < 1e-10:
-        break
-"""
+CALLS = Calls("f(x)", "gradient(x)", "derivative(gradient, x, h=1e-3)")
 
 
 def function_script(run: Run, problem: FunctionProblem) -> str:
-    """Gradient descent with a fixed step stays what it is. Other methods give way to Newton's."""
-    loop, objective = NEWTON, problem.objective
-    descends = run.solver.name == "gradient-descent" and run.settings["line_search"] == "none"
-    if descends:
-        steps = run.trace.last if run.outcome else MOST_STEPS
-        loop = Template(DESCENT).substitute(step_size=run.settings["step_size"], steps=f"{steps:_}")
+    solver, lasso = solver_script(run, CALLS), run.solver.view_of(problem.objective).lasso
     values = [
-        f"\n    {python_name(name)} = {float(each)!r}" for name, each in objective.values.items()
+        f"\n    {python_name(name)} = {float(each)!r}"
+        for name, each in problem.objective.values.items()
     ]
-    return Template(SCRIPT).substitute(
-        method="gradient descent" if descends else "Newton's method",
+    body = Template(SCRIPT).substitute(
         values="".join(values),
         variables=", ".join(problem.names) if len(problem.names) > 1 else f"({problem.names[0]},)",
         formula=problem.formula.python,
+        smooth=f"lambda near: f(near) - np.abs(near) @ {lasso.tolist()}" if lasso.any() else "f",
         start=run.start.tolist(),
-        loop=loop,
+        solver=solver.text,
     )
+    return opening("A function", "minimized", solver) + body

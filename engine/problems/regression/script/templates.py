@@ -7,22 +7,12 @@ def filled(passage: str, **values: object) -> str:
     return Template(passage).substitute(values)
 
 
-OPENING = '''\
-"""$title, fitted by $method.
-
-Exported from Talweg, to be run and changed. It needs numpy, and the table that came with it.
-"""
-
-import csv
-${imports}from pathlib import Path
-
-import numpy as np
-
+ROWS = """
 # The rows. In the file, an apostrophe keeps a spreadsheet from taking text for a formula.
 with Path(__file__).with_name($data).open(encoding="utf-8-sig", newline="") as file:
     header, *lines = ([cell.removeprefix("'") for cell in line] for line in csv.reader(file))
 rows = [dict(zip(header, line)) for line in lines if all(line)]  # none with a missing value
-'''
+"""
 
 COLUMNS = """
 
@@ -44,7 +34,7 @@ names, X = list(terms), np.column_stack(list(terms.values()))
 SPLIT = """
 # Hold out the rows that scikit-learn's train_test_split would.
 order = np.random.RandomState($seed).permutation(len(rows))
-test, train = np.split(order, [math.ceil($test_size * len(rows))])
+test, train = map(np.sort, np.split(order, [math.ceil($test_size * len(rows))]))
 """
 
 WEIGHTS = """w = $weights  # how many observations each row stands for
@@ -114,34 +104,34 @@ def hessian(beta):
     return (${weighted} * by_row(X @ beta, y)[2]) @ X$mean$curvature
 """
 
-DESCENT = """
-step_size = $step_size
-for step in range($steps):$why
-    before = beta.copy()
-    beta$free -= step_size * gradient(beta)$free
-$shrink    if np.abs(beta - before).max() <= 1e-13 * np.abs(beta).max():
-        break
-"""
+INFORMATION = '''
 
-SHRINK = """\
-    # The proximal step pulls each coefficient towards 0, and stops there.
-    beta$free -= np.clip(beta, -step_size * l1, step_size * l1)$free
-"""
+def information(beta):
+    """The Hessian that the model expects, over both outcomes of each row."""
+    (loss_if_1, _, if_1), (_, _, if_0) = (by_row(X @ beta, np.full_like(y, n)) for n in (1, 0))
+    chance = np.exp(-loss_if_1)
+    return (${weighted} * (chance * if_1 + (1 - chance) * if_0)) @ X$mean$curvature
+'''
 
-NEWTON = """
-for step in range(100):
-    g, H = gradient(beta)$free, hessian(beta)$block
-    # Solve H move = -g. Least squares, with H's diagonal scaled to 1, copes with collinear terms.
-    d = np.sqrt(np.where(np.diag(H) > 0, np.diag(H), 1))
-    move = np.zeros(len(beta))
-    move[$places] = np.linalg.lstsq(H / np.outer(d, d), -g / d, rcond=1e-13)[0] / d
-    print(f"step {step}: loss {loss(beta):.12g}")
-    if abs(g @ move$free) < 1e-20 * (1 + abs(loss(beta))):
-        break
-    t = 1.0
-    while t > 1e-30 and not loss(beta + t * move) <= loss(beta) + 1e-14 * abs(loss(beta)):
-        t /= 2  # too far: the loss has risen
-    beta = beta + t * move
+BATCH_GRADIENT = '''
+
+def batch_gradient(beta, batch):
+    """The gradient, as estimated by a few rows that stand for all."""
+    slopes = ${batch_weights}by_row(X[batch] @ beta, y[batch])[1]
+    return len(y) / len(batch) * X[batch].T @ slopes$mean$slope
+'''
+
+HELD = """
+
+def whole(x):
+    beta = start.copy()
+    beta[free] = x
+    return beta
+
+
+start = $start
+free = $free  # the other terms are held where they start
+x = start[free]
 """
 
 REPORT = """

@@ -1,4 +1,4 @@
-"""A short numpy script that prepares the same data as a Scene and fits the same model.
+"""A numpy script that prepares the same data as a Scene, and fits its model with its solver.
 
 Whatever comes from the table enters it through `repr`, and so can only ever be a string.
 """
@@ -14,51 +14,66 @@ from engine.problems.regression.script import templates as parts
 from engine.problems.regression.script.clean_table import clean_table_beside
 from engine.problems.regression.script.data import columns, has_weights, preparation
 from engine.problems.regression.script.templates import filled
+from engine.problems.scripts.loop import Calls, SolverScript, solver_script
+from engine.problems.scripts.opening import opening
 from engine.problems.tabular.design import Design
 from engine.problems.tabular.problem import TableProblem, table_of
 from engine.running.run import Run
-from engine.solvers.first_order.proximal_gradient import PROXIMAL_GRADIENT
-
-MOST_STEPS = 1_000_000
 
 
 def write_script(run: Run, path: Path, progress: Progress) -> Path:
     """Write the script, and return the path of the clean table that it reads."""
     problem = table_of(run.problem)
+    solver = solver_script(run, _calls(problem))
     with (
         atomic_write(path, progress) as file,
         clean_table_beside(path, problem.sample, progress) as table,
     ):
-        file.write(script_for(run, problem, table.name))
+        file.write(script_for(run, problem, solver, table.name))
         file.flush()
     return table
 
 
-def script_for(run: Run, problem: TableProblem, table_name: str) -> str:
-    """Gradient descent stays what it is. Other methods give way to Newton's, or under L1 ISTA."""
-    model = problem.sample.model
-    descends = bool(model.l1) or run.solver.name in ("gradient-descent", "proximal-gradient")
-    method = "proximal gradient descent" if model.l1 else "gradient descent"
-    body = (
-        *columns(problem.design),
-        *preparation(problem.design),
-        *_objective(problem, with_hessian=not descends),
-        *_start(run),
-        _descent(run, problem) if descends else _newton(problem),
-        *_report(problem.design),
+def script_for(run: Run, problem: TableProblem, solver: SolverScript, table_name: str) -> str:
+    data = "".join([*columns(problem.design), *preparation(problem.design)])
+    objective = "".join(_objective(problem, solver.text))
+    imports = ["import csv", "from pathlib import Path"]
+    imports += ["import math"] * ("math." in data + objective)
+    title = f"{problem.sample.family.title.capitalize()} regression"
+    return "".join(
+        [
+            opening(title, "fitted", solver, imports),
+            filled(parts.ROWS, data=repr(table_name)),
+            data,
+            objective,
+            _start(run),
+            solver.text,
+            f"beta = {'whole(x)' if _holds(problem) else 'x'}\n",
+            *_report(problem.design),
+        ]
     )
-    uses_math = any("math." in passage for passage in body)
-    opening = filled(
-        parts.OPENING,
-        title=f"{problem.sample.family.title.capitalize()} regression",
-        method=method if descends else "Newton's method",
-        imports="import math\n" if uses_math else "",
-        data=repr(table_name),
-    )
-    return "".join([opening, *body])
 
 
-def _objective(problem: TableProblem, with_hessian: bool) -> Iterator[str]:
+def _holds(problem: Problem) -> bool:
+    return len(problem.free) < len(problem.held)
+
+
+def _calls(problem: TableProblem) -> Calls:
+    beta, free, block = "x", "", ""
+    if _holds(problem):
+        beta, free, block = "whole(x)", "[free]", "[np.ix_(free, free)]"
+    has_classes = problem.sample.family.predicts == "classes"  # the others' links are canonical
+    return Calls(
+        value=f"loss({beta})",
+        gradient=f"gradient({beta}){free}",
+        hessian=f"hessian({beta}){block}",
+        information=f"information({beta}){block}" * has_classes,
+        batch_gradient=f"batch_gradient({beta}, batch){free}",
+    )
+
+
+def _objective(problem: TableProblem, solver: str) -> Iterator[str]:
+    """Yield the loss, and those of its derivatives that the solver's code calls."""
     model = problem.sample.model
     for name, strength in model.penalties.items():
         if strength:
@@ -72,7 +87,11 @@ def _objective(problem: TableProblem, with_hessian: bool) -> Iterator[str]:
     yield filled(parts.FAMILY, name=name, body=problem.sample.family.in_numpy)
     yield parts.PROPORTIONS * is_grouped
     yield filled(
-        parts.OBJECTIVE + parts.HESSIAN * with_hessian,
+        parts.OBJECTIVE
+        + parts.HESSIAN * ("hessian(" in solver)
+        + parts.INFORMATION * ("information(" in solver)
+        + parts.BATCH_GRADIENT * ("batch_gradient(" in solver),
+        batch_weights="w[batch] * " * is_weighted,
         losses="w @ by_row(X @ beta, y)[0]" if is_weighted else "by_row(X @ beta, y)[0].sum()",
         weighted="(X.T * w)" if is_weighted else "X.T",
         mean=(" / w.sum()" if is_weighted else " / len(y)") * (model.loss == "mean"),
@@ -82,41 +101,12 @@ def _objective(problem: TableProblem, with_hessian: bool) -> Iterator[str]:
     )
 
 
-def _start(run: Run) -> Iterator[str]:
+def _start(run: Run) -> str:
     start: Floats = run.problem.parameters(run.start)
     values = f"np.array({start.tolist()!r})" if start.any() else "np.zeros(len(names))"
-    yield f"\n\nbeta = {values}  # the start\n"
-    if _free(run.problem):
-        yield f"free = {run.problem.free.tolist()!r}  # the other terms are held where they start\n"
-
-
-def _free(problem: Problem) -> str:
-    return "[free]" if len(problem.free) < len(problem.held) else ""
-
-
-def _descent(run: Run, problem: TableProblem) -> str:
-    settings = run.settings
-    is_plain = (run.solver.name, settings.get("line_search"), settings.get("variant")) in (
-        ("gradient-descent", "none", None),
-        ("proximal-gradient", None, "ista"),
-    )
-    if not is_plain:
-        settings = PROXIMAL_GRADIENT.defaults(problem.objective, {}, None, 0)
-    is_retraced = is_plain and run.outcome is not None
-    return filled(
-        parts.DESCENT,
-        step_size=repr(float(settings["step_size"])),
-        steps=f"{run.trace.last if is_retraced else MOST_STEPS:_}",
-        why="  # as many as Talweg took" * is_retraced,
-        free=_free(problem),
-        shrink=filled(parts.SHRINK, free=_free(problem)) * bool(problem.sample.model.l1),
-    )
-
-
-def _newton(problem: TableProblem) -> str:
-    free = _free(problem)
-    block = "[np.ix_(free, free)]" if free else ""
-    return filled(parts.NEWTON, free=free, block=block, places="free" if free else ":")
+    if _holds(run.problem):
+        return filled(parts.HELD, start=values, free=run.problem.free.tolist())
+    return f"\n\nx = {values}  # the start\n"
 
 
 def _report(design: Design) -> Iterator[str]:

@@ -120,6 +120,7 @@ def test_it_stands_alone_and_is_short(tmp_path):
     exported(tmp_path, "penguins --solver newton")
     command = [sys.executable, "-I", "-W", "error", tmp_path / "fit.py"]
     assert "loss 0.1045793" in subprocess.check_output(command, text=True, cwd=tmp_path.parent)
+    exported(tmp_path, "penguins --solver gradient-descent")
     assert len((tmp_path / "fit.py").read_text().splitlines()) < 90
 
 
