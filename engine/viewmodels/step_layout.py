@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 GAP = 1.2
-MIN_WORDS, USUAL_WORDS = 17, 32
+MIN_WORDS, ROOMY_WORDS, USUAL_WORDS = 17, 20, 32
 MIN_INSET, INSET_SHARE = 7, 0.26
 BANNER_HEIGHT, WORDS_HEIGHT = 3.0, 6.5
 """The words' height where they lie across the whole view, and where they are a column."""
@@ -59,6 +59,7 @@ def arrange(width: float, height: float, numbers: Box) -> StepLayout:
     if height >= TALL:  # there are many parameters
         inset = Box(across + GAP, WORDS_HEIGHT, rest, height - WORDS_HEIGHT)
         return StepLayout(words._replace(height=WORDS_HEIGHT), table, inset)
-    graph = min(max(INSET_SHARE * width, rest - GAP - USUAL_WORDS), rest - GAP - MIN_WORDS)
+    graph = min(max(INSET_SHARE * width, rest - GAP - USUAL_WORDS), rest - GAP - ROOMY_WORDS)
+    graph = min(max(graph, MIN_INSET + 3), rest - GAP - MIN_WORDS)
     words = Box(across + GAP, 0, rest - (graph + GAP) * (graph >= MIN_INSET), height)
     return StepLayout(words, table, Box(width - graph, 0, graph, height))

@@ -33,7 +33,7 @@ from gui.views.step.worksheet import HEAD, LINE, WorksheetWidget
 
 # In ems.
 SCROLL_BAR = 0.6
-FINE_HEIGHT = 9.5
+FINE_HEIGHT = 8.75
 """The panel is this high phase by phase, when its graph matters most."""
 MAX_LINES = 3
 """A strip has room for this many parameters, and one more if its formula needs no "where"."""

@@ -1,7 +1,7 @@
 """This module draws the words of a step: those beside its numbers, and those beneath them."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter
+from PySide6.QtGui import QColor, QPainter
 
 from engine.viewmodels.typesetting import GlyphOutline
 from gui.toolkit.theme import Theme
@@ -10,26 +10,28 @@ from gui.views.base.mathematics import draw_outline
 
 FOOT_LINE = 1.35
 """The height of a line beneath the table, in ems."""
+REMARK = 25
+"""A remark stands beside the title if that leaves it this many ems."""
 
 
 def draw_words(
     painter: QPainter, box: QRectF, theme: Theme, title: str, remark: str, sentence: str
 ) -> None:
-    """Draw a title, a remark and a sentence. The first two share a line if they fit on one."""
-    bold, plain = theme.figures(1.0, bold=True), theme.figures(0.9)
-    indent = QFontMetricsF(bold).horizontalAdvance(title) + theme.em
-    is_shared = indent + QFontMetricsF(plain).horizontalAdvance(remark) < box.width()
-    line = QRectF(box.left(), box.top(), box.width(), 1.25 * theme.em)
-    after = line.adjusted(indent, 0, 0, 0) if is_shared else line.translated(0, line.height())
-    for text, font, colour, room in (
-        (title, bold, theme.ink, line),
-        (remark, plain, theme.quiet, after),
+    """Draw a title, a remark and a sentence. In a wide box the first two share a line."""
+    line, wrap = QRectF(box), Qt.TextFlag.TextWordWrap
+    for text, font, colour in (
+        (title, theme.figures(1.0, bold=True), theme.ink),
+        (remark or " ", theme.figures(0.9), theme.quiet),
     ):
         painter.setFont(font)
         painter.setPen(QColor(colour))
-        shown = QFontMetricsF(font).elidedText(text, Qt.TextElideMode.ElideLeft, room.width())
-        painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, shown)
-    rest = box.adjusted(0, after.bottom() - box.top() + 0.1 * theme.em, 0, 0)
+        used = painter.boundingRect(line, wrap, text)
+        painter.drawText(line, wrap, text)
+        if box.width() - used.width() > REMARK * theme.em:
+            line.adjust(used.width() + theme.em, 0.08 * theme.em, 0, 0)
+        else:
+            line.setTop(used.bottom())
+    rest = box.adjusted(0, used.bottom() - box.top() + 0.15 * theme.em, 0, 0)
     draw_fitted_text(painter, theme, sentence, rest, 1.1)
 
 
