@@ -88,7 +88,9 @@ IN_NUMPY = """\
     margin = np.maximum(sign * z, -37)  # beyond this, the probability underflows
     p = np.vectorize(math.erfc)(-margin / math.sqrt(2)) / 2  # of the row's own class
     hazard = np.exp(-(margin**2) / 2) / math.sqrt(2 * math.pi) / p
-    return -np.log(p), -sign * hazard, hazard * (hazard + margin)"""
+    curvature, beyond = hazard * (hazard + margin), margin - sign * z
+    loss = -np.log(p) + beyond * (hazard + curvature * beyond / 2)  # there, go on as a parabola
+    return loss, -sign * (hazard + curvature * beyond), curvature"""
 
 PROBIT = Family(
     title="probit",
