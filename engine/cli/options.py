@@ -7,10 +7,11 @@ from typing import Any, NamedTuple, NoReturn, cast
 from msgspec.structs import replace
 
 from engine.cli.solver_files import FLAG, plugin_config
-from engine.common.arguments import EachOnce, Once, name_and_number
+from engine.common.arguments import EachOnce, Merged, Once, name_and_number
 from engine.common.errors import InputError, unknown
 from engine.common.formatting import parse_number
 from engine.common.lists import parse_names
+from engine.common.values import require
 from engine.core.config import SolverConfig, StopConfig, StopRule
 from engine.core.settings import Choice
 from engine.lessons.lesson import Lesson
@@ -88,9 +89,10 @@ def _add_running(add: Any) -> None:
         metavar="TERM=VALUE",
         help="fix a parameter",
     )
-    add("--cutoff", type=float, metavar="P", help="call a row positive above this (default: 0.5)")
+    add("--cutoff", type=float, metavar="P", help="predict positive above this (default: 0.5)")
     add("--units", choices=("solver", "table"), help="of the iterates listed (default: solver)")
     add("--start", type=parse_start, metavar="A,B,...", help="as --start=-1,2 or --start=kappa,1")
+    add("--predict", type=_row, action=Merged, metavar="COL=VALUE,...", help="a new row to predict")
     add("--solver", type=_entry, action="append", metavar="NAME[:KEY=VALUE,...]", help="repeatable")
     add(FLAG, action="store_true", default=None, help="agree to run the .py files a lesson names")
     add("--max-steps", type=count, metavar="N", help="the most updates (default: 1,000,000)")
@@ -155,7 +157,10 @@ def overruled(scene: Scene, options: dict[str, Any]) -> Scene:
                 raise InputError(f"{flag} is for {kind.noun}, not for {scene.problem.noun}.")
     spec, stop = scene.problem.with_options(options), options.get("stop", scene.stop)
     scene = with_edited_problem(scene, spec)
-    views = {name: options[name] for name in ("cutoff", "units") if name in options}
+    views: dict[str, Any] = {name: options[name] for name in ("cutoff", "units") if name in options}
+    if "predict" in options:
+        require(bool(spec.table), f"--predict is for a table, not for {spec.noun}.")
+        views |= {"new_row": options["predict"], "page": "results"}
     return replace(
         scene,
         hold=tuple(options.get("hold", scene.hold)),
@@ -204,6 +209,13 @@ def _entry(text: str) -> SolverConfig:
         return plugin_config(typed)
     solver = solver_named(name.strip().lower())
     return SolverConfig(solver.name, tuple(solver.chosen(typed).items()))
+
+
+def _row(text: str) -> tuple[tuple[str, str], ...]:
+    pairs = [each.partition("=") for each in parse_names(text)]
+    if not (pairs and all(name.strip() and value.strip() for name, _, value in pairs)):
+        raise InputError(f"“{text}” should give each feature a value, as in hours=4,sex=male.")
+    return tuple((name.strip(), value.strip()) for name, _, value in pairs)
 
 
 def _stop(text: str) -> StopConfig:

@@ -5,6 +5,12 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
+from engine.cli.predicting import (
+    prediction_heading,
+    prediction_json,
+    prediction_table,
+    row_to_predict,
+)
 from engine.cli.worksheets import iterates_json, units_key
 from engine.common.formatting import figure, status_words
 from engine.core.theory import Rate
@@ -14,6 +20,7 @@ from engine.problems.report import Json, ProblemReport, by_name, finite
 from engine.running.run import Run
 from engine.scene.pipeline import Results
 from engine.scene.view_settings import PredictionSettings
+from engine.viewmodels.evaluation.coefficients import best_coefficients, coefficients_at, shown_loss
 from engine.viewmodels.race import HEADINGS, race_row
 from engine.viewmodels.rates import errors_of
 
@@ -22,6 +29,7 @@ Cells = list[list[str]]
 WIDEST = 100
 WIDEST_TABLE = 120
 GUTTER = "  "
+NO_ESTIMATES = "A solver's values are its last iterate. Those that run away are not estimates."
 
 
 def as_json(results: Results, listed: range | None = None) -> Json:
@@ -33,6 +41,11 @@ def as_json(results: Results, listed: range | None = None) -> Json:
         **own.json(),
         "notes": problem.notes,
         "units": {"parameters": units, "coefficients": units and "table"},
+        **(
+            {"prediction": prediction_json(results, row)}
+            if (row := row_to_predict(results))
+            else {}
+        ),
         "reference": {
             "coefficients": by_name(problem, problem.best_coefficients),
             "std_errors": dict.fromkeys(problem.all_names),
@@ -70,6 +83,7 @@ def _run_as_json(run: Run, label: str, own: ProblemReport) -> Json:
         "loss": finite(loss),
         "parameters": list(map(finite, problem.parameters(x))),
         "coefficients": by_name(problem, problem.estimates(x)),
+        "iterate": by_name(problem, problem.coefficients(x)),
         **dict.fromkeys(["std_errors", "neg_log_likelihood", "test_accuracy"]),
         **own.run_json(x, run.outcome.status == "converged"),
         "label": label,
@@ -120,8 +134,15 @@ def as_text(results: Results) -> str:
         *_folded(_rates(results)),
     ]
     notes = [problem.title + own.heading, *problem.notes, *own.notes()]
+    notes += [NO_ESTIMATES] * bool(problem.infinite.any())
     paragraphs = map(_wrapped, (notes, problem.statement.lines))
-    return "\n\n".join([*paragraphs, *map(_aligned, tables), _wrapped(verdicts)])
+    parts = [*paragraphs, *map(_aligned, tables), _wrapped(verdicts)]
+    if row := row_to_predict(results):
+        parts += [
+            _wrapped(prediction_heading(row)),
+            *map(_aligned, _folded(prediction_table(results, row))),
+        ]
+    return "\n\n".join(parts)
 
 
 def sheet_as_text(sheet: Worksheet) -> str:
@@ -132,9 +153,9 @@ def _solutions(results: Results, own: ProblemReport) -> Cells:
     problem, extra = results.problem, own.columns()
     ends, blanks = [run.trace.end.state.point for run in results.runs], [""] * len(extra)
     columns = [
-        problem.best_coefficients,
+        best_coefficients(problem).table,
         *extra.values(),
-        *(problem.estimates(end.x) for end in ends),
+        *(coefficients_at(problem, end.x).table for end in ends),
     ]
     table = [
         [f"in {TABLE_UNITS}" * bool(problem.solver_units), "reference", *extra, *results.labels]
@@ -142,7 +163,15 @@ def _solutions(results: Results, own: ProblemReport) -> Cells:
     for name, *values in zip(problem.all_names, *columns, strict=True):
         table.append([name, *(figure(value, 8) for value in values)])
     best = math.nan if problem.reference.minimum == "unknown" else problem.reference.loss
-    table += [[], ["loss", figure(best, 10), *blanks, *(figure(end.loss, 10) for end in ends)]]
+    table += [
+        [],
+        [
+            "loss",
+            figure(shown_loss(problem, best), 10),
+            *blanks,
+            *(figure(shown_loss(problem, end.loss), 10) for end in ends),
+        ],
+    ]
     return table + [
         [title, "", *blanks, *cells] for title, cells in own.rows([end.x for end in ends])
     ]

@@ -12,6 +12,8 @@ OverlayName = Literal["gradient", "hessian", "nonconvex"]
 Quantity = Literal["gap", "loss", "gradient", "parameter"]
 Cost = Literal["steps", "evaluations", "seconds"]
 HeightScale = Literal["linear", "logarithmic"]
+TypedRow = tuple[tuple[str, str | float], ...]
+"""Pairs of a column's name and a value, as the table would hold it."""
 LEAST_ELEVATION = 5.0
 
 
@@ -77,6 +79,8 @@ class PredictionSettings(Value, frozen=True):
     """The rows on which predictions are evaluated: by default the test rows, if there are any."""
     cutoff: float = 0.5
     """A row is predicted to be positive where its probability is above this."""
+    new_row: TypedRow | None = None
+    """The values of a row to predict, if one is wanted. Other features take typical values."""
 
     def __post_init__(self) -> None:
         require(0 < self.cutoff < 1, "The cutoff must be between 0 and 1.")

@@ -92,6 +92,7 @@ VIEWS = {
     "estimates": View("Estimates", (TABLE,), place="strip"),
     "curve": View("The family’s curve", (TABLE,), PredictionSettings),
     "accuracy": View("Accuracy", (TABLE,), PredictionSettings),
+    "prediction": View("Prediction", (TABLE,), PredictionSettings),
     "learning": View("Loss per row", (TABLE,)),
     "roc": View("ROC curve", (TWO_CLASSES,), PredictionSettings),
     "likelihood": View("Likelihood", (TABLE,)),

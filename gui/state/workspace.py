@@ -1,5 +1,6 @@
 """The current Scene, its results and the cursor, which every view observes."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace as replace_field
 from functools import partial
@@ -21,6 +22,7 @@ from engine.running.run import Run, drive
 from engine.scene.changes import remodelled, with_other_problem, without_unsuited
 from engine.scene.pipeline import Results
 from engine.scene.scene import Scene
+from engine.scene.views import PageName
 from engine.tables.source import Source
 from engine.viewmodels.landscape.step_explanation import StepExplanation
 from gui.state.explainer import Explainer
@@ -120,6 +122,7 @@ class Workspace(QObject):
         """The results were requested with this set-up, which may lack their guesses."""
         self._pending_step: float | None = None
         """The cursor goes to this step once the requested Scene is ready."""
+        self._step_before_results: int | None = None
         self._last_progress: object = None
         self._steering_task: Task | None = None
         """A newer steered Scene waits for this task, which is about to show its runs."""
@@ -200,7 +203,7 @@ class Workspace(QObject):
         if spec.table:
             self.accepted.emit()
             self.prefetcher.clear()
-            self.load(scene)
+            self.load(scene, math.inf if scene.views.page == "results" else 0)
         else:
             self.go_to(scene, 0)
 
@@ -269,6 +272,7 @@ class Workspace(QObject):
         if scene == self.scene:
             return
         self.scene_requested.emit(scene)
+        self._turn_page(self.scene.views.page, scene.views.page)
         if scene.set_up == self.scene.set_up:
             self.scene = scene
             self._show(self.results)
@@ -278,6 +282,16 @@ class Workspace(QObject):
             self.scene = scene  # or a continuous drag would cancel every run before it is drawn
         else:
             self._solve(scene, self.results)
+
+    def _turn_page(self, old: PageName, new: PageName) -> None:
+        """Open Results at the last step. Leaving it there returns to the step that was on show."""
+        if new == "results" != old:
+            self._step_before_results = None if self.playback.is_at_the_end else self.playback.step
+            self.playback.go_to(math.inf)
+        elif old == "results" != new:
+            step, self._step_before_results = self._step_before_results, None
+            if step is not None and self.playback.is_at_the_end:
+                self.playback.go_to(step)
 
     def stop(self) -> None:
         """Cancel the work under way. Runs keep the steps that they have taken."""
@@ -304,7 +318,7 @@ class Workspace(QObject):
         self._solve(self.scene, self.results)
 
     def _start_loading(self, step: float | None) -> None:
-        self._pending_step = step
+        self._pending_step, self._step_before_results = step, None
         self.forget_edit()
         self.replaced.emit()
 

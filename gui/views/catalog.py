@@ -45,6 +45,7 @@ DRAWERS: dict[str, str | Callable[[Workspace], object]] = {
     "curve": "gui.views.results.link:LinkView",
     "accuracy": "gui.views.results.confusion:ConfusionMatrixView",
     "misses": "gui.views.results.error_metrics:ErrorMetricsView",
+    "prediction": "gui.views.results.new_row:NewRowView",
     "learning": "gui.views.results.learning_curves:LearningCurvesPlot",
     "roc": "gui.views.results.roc:Roc",
     "likelihood": "gui.views.results.likelihood:LikelihoodView",

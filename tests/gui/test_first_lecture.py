@@ -47,11 +47,7 @@ def test_from_a_table_to_a_handout(launch, tmp_path):
     app.press(Key.Key_Escape)
     app.click("Results")
     app.settle()
-    units = app.page_tabs.pages["Results"].coefficients.units
-    assert "press End" in units.text
-    app.press(Key.Key_End)
-    app.settle()
-    assert "press End" not in units.text
+    assert app.page_tabs.pages["Results"].status.shown.text.startswith("Fitted model")
     app.press(Key.Key_K, CTRL)
     app.press(Key.Key_S, CTRL)
     assert accept_suggestion(app) == tmp_path / "who-survived.toml"

@@ -18,6 +18,7 @@ from engine.problems.tabular.terms import Term, list_terms
 from engine.tables.table import Column, Numbers
 
 MOST_CELLS = 500_000_000
+MEASURED_ROWS = 1_000
 LARGEST = 1e100
 """Beyond this, or below its inverse, the squares in a Hessian leave the range of a float."""
 
@@ -49,6 +50,14 @@ class Design:
     def penalty(self, strength: float) -> Floats:
         """Return a penalty's weight on each parameter. The intercept has none."""
         return np.array([strength if term.factors else 0.0 for term in self.terms])
+
+    @cached_property
+    def magnitudes(self) -> tuple[Floats, float]:
+        """The size of each term's values and that of a fit's z, by which rounding is judged."""
+        sizes = np.abs(self.train[:, :MEASURED_ROWS]).max(axis=1)
+        is_number = self.sample.family.predicts == "numbers"
+        aim = np.abs(self.sample.response.values[:MEASURED_ROWS]).max() if is_number else 1.0
+        return np.where(sizes > 0, sizes, 1.0), float(aim)
 
     @cached_property
     def unscaling(self) -> Floats:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.common.arrays import Floats, Integers
+from engine.common.formatting import denoised
 from engine.problems.tabular.families.family import Family
 from engine.problems.tabular.problem import TableProblem
 
@@ -68,8 +69,12 @@ class RowSet:
             return parameters @ (design.test if self.test else design.train)
 
     def loss(self, z: Floats) -> float:
-        """Summed over the rows, with no penalty."""
-        return self.family.loss(z, self.response, self.weights) + self._constant
+        """Return the summed loss, with no penalty. It is 0 if the residuals are rounding noise."""
+        loss = self.family.loss(z, self.response, self.weights) + self._constant
+        if self.family.predicts != "numbers":
+            return loss
+        residual = math.sqrt(2 * loss / self.observations)
+        return loss if denoised(residual, self.problem.design.magnitudes[1]) else 0.0
 
     def mean_loss(self, parameters: Floats) -> float:
         """Return the loss per observation, with no penalty."""
@@ -77,7 +82,7 @@ class RowSet:
 
     def deviance(self, loss: float) -> float:
         """Twice a summed loss's height above a perfect fit's. For least squares it is the RSS."""
-        return max(2 * (loss - self._least_loss), 0.0)
+        return max(2 * denoised(loss - self._least_loss, abs(self._least_loss)), 0.0)
 
     def deviance_at(self, z: float) -> float:
         """Return the deviance of a model that predicts the same for every row."""
@@ -92,12 +97,12 @@ class RowSet:
     def errors(self, z: Floats, loss: float) -> ErrorMetrics:
         deviance = self.deviance(loss)
         with np.errstate(all="ignore"):
-            misses = np.abs(self.family.mean(z) - self.response)
+            misses = np.abs(self.family.mean(z) - self.response) * (deviance != 0)
             return ErrorMetrics(
                 math.sqrt(self._mean(misses**2)),
                 self._mean(misses),
                 deviance / self.observations,
-                1 - deviance / (self.deviance_about_mean or math.nan),
+                denoised(1 - deviance / (self.deviance_about_mean or math.nan), 1.0),
             )
 
     def _mean(self, values: Floats) -> float:

@@ -7,15 +7,22 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.common.arrays import Floats
+from engine.common.errors import InputError
 from engine.common.formatting import typeset
 from engine.problems.tabular.problem import TableProblem
 from engine.problems.tabular.rows import ErrorMetrics, RowSet
 from engine.running.stepper import LOSS, X
 from engine.scene.pipeline import Results
-from engine.scene.view_settings import PredictionSettings
+from engine.scene.view_settings import PredictionSettings, TypedRow
+from engine.viewmodels.evaluation.coefficients import (
+    Coefficients,
+    best_coefficients,
+    coefficients_at,
+)
 from engine.viewmodels.evaluation.inference import Inference, infer
 from engine.viewmodels.evaluation.likelihood import Likelihood, best_loss, likelihood, null_deviance
 from engine.viewmodels.evaluation.link import Link, LinkPoints, lay_out_link
+from engine.viewmodels.evaluation.new_row import NewRow, new_row
 from engine.viewmodels.evaluation.ranking import Ranking
 from engine.viewmodels.evaluation.row_descriptions import describe_row, loss_of_row
 
@@ -41,11 +48,13 @@ class Evaluation:
     results: Results
     steps: tuple[int, ...]
     """Each run is at one of these steps. One that has ended stays at its last."""
-    estimates: Floats
-    """A row for each run."""
+    iterates: tuple[Coefficients, ...]
+    """Each run has its coefficients at that step, which are finite even if no optimum exists."""
+    optimum: Coefficients
     inference: Inference
     best: Likelihood
     # The rest is of the run in focus.
+    x: Floats
     parameters: Floats
     loss: float
     likelihood: Likelihood
@@ -55,6 +64,8 @@ class Evaluation:
     spots: LinkPoints | None
     """None once a run has diverged so far that its predictions overflow."""
     ranking: Ranking | None
+    new_row: NewRow | InputError
+    """This is the row that the user typed, or else a typical one, or what is wrong with it."""
 
     @property
     def focus(self) -> int:
@@ -93,6 +104,7 @@ class Evaluator:
     def __init__(self, problem: TableProblem) -> None:
         self.problem = problem
         self._train, self._test = RowSet(problem, test=False), RowSet(problem, test=True)
+        self._typed: tuple[TypedRow, NewRow | InputError] | None = None
 
     def evaluate(self, results: Results, steps: tuple[int, ...]) -> Evaluation:
         problem, link = self.problem, self._links[uses_test_rows(results)]
@@ -109,9 +121,11 @@ class Evaluator:
         return Evaluation(
             results=results,
             steps=steps,
-            estimates=np.array([problem.estimates(each[X:]) for each in states]),
+            iterates=tuple(coefficients_at(problem, each[X:]) for each in states),
+            optimum=self._optimum,
             inference=self._inference,
             best=self._best,
+            x=state[X:],
             parameters=parameters,
             loss=float(state[LOSS]),
             likelihood=likelihood(self._train, scores[0].loss, self._best.null_deviance),
@@ -119,11 +133,24 @@ class Evaluator:
             link=link,
             spots=link.spots(z) if is_finite else None,
             ranking=ranking,
+            new_row=self._new_row(results.scene.views[PredictionSettings].new_row or ()),
         )
+
+    def _new_row(self, typed: TypedRow) -> NewRow | InputError:
+        if not self._typed or self._typed[0] != typed:
+            try:
+                self._typed = typed, new_row(self.problem, typed)
+            except InputError as error:
+                self._typed = typed, error
+        return self._typed[1]
 
     @cached_property
     def _links(self) -> list[Link]:
         return [lay_out_link(rows) for rows in (self._train, self._test) if rows]
+
+    @cached_property
+    def _optimum(self) -> Coefficients:
+        return best_coefficients(self.problem)
 
     @cached_property
     def _inference(self) -> Inference:

@@ -10,6 +10,7 @@ from engine.common.arrays import Floats, Mask
 from engine.common.errors import join_names
 from engine.problems.tabular.dispersion import dispersion_of
 from engine.problems.tabular.problem import TableProblem
+from engine.viewmodels.evaluation.coefficients import best_coefficients, penalty_words, scaled_title
 
 UPPER_QUANTILE = 0.975
 
@@ -35,7 +36,7 @@ class Inference(NamedTuple):
 def infer(problem: TableProblem) -> Inference:
     from scipy import special
 
-    estimates, family = problem.best_coefficients, problem.sample.family
+    estimates, family = best_coefficients(problem).table, problem.sample.family
     errors = np.where((problem.std_errors > 0) & ~_held(problem), problem.std_errors, np.nan)
     statistics = estimates / errors
     if family.predicts == "numbers":
@@ -68,10 +69,14 @@ def _held(problem: TableProblem) -> Mask:
 
 def _caveats(problem: TableProblem) -> Iterator[str]:
     if problem.objective.is_penalized:
-        yield "The penalty shrinks the estimates, so standard errors, tests and AIC don't apply."
+        shrunk = f"{scaled_title(problem)} coefficients".lstrip()
+        yield (
+            f"The {shrunk} are shrunk by the {penalty_words(problem)}, so standard errors, tests "
+            "and AIC don't apply."
+        )
         return
     if problem.diagnosis:
-        yield problem.diagnosis
+        yield f"{problem.diagnosis} A solver's values are iterates, not estimates."
     if problem.aliased:
         yield (
             f"Columns are collinear, so the optimum leaves out {join_names(problem.aliased, 4)}; "

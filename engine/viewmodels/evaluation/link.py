@@ -1,5 +1,6 @@
 """This module places rows by their linear predictor z, beside the inverse link's curve."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ NARROWEST, WIDEST = 1 - 5e-3, 1 - 1e-13
 """For classes, the plot reaches out to a probability between these."""
 SEPARATED = 1 - 1e-7
 """It reaches at least this probability if the classes are separated."""
+COUNT_SPAN = 7.0
+"""For counts, it spans at most this much of z, below which the curve is flat at 0."""
 
 
 class LinkPoints(NamedTuple):
@@ -49,7 +52,23 @@ def lay_out_link(rows: RowSet) -> Link:
         reach = min(max(1.06 * float(np.abs(z).max()), least), family.link(WIDEST))
         bounds = Bounds(-reach, reach, -0.1, 1.1)
     else:
-        bounds = Bounds(*padded(z), *padded(rows.response[rows.drawn]))
+        bounds = _bounds_of_amounts(rows, z)
     across = np.linspace(bounds.left, bounds.right, 400)
     with np.errstate(over="ignore"):
         return Link(rows, bounds, np.column_stack([across, family.mean(across)]))
+
+
+def _bounds_of_amounts(rows: RowSet, z: Floats) -> Bounds:
+    """Frame the observed values. A few wild predictions must not squeeze the rest together."""
+    observed = rows.response[rows.drawn]
+    if rows.family.predicts == "numbers":
+        low, high = padded(observed)
+        near = z[np.abs(z - (low + high) / 2) <= high - low]
+        both = padded(np.r_[observed, near])
+        return Bounds(*both, *both)
+    separated = None if rows.test else rows.problem.reference.separated
+    z = z if separated is None else z[~separated[rows.drawn]]
+    most = math.log(2 * observed.max() + 1)
+    near = z[(z <= most) & (z >= min(z.max(initial=-math.inf), most) - COUNT_SPAN)]
+    ends = near if len(near) and np.ptp(near) else np.r_[near, most - 3, most - 0.7]
+    return Bounds(*padded(ends), *padded(observed))

@@ -9,10 +9,11 @@ import numpy as np
 
 from engine.common.arrays import Floats, Integers
 from engine.common.errors import join_names
-from engine.common.formatting import typeset
+from engine.common.formatting import denoised, typeset
 from engine.problems.tabular.design import Design
 from engine.problems.tabular.problem import TableProblem
 from engine.problems.tabular.ranking import telling_terms
+from engine.problems.tabular.sample import Sample
 from engine.problems.tabular.titles import column_title
 from engine.tables.table import Column, Labels
 
@@ -186,9 +187,7 @@ def prediction_grid(problem: TableProblem, features: tuple[Column, ...]) -> Pred
     meshes = dict(zip(features, map(np.ravel, np.meshgrid(*at.values())), strict=True))
     for feature in sample.features:
         if feature not in features:
-            value, words = _typical(
-                feature, sample.values(feature)[: sample.train_count], sample.weights()
-            )
+            value, words = typical_value(sample, feature)
             at[feature] = np.array([value])
             held.append(f"{column_title(sample, feature.name)} = {words}")
     varying, varying_values, fixed = _terms_over(design, at | meshes, int(np.prod(sizes)))
@@ -225,11 +224,13 @@ def padded(values: Floats) -> tuple[float, float]:
     return low - room, high + room
 
 
-def _typical(feature: Column, values: Floats, weights: Floats | None) -> tuple[float, str]:
+def typical_value(sample: Sample, feature: Column) -> tuple[float, str]:
+    """Return a feature's mean or commonest level in the training rows, and how it is written."""
+    values, weights = sample.values(feature)[: sample.train_count], sample.weights()
     if isinstance(feature, Labels):
         commonest = int(np.bincount(values.astype(int), weights).argmax())
         return commonest, feature.levels[commonest]
-    mean = float(np.average(values, weights=weights))
+    mean = denoised(float(np.average(values, weights=weights)), float(np.abs(values).max()))
     return mean, typeset(mean)
 
 

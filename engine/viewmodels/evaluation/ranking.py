@@ -36,7 +36,7 @@ class ConfusionMatrix(NamedTuple):
         return self.true_negatives / (self.true_negatives + self.false_positives or math.nan)
 
     @property
-    def called(self) -> tuple[float, float]:
+    def predicted(self) -> tuple[float, float]:
         """Return how many observations are predicted positive, and how many negative."""
         positive = self.true_positives + self.false_positives
         return positive, sum(self) - positive

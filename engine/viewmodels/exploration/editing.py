@@ -15,11 +15,12 @@ from engine.problems.tabular.sample import Sample, choose_sample
 from engine.problems.tabular.spec import TableSpec
 from engine.problems.tabular.target import Undecided
 from engine.scene.scene import Scene
+from engine.scene.view_settings import PredictionSettings
 from engine.tables.columns import as_labels, meaning
 from engine.tables.datasets import load_table
 from engine.tables.reading.rows import choose_separator, first_rows
 from engine.tables.sheet import MAX_CELLS, Rows, Sheet
-from engine.tables.source import READING_RULES, ReadingRule, Source
+from engine.tables.source import EVERY_ROW, READING_RULES, ReadingRule, Source
 from engine.tables.table import Numbers, Table
 
 LAYOUT_RULES: set[ReadingRule] = {"statistics", "notes", "merged-cells"}
@@ -27,7 +28,6 @@ LAYOUT_RULES: set[ReadingRule] = {"statistics", "notes", "merged-cells"}
 TYPED = Source("", rules_off=("row-names", "lists", "codes", "roles"))
 """Nothing is asked about a new table, whose numbers mean what was typed."""
 FIRST_ROWS = "Name the columns in row 1, with the target last. Type or paste your rows beneath."
-EVERY_ROW = "*"
 CLASS_CODES = ({0.0, 1.0}, {-1.0, 1.0})
 
 
@@ -62,6 +62,8 @@ class SheetFit(NamedTuple):
             return replace(scene, problem=self.spec, views=scene.views.changed(bounds=None))
         start = scene.start if len(terms) == len(self.design.names) and not scene.hold else None
         views = scene.views.changed(bounds=None, map_ranges=(), paired=(), histograms=())
+        if views[PredictionSettings].new_row:  # its columns may be gone
+            views = views.changed(new_row=())
         return replace(scene, problem=self.spec, start=start, hold=(), views=views)
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.common.arrays import Floats
+from engine.common.formatting import denoised
 from engine.common.progress import Progress, no_progress
 from engine.problems.tabular.sample import Sample
 from engine.tables.columns import on_rows
@@ -80,5 +81,11 @@ def _figures(ascending: Floats) -> ColumnStatistics:
     spread = float(np.std(scaled - scaled[0], ddof=1)) if len(scaled) > 1 else math.nan
     lower, median, upper = (unit * each for each in np.quantile(scaled, (0.25, 0.5, 0.75)).tolist())
     return ColumnStatistics(
-        unit * float(scaled.mean()), unit * spread, least, lower, median, upper, greatest
+        unit * denoised(float(scaled.mean()), 1.0),
+        unit * spread,
+        least,
+        lower,
+        median,
+        upper,
+        greatest,
     )

@@ -3,8 +3,9 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 
+from engine.scene.view_settings import PredictionSettings
 from gui.state.workspace import Workspace
-from gui.toolkit.widgets.basics import Panel, column, row, with_tooltip
+from gui.toolkit.widgets.basics import Panel, column, container, row, with_tooltip
 from gui.toolkit.widgets.splitter import Splitter
 from gui.views.results.coefficients import EstimatesView
 from gui.views.results.confusion import ConfusionMatrixView
@@ -13,33 +14,45 @@ from gui.views.results.evaluation import LiveEvaluation
 from gui.views.results.learning_curves import LearningCurvesPlot
 from gui.views.results.likelihood import LikelihoodView
 from gui.views.results.link import LinkView
+from gui.views.results.new_row import NewRowView
 from gui.views.results.roc import Roc
+from gui.views.results.status import ResultsStatus
 
 
 class ResultsPage(Panel):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__("plain", margins=(0, 0))
+        super().__init__("plain", margins=(0, 0), gap=0.5)
+        self.status = ResultsStatus(workspace)
         self.evaluation = evaluation = LiveEvaluation(workspace, self)
-        self.coefficients, self.fit = EstimatesView(evaluation), LikelihoodView(evaluation)
+        self.coefficients, self.fit = (
+            EstimatesView(evaluation, may_expand=True),
+            LikelihoodView(evaluation),
+        )
+        self.new_row = NewRowView(evaluation)
+        self.new_row.hide()
         self.link = LinkView(evaluation)
         self.confusion = ConfusionMatrixView(evaluation)
         self.error_metrics = ErrorMetricsView(evaluation)
         self.learning, self.roc = LearningCurvesPlot(evaluation), Roc(evaluation)
         views = Panel("plain", margins=(0, 0), gap=0.7)
         upper = row((self.link.card, 1), self.confusion, self.error_metrics)
-        lower = row((self.learning.card, 6), (self.roc.card, 5), self.fit)
-        views.setLayout(column((upper, 1), (lower, 1)))
+        self._lower = Panel("plain", margins=(0, 0), gap=0.7)
+        self._lower.setLayout(row((self.learning.card, 6), (self.roc.card, 5), self.fit))
+        views.setLayout(column((upper, 1), (self._lower, 1)))
         self.splitter = Splitter()
-        self.splitter.addWidget(self.coefficients)
+        self.splitter.addWidget(container(column(self.coefficients, self.new_row)))
         self.splitter.addWidget(views)
         with_tooltip(
             self.splitter.handle(1),
             "Room for the coefficients",
             "Drag it, or press Down, to see more terms",
         )
-        self.setLayout(column(self.splitter))
+        self._views = views
+        self.coefficients.expand.toggled.connect(self._arrange)
+        self.setLayout(column(self.status, (self.splitter, 1)))
         self._workspace = workspace
         self._arranged: object = None
+        self._predicts = False
         evaluation.changed.connect(self._arrange)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -59,9 +72,15 @@ class ResultsPage(Panel):
         self.confusion.setVisible(has_classes)
         self.roc.card.setVisible(has_classes)
         self.error_metrics.setVisible(not has_classes)
+        self._predicts = results.scene.views[PredictionSettings].new_row is not None
+        self.new_row.setVisible(self._predicts)
+        self._views.setVisible(self._predicts or not self.coefficients.expand.isChecked())
+        for part in (self.coefficients, self._lower):
+            part.setVisible(not self._predicts)
         if not (evaluation := self.evaluation.evaluation):
             return
-        shape = theme.em, self.size(), len(results.fit.held), evaluation.inference.caveat
+        terms = len(results.fit.held), results.fit.solver_units, evaluation.inference.caveat
+        shape = theme.em, self.size(), terms, self._predicts, self._views.isHidden()
         if shape != self._arranged:
             self._arranged = shape
             for table in (self.confusion, self.error_metrics, self.fit):
@@ -71,5 +90,6 @@ class ResultsPage(Panel):
             QTimer.singleShot(0, self, self._share_height)
 
     def _share_height(self) -> None:
-        wanted = self.coefficients.height_wanted(0.3 * self.height())
-        self.splitter.setSizes([wanted, self.height() - wanted - self.splitter.handleWidth()])
+        height = self.splitter.height()
+        wanted = height // 2 if self._predicts else self.coefficients.height_wanted(0.34 * height)
+        self.splitter.setSizes([wanted, height - wanted - self.splitter.handleWidth()])

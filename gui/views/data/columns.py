@@ -11,6 +11,16 @@ WIDEST = 18
 """A column starts at most this many ems wide. A longer text ends in …."""
 
 
+def spread_rows(grid: Grid, text_height: int) -> None:
+    """Share a table's height among its rows. If they can't all be seen, none is cut in two."""
+    rows, room = grid.verticalHeader(), grid.viewport().height()
+    count = rows.count() - rows.hiddenSectionCount()
+    shown = count if count * text_height <= room else room // round(1.15 * text_height)
+    rows.setDefaultSectionSize(
+        min(max(room // max(shown, 1), text_height), round(2.2 * text_height))
+    )
+
+
 def fit_columns(
     grid: Grid, theme: Theme, headings: Sequence[str], texts: Iterable[Sequence[str]]
 ) -> None:

@@ -74,7 +74,7 @@ class HistogramView(Plot):
             self.margins.update()
         else:
             self.x_axis.mark_with(column_label(histogram.name), ticker_of(histogram))
-            self.y_axis.mark_with("rows", whole_ticks)
+            self.y_axis.mark_with("count", whole_ticks)
             self.show_bounds(bounds_of(histogram))
 
     def pointed(self) -> None:

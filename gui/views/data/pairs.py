@@ -10,6 +10,7 @@ from engine.common.progress import Progress
 from engine.problems.tabular.sample import Sample
 from engine.scene.changes import model_of, remodelled
 from engine.scene.view_settings import DataSettings
+from engine.viewmodels.evaluation.glossary import GLOSSARY
 from engine.viewmodels.exploration.pairs import (
     MOST_COLUMNS,
     Pairs,
@@ -22,11 +23,11 @@ from gui.toolkit.exception_guard import Guarded
 from gui.toolkit.widgets.basics import with_tooltip
 from gui.toolkit.widgets.card import Card
 from gui.toolkit.widgets.dropdown import Dropdown, Menu
-from gui.toolkit.widgets.export_mode import is_exporting
+from gui.toolkit.widgets.export_mode import can_use_bitmaps, is_exporting
 from gui.views.data.matrix import Panel, ScatterMatrix
 from gui.views.data.sample_watcher import SampleWatcher
 
-HINT = "Click a panel to predict from its two columns"
+HINT = "Click a panel to make its columns the features"
 Choices = tuple[tuple[str, ...], bool]
 
 
@@ -45,6 +46,7 @@ class PairsView(Guarded, QWidget):
         self.matrix: ScatterMatrix | None = None
         self.choice = Dropdown("Columns to pair", self._fill_menu, "The columns shown", "link")
         self.card = Card("Pairs", self, self.choice)
+        with_tooltip(self.card.title, "Pairs", GLOSSARY["pairs"])
         self._workspace = workspace
         self._invites = invites
         self._hovered: Panel | None = None
@@ -104,17 +106,21 @@ class PairsView(Guarded, QWidget):
         if self.pairs is None:
             return
         matrix = ScatterMatrix(self.pairs, theme, QSizeF(self.size()))
-        if is_exporting(self):
-            self.matrix = matrix
-        elif matrix != self.matrix or self._pixmap.devicePixelRatio() != self.devicePixelRatio():
-            self._redraw(matrix)
-        frames = [(self._hovered, theme.quiet, 0.1), *((p, theme.ink, 0.16) for p in self.framed())]
         with QPainter(self) as painter:
-            painter.drawPixmap(0, 0, self._pixmap)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            if is_exporting(self):
+            if is_exporting(self) or not can_use_bitmaps(painter):
+                self.matrix, self._pixmap = matrix, QPixmap()
                 matrix.draw(painter)
                 painter.setBrush(Qt.BrushStyle.NoBrush)
+            else:
+                is_stale = self._pixmap.devicePixelRatio() != self.devicePixelRatio()
+                if matrix != self.matrix or is_stale or self._pixmap.isNull():
+                    self._redraw(matrix)
+                painter.drawPixmap(0, 0, self._pixmap)
+            frames = [
+                (self._hovered, theme.quiet, 0.1),
+                *((p, theme.ink, 0.16) for p in self.framed()),
+            ]
             for panel, colour, ems in frames:
                 if panel:
                     painter.setPen(QPen(QColor(colour), ems * theme.em))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QEvent, QItemSelectionModel, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QApplication
 
@@ -16,21 +16,24 @@ from engine.common.formatting import ABSENT
 from engine.common.progress import Progress
 from engine.problems.tabular.sample import Sample
 from engine.tables.table import Numbers
+from engine.viewmodels.evaluation.glossary import GLOSSARY
 from engine.viewmodels.exploration.rows import RowListing, RowOrder, RowUse, cell, list_rows
 from gui.state.workspace import Workspace
 from gui.toolkit.exception_guard import Guarded
 from gui.toolkit.theme import Theme
 from gui.toolkit.widgets.basics import Caption, button
 from gui.toolkit.widgets.card import Card
+from gui.toolkit.widgets.export_mode import is_on_a_slide
 from gui.toolkit.widgets.focus_ring import ENTER
 from gui.toolkit.widgets.grid import ACROSS, LEFT, RIGHT, ROOT, Grid, Index, Role, for_spreadsheet
 from gui.views.data.columns import WIDEST, fit_columns
 from gui.views.data.sample_watcher import SampleWatcher
+from gui.views.data.sheet import COMMANDING
 
-LEADING = {"Row": None, "Use": RowUse}
+LEADING = {"Row": None, "Role": RowUse}
 """The columns before the table's own, and what each sorts by."""
 INDENT = "  "
-MOST_COPIED = 1_000_000
+MAX_COPIED = 1_000_000
 CELLS_MEASURED = 3_000
 SampleCells = list[list[str]]
 """Some cells of each column, from which its width is found."""
@@ -98,6 +101,8 @@ class RowModel(Guarded, QAbstractTableModel):
             is_key = listing.order != RowOrder() and self.sorts_by(section) == listing.order.by
             arrow = is_key * (" ↓" if listing.order.descending else " ↑")
             return _indent(listing, section) + self.names[section] + arrow
+        if role == Role.ToolTipRole:
+            return GLOSSARY["Role"] if section == 1 else None
         return _side(listing, section) if role == Role.TextAlignmentRole else None
 
 
@@ -154,10 +159,24 @@ class RowsView(Grid):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in ENTER and self.currentIndex().isValid():
             self._sort(self.currentIndex().column())
-        elif event.key() == Qt.Key.Key_F2 or event.text().isalnum() or event.text() in ("-", "."):
+        elif self._begins_an_edit(event):
             self._edit_cell(event.text())
         else:
             super().keyPressEvent(event)
+
+    def _begins_an_edit(self, event: QKeyEvent) -> bool:
+        is_text = event.text().isalnum() or event.text() in ("-", ".")
+        is_plain = not event.modifiers() & COMMANDING
+        may_edit = self._edit is not None and self.selectionModel().hasSelection()
+        return may_edit and is_plain and (is_text or event.key() == Qt.Key.Key_F2)
+
+    def event(self, event: QEvent) -> bool:
+        """Take letters from the window's shortcuts, while a cell is selected to type over."""
+        is_offer = event.type() == QEvent.Type.ShortcutOverride
+        if is_offer and isinstance(event, QKeyEvent) and self._begins_an_edit(event):
+            event.accept()
+            return True
+        return super().event(event)
 
     def _edit_cell(self, text: str) -> None:
         index, listing = self.currentIndex(), self.rows.listing
@@ -199,6 +218,8 @@ class RowsView(Grid):
         listing, theme, self._fitted_to = self.rows.listing, self._workspace.theme, None
         if listing and self.isVisible():
             names = [f"{_indent(listing, j)}{name} ↑" for j, name in enumerate(self.rows.names)]
+            if is_on_a_slide(self):
+                self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideNone)
             fit_columns(self, theme, names, self._sample_cells)
             self._fitted_to = theme
 
@@ -210,8 +231,8 @@ class RowsView(Grid):
         places = places or [range(len(listing.rows))]
         columns = sorted({j for block in blocks for j in range(block.left(), block.right() + 1)})
         columns = columns or [*range(len(names))]
-        if sum(map(len, places)) * len(columns) > MOST_COPIED:
-            sentence = f"At most {pluralize(MOST_COPIED, 'cell')} can be copied. Select fewer."
+        if sum(map(len, places)) * len(columns) > MAX_COPIED:
+            sentence = f"At most {pluralize(MAX_COPIED, 'cell')} can be copied. Select fewer."
             self._workspace.refused.emit(InputError(sentence), None)
         else:
             work = partial(_as_text, listing, () if blocks else names, places, columns)

@@ -19,6 +19,7 @@ from gui.toolkit.widgets.grid import ACROSS, LEFT, RIGHT, ROOT, Grid, Index, Rol
 
 Keys = QKeySequence.StandardKey
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
+COMMANDING = Modifier.ControlModifier | Modifier.AltModifier | Modifier.MetaModifier
 SPARE_ROWS, SPARE_COLUMNS = 60, 16
 """This many blank rows and columns always lie beyond the cells, to type into."""
 COLUMN_EMS = 6.5
@@ -240,7 +241,7 @@ class SheetGrid(Grid):
     def event(self, event: QEvent) -> bool:
         """Take the keys from the window, whose shortcuts include letters, Space and the arrows."""
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
-            is_typing = not event.modifiers() & (Modifier.ControlModifier | Modifier.AltModifier)
+            is_typing = not event.modifiers() & COMMANDING
             if (is_typing and event.key() != Key.Key_F10) or self._shortcut(event):
                 event.accept()
                 return True

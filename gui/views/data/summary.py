@@ -1,40 +1,38 @@
 """This module shows each column's statistics, or for labels their shares."""
 
-import html
 from typing import Any
 
 from PySide6.QtCore import QSize
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QFontMetrics, QResizeEvent
 
 from engine.common.formatting import typeset
 from engine.common.progress import Progress
 from engine.problems.tabular.sample import Sample
 from engine.scene.view_settings import DataSettings
+from engine.viewmodels.evaluation.glossary import GLOSSARY
 from engine.viewmodels.exploration.summary import DIGITS, Summary, summarize
 from gui.state.workspace import Workspace
 from gui.toolkit.widgets.basics import Caption
 from gui.toolkit.widgets.card import Card
 from gui.toolkit.widgets.grid import EXACT, LEFT, Cell, Grid, Index, Role, TextTableModel
-from gui.views.data.columns import fit_columns
+from gui.views.data.columns import fit_columns, spread_rows
 from gui.views.data.sample_watcher import SampleWatcher
 
-COUNTS = ("Column", "Use", "Count", "Missing", "Distinct")
-FIGURES = ("Mean", "Std dev", "Min", "25%", "Median", "75%", "Max")
+COUNTS = ("Column", "Role", "Count", "Missing", "Distinct")
+FIGURES = ("Mean", "SD", "Min", "25%", "Median", "75%", "Max")
 HEADINGS = COUNTS + FIGURES
+TITLES = [Cell(each, tip=GLOSSARY.get(each, "")) for each in HEADINGS]
 INDENT = "     "
 LONGEST_LABEL = 20
-FEWEST_LINES, MOST_LINES = 5, 11
+MIN_LINES, MAX_LINES = 3, 11
 
 
 class SummaryModel(TextTableModel):
-    """A SummaryModel aligns labels' shares on the left, with a tooltip for any that don't fit."""
+    """A SummaryModel aligns labels' shares on the left."""
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        if role in (Role.TextAlignmentRole, Role.ToolTipRole) and index.column() == len(COUNTS):
-            text, is_shares = super().data(index), super().data(index, EXACT) is None
-            if is_shares:
-                return f"<qt>{html.escape(text)}</qt>" if role == Role.ToolTipRole else LEFT
-        return super().data(index, role)
+        is_shares = index.column() == len(COUNTS) and super().data(index, EXACT) is None
+        return LEFT if role == Role.TextAlignmentRole and is_shares else super().data(index, role)
 
 
 class Summaries(Grid):
@@ -60,7 +58,7 @@ class Summaries(Grid):
     def _receive(self, written: tuple[str, list[list[Cell]]] | None) -> None:
         extent, self.lines = written or ("Summarizing…", [])
         self.extent.show_text(extent)
-        self._strings.show(HEADINGS, self.lines)
+        self._strings.show(TITLES, self.lines)
         self.clearSpans()
         for place, line in enumerate(self.lines):
             if _has_shares(line):
@@ -74,10 +72,21 @@ class Summaries(Grid):
             for place in range(len(HEADINGS))
         )
         fit_columns(self, self._workspace.theme, HEADINGS, texts)
+        room = sum(map(self.columnWidth, range(len(COUNTS), len(HEADINGS)))) - self.row_height
+        room = min(
+            room,
+            self.viewport().width()
+            - sum(map(self.columnWidth, range(len(COUNTS))))
+            - self.row_height,
+        )
+        self._strings.show(
+            TITLES, [_shortened(line, self.fontMetrics(), room) for line in self.lines]
+        )
+        spread_rows(self, self.fontMetrics().height())
         self.updateGeometry()
 
     def sizeHint(self) -> QSize:
-        lines = min(max(len(self.lines), FEWEST_LINES), MOST_LINES)
+        lines = min(max(len(self.lines), MIN_LINES), MAX_LINES)
         height = self.horizontalHeader().sizeHint().height() + (lines + 0.4) * self.row_height
         return QSize(0, round(height))
 
@@ -88,6 +97,22 @@ class Summaries(Grid):
 
 def _has_shares(line: list[Cell]) -> bool:
     return line[len(COUNTS)].exact is None
+
+
+def _shortened(line: list[Cell], metrics: QFontMetrics, room: int) -> list[Cell]:
+    """Return a line with as many of its labels' shares as fit, and a count of the others."""
+
+    def fits(text: str) -> bool:
+        return metrics.horizontalAdvance(text) <= room
+
+    if not _has_shares(line) or fits((whole := line[len(COUNTS)]).text):
+        return line
+    shares, distinct = whole.text.split(" · "), int(line[len(COUNTS) - 1].text.replace(",", ""))
+    texts = [
+        " · ".join([*shares[:n], f"{distinct - n:,} more"]) for n in range(len(shares) - 1, 0, -1)
+    ]
+    text = next(filter(fits, texts), texts[-1] if texts else whole.text)
+    return [*line[: len(COUNTS)], whole._replace(text=text), *line[len(COUNTS) + 1 :]]
 
 
 def _summary_rows(
@@ -116,7 +141,8 @@ def _line(summary: Summary, use: str) -> list[Cell]:
     shares = [f"{_cut(level)}: {share:.1%}" for level, share in summary.shares]
     if more := summary.distinct - len(shares):
         shares.append(f"{more:,} more")
-    return [*line, Cell(INDENT + " · ".join(shares)), *[Cell("")] * (len(FIGURES) - 1)]
+    text = " · ".join(shares)
+    return [*line, Cell(INDENT + text, tip=text), *[Cell("")] * (len(FIGURES) - 1)]
 
 
 def _cut(level: str) -> str:

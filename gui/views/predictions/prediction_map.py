@@ -14,6 +14,7 @@ from engine.problems.tabular.titles import class_title, column_title
 from engine.running.stepper import LOSS, X
 from engine.scene.pipeline import Results
 from engine.scene.view_settings import PredictionSettings
+from engine.viewmodels.evaluation.glossary import GLOSSARY
 from engine.viewmodels.evaluation.predictions import (
     PredictionGrid,
     plotted_features,
@@ -21,16 +22,18 @@ from engine.viewmodels.evaluation.predictions import (
 )
 from engine.viewmodels.evaluation.row_descriptions import describe_place, describe_row
 from gui.state.workspace import Workspace
+from gui.toolkit.widgets.basics import with_tooltip
 from gui.toolkit.widgets.card import Card
 from gui.toolkit.widgets.dropdown import Dropdown, Menu
 from gui.views.base.axis import level_ticks, round_ticks
+from gui.views.base.labels import LabelPlacer
 from gui.views.base.marks import draw_shades, draw_tag, ramp
 from gui.views.base.plot import Plot
 from gui.views.base.step_colours import focus_badge
 from gui.views.base.stroke import draw_line
 from gui.views.predictions.colour_bar import ColourBar
 from gui.views.predictions.scatter import draw_point_tag, draw_rows, name_classes, nearest
-from gui.views.predictions.used_rows import draw_used_rows
+from gui.views.predictions.used_rows import describe_used_rows, draw_used_rows
 
 QUICK_CELLS = 200_000
 
@@ -52,7 +55,12 @@ class PredictionMap(Plot):
         self._names = self.layer(self._draw_names, cached=True)
         self._used = self.layer(self._draw_used_rows)
         self.layer(self._draw_tag)
-        self.choice = Dropdown("What the map shows", self._fill_menu, style="link")
+        self.choice = Dropdown(
+            "What the map shows",
+            self._fill_menu,
+            f"{GLOSSARY['accuracy']}. Click to choose the solver and the features",
+            "link",
+        )
         self.card = Card("Probability", self, self.choice)
         workspace.changed.connect(self._follow)
         workspace.playback.moved.connect(self._predict)
@@ -63,7 +71,7 @@ class PredictionMap(Plot):
         before, self.used_rows = self.used_rows, phase.rows if phase else None
         if before is not self.used_rows:
             self._used.update()
-        if bool(before) != bool(self.used_rows):
+        if describe_used_rows(before) != describe_used_rows(self.used_rows):
             self._names.update()
 
     def _follow(self) -> None:
@@ -101,6 +109,7 @@ class PredictionMap(Plot):
         event = positive and class_title(sample, positive)
         title = f"Probability of {event}" if event == positive else f"P({event})"
         self.card.title.show_text(title if positive else f"Predicted {target}")
+        with_tooltip(self.card.title, self.card.title.text, GLOSSARY["map"])
         self.card.note(grid.footnote)
         for axis, extent in zip((self.x_axis, self.y_axis), grid.extents, strict=False):
             axis.mark_with(
@@ -134,9 +143,9 @@ class PredictionMap(Plot):
         share = accuracy(design, parameters, results.scene.views[PredictionSettings].cutoff)
         is_roomy = self.card.width() > self.theme.px(12 + 0.56 * len(self.card.title.text + name))
         lead = f"{name} · " * (len(results.runs) > 1 and is_roomy)
-        correct = "correct in training" if design.test.size else "correct"
-        score = f"{100 * share:.1f}% {correct}" if share >= 0 else "overflowed"
-        self.choice.show_text(lead + score, widest=f"{lead}100.0% {correct}")
+        measure = "training accuracy" if design.test.size else "accuracy"
+        score = f"{measure} {100 * share:.1f}%" if share >= 0 else "overflowed"
+        self.choice.show_text(lead + score, widest=f"{lead}{measure} 100.0%")
 
     def _pixels(self, grid: PredictionGrid) -> Floats:
         up = grid.response if self._is_curve else grid.points[1]
@@ -188,12 +197,16 @@ class PredictionMap(Plot):
         results, grid, theme = self.workspace.fitted, self.grid, self.theme
         if results and grid and self.used_rows and self.explains:
             pixels, colour = self._pixels(grid), focus_badge(theme, results).colour
-            draw_used_rows(painter, theme, self.frame.rect, grid, pixels, self.used_rows, colour)
+            draw_used_rows(painter, theme, grid, pixels, self.used_rows, colour)
 
     def _draw_names(self, painter: QPainter) -> None:
         if self.grid:
-            pixels, has_remark = self._pixels(self.grid), bool(self.used_rows and self.explains)
-            name_classes(painter, self.theme, self.frame.rect, self.grid, pixels, has_remark)
+            pixels, view, theme = self._pixels(self.grid), self.frame.rect, self.theme
+            labels = LabelPlacer(painter, theme, view, [pixels])
+            key = describe_used_rows(self.used_rows if self.explains else None)
+            corners = view.bottomRight(), view.topLeft(), view.bottomLeft(), view.topRight()
+            labels.write(key, corners, theme.ink, bold=False, size=0.85)
+            name_classes(labels, theme, self.grid, pixels)
 
     def _draw_line(self, painter: QPainter) -> None:
         results, grid, frame, theme = self.workspace.fitted, self.grid, self.frame, self.theme

@@ -42,18 +42,8 @@ def draw_rows(
         draw_markers(painter, pixels[own & tested], look, size * radius, edge)
 
 
-def name_classes(
-    painter: QPainter,
-    theme: Theme,
-    view: QRectF,
-    grid: PredictionGrid,
-    pixels: Floats,
-    has_remark: bool,
-) -> None:
-    """Label each class, clear of any remark in the bottom right corner."""
-    sample, em = grid.problem.sample, theme.em
-    remark = QRectF(view.right() - 15 * em, view.bottom() - 1.4 * em, 15 * em, 1.4 * em)
-    labels = LabelPlacer(painter, theme, view, [pixels], [remark] if has_remark else [])
+def name_classes(labels: LabelPlacer, theme: Theme, grid: PredictionGrid, pixels: Floats) -> None:
+    sample = grid.problem.sample
     classes = (sample.response.negative, theme.negative), (sample.response.positive, theme.positive)
     for code, (name, badge) in enumerate(classes):
         own, other = pixels[grid.response == code], pixels[grid.response != code]

@@ -2,15 +2,21 @@
 
 import numpy as np
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QScrollArea
 
+from engine.core.problem import Problem
 from engine.running.stepper import LOSS, X
+from engine.viewmodels.evaluation.coefficients import (
+    IN_TABLE_UNITS,
+    Coefficients,
+    best_coefficients,
+    coefficients_at,
+    scaled_title,
+    shown_loss,
+)
+from engine.viewmodels.evaluation.glossary import GLOSSARY
 from gui.state.workspace import Workspace
 from gui.toolkit.widgets.basics import Panel, column, with_tooltip
-from gui.toolkit.widgets.number_table import NumberRow, NumberTable
-
-MOST_TERMS = 40
-MOST_LINES = 9
+from gui.views.readouts.term_table import Series, TermTable
 
 
 class CoefficientsView(Panel):
@@ -19,18 +25,9 @@ class CoefficientsView(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__("plain", margins=(0, 0))
         self._workspace = workspace
-        self._best: NumberRow | None = None
-        self.table = NumberTable()
-        self.table.setAccessibleName("Coefficients in the table's units")
-        self._area = QScrollArea(widgetResizable=True)
-        with_tooltip(
-            self._area, "Each solver at the cursor", "Scroll sideways for any further terms"
-        )
-        self._area.setWidget(self.table)
-        self._area.viewport().setObjectName("plain")
-        self._area.horizontalScrollBar().valueChanged.connect(lambda: self.table.update())
-        self.table.setAutoFillBackground(False)
-        self.setLayout(column(self._area))
+        self._best: list[Series] = []
+        self.table = TermTable()
+        self.setLayout(column(self.table))
         workspace.changed.connect(self._follow)
         workspace.restyled.connect(self._follow)
         workspace.playback.moved.connect(self._show_step)
@@ -41,9 +38,7 @@ class CoefficientsView(Panel):
 
     def terms_in_view(self) -> tuple[int, int]:
         """Return how many of the terms can be seen, and how many there are."""
-        results = self._workspace.results
-        seen = sum(self.table.whole_columns()[1 : 1 + MOST_TERMS])
-        return seen, len(results.problem.all_names) if results else 0
+        return self.table.rows_in_view - 1, len(self.table.headings) - 1
 
     def _follow(self) -> None:
         if self.isVisible():
@@ -53,32 +48,50 @@ class CoefficientsView(Panel):
         results, theme = self._workspace.results, self._workspace.theme
         if not results:
             return
-        problem = results.problem
-        best = np.where(problem.infinite, np.inf, problem.best_coefficients)
-        names = [*map(problem.label, problem.all_names[:MOST_TERMS])]
-        is_unknown = problem.reference.minimum == "unknown"
-        title = "Optimum" if problem.reference.exists or is_unknown else "Limit"
-        least = np.nan if is_unknown else problem.reference.loss
-        self._best = NumberRow(title, theme.ink, [least, *best[:MOST_TERMS].tolist()])
-        headings = [problem.vocabulary.loss, *names]
-        if more := len(problem.all_names) - len(names):
-            headings.append(f"{more:,} more in Results")
-        self.table.lay_out(theme, [*results.labels, title], headings)
-        lines = min(len(results.runs) + 1, MOST_LINES)
-        self._area.setFixedHeight(
-            self.table.heading_height + lines * theme.px(1.4) + theme.px(0.45)
+        problem, reference = results.problem, results.problem.reference
+        is_unknown = reference.minimum == "unknown"
+        title = "Optimum" if reference.exists or is_unknown else "Limit"
+        best = best_coefficients(problem)
+        best = Coefficients(
+            *(np.where(problem.infinite & np.isnan(each), np.inf, each) for each in best)
         )
+        least = np.nan if is_unknown else reference.loss
+        self._best = _series(problem, title, theme.ink, least, best, is_minor=True)
+        names = [problem.label(name) for name in problem.all_names]
+        if problem.solver_units:
+            names = [f"{problem.symbol(j)}  {name}" for j, name in enumerate(names)]
+        units = (
+            f"{each.capitalize()}: {GLOSSARY[each].lower()}."
+            for each in (scaled_title(problem), IN_TABLE_UNITS)
+            if each
+        )
+        tip = " ".join(units) if problem.solver_units else ""
+        with_tooltip(self.table, "Each solver at the cursor", tip)
         self._show_step()
+        self.table.lay_out(
+            theme, [problem.loss_title if problem.solver_units else problem.vocabulary.loss, *names]
+        )
 
     def _show_step(self) -> None:
         workspace, results = self._workspace, self._workspace.results
-        if not (results and self._best and self.isVisible()):
+        if not (results and self._best) or not self.isVisibleTo(self.window()):
             return
-        lines = []
-        for run, name, badge in zip(
-            results.runs, results.labels, workspace.theme.badges(results.scene.solvers), strict=True
-        ):
-            row = workspace.row_of(run)
-            values = [row[LOSS], *results.problem.coefficients(row[X:])[:MOST_TERMS]]
-            lines.append(NumberRow(name, badge.colour, list(map(float, values))))
-        self.table.show_lines([self._best, *lines])
+        problem, lines = results.problem, []
+        badges = workspace.theme.badges(results.scene.solvers)
+        for run, name, badge in zip(results.runs, results.labels, badges, strict=True):
+            row, is_minor = workspace.row_of(run), run is not results.focus
+            values = coefficients_at(problem, row[X:])
+            lines += _series(problem, name, badge.colour, row[LOSS], values, is_minor)
+        self.table.show_lines([*lines, *self._best], f"Step {workspace.playback.step:,}")
+
+
+def _series(
+    problem: Problem, title: str, colour: str, loss: float, values: Coefficients, is_minor: bool
+) -> list[Series]:
+    """Return a point's columns: in the solver's units if those differ, and in the user's."""
+    units = IN_TABLE_UNITS if problem.solver_units else ""
+    loss = shown_loss(problem, loss)
+    table = Series(title, colour, units, [loss, *values.table.tolist()])
+    if not (scaled := scaled_title(problem)):
+        return [table]
+    return [Series(title, colour, scaled, [loss, *values.scaled.tolist()], is_minor), table]

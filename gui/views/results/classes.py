@@ -57,7 +57,12 @@ def draw_ticks(
 
 
 def draw_cutoff(
-    painter: QPainter, theme: Theme, frame: Frame, crossing: QPointF, cutoff: float, curve: Floats
+    painter: QPainter,
+    theme: Theme,
+    frame: Frame,
+    crossing: QPointF,
+    cutoff: float,
+    busy: list[Floats],
 ) -> LabelPlacer:
     """Draw the cutoff's lines and knob, and return the labels for others to keep clear of."""
     knob = QPointF(frame.width - 0.5 * theme.em, crossing.y())
@@ -68,8 +73,9 @@ def draw_cutoff(
     painter.drawLine(QPointF(0, knob.y()), knob)
     draw_markers(painter, line[-1:], Badge(theme.card, "circle"), 0.42 * theme.em, theme.ink)
     between_ticks = frame.rect.adjusted(0, TICK * theme.em, 0, -TICK * theme.em)
-    labels = LabelPlacer(painter, theme, between_ticks, [curve, line])
-    labels.write(f"cutoff {cutoff:.2f}", [knob - QPointF(3.4 * theme.em, 0)], theme.ink, False)
+    labels = LabelPlacer(painter, theme, between_ticks, [*busy, line])
+    places = [knob - QPointF(3.4 * theme.em, 0), QPointF(3.4 * theme.em, knob.y())]
+    labels.write(f"cutoff {cutoff:.2f}", places, theme.ink, False)
     return labels
 
 

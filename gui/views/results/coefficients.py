@@ -1,88 +1,96 @@
 """This module shows each solver's coefficients, beside the optimum's with their tests."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+import math
+from collections.abc import Iterable
 from heapq import nlargest
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QFontMetrics, QResizeEvent, QShowEvent
 
-from engine.common.arrays import Floats
-from engine.problems.tabular.problem import TableProblem
-from engine.problems.tabular.titles import column_title
-from engine.viewmodels.evaluation.evaluator import Evaluation
+from engine.viewmodels.evaluation.coefficients import scaled_title
 from gui.toolkit.theme import Theme
-from gui.toolkit.widgets.basics import Caption, column, container, label
+from gui.toolkit.widgets.basics import Caption, button, column, container, label, row
 from gui.toolkit.widgets.card import Card
-from gui.toolkit.widgets.grid import DOWN, LEFT, Cell, Role, TextTableModel
+from gui.toolkit.widgets.export_mode import is_on_a_slide
+from gui.toolkit.widgets.grid import LEFT
+from gui.views.data.columns import spread_rows
+from gui.views.results.estimate_columns import (
+    ALWAYS_SPARE,
+    EstimateColumn,
+    EstimatesModel,
+    estimate_columns,
+)
 from gui.views.results.evaluation import LiveEvaluation
-from gui.views.results.parts import FigureTable, number
+from gui.views.results.parts import FigureTable, set_type_size
 
 UNITS = "in the table’s units"
-AT_THE_START = "This is the start: press End for the fit"
 MEASURED = 30
 """A column's width is measured from this many of its longest texts."""
 LONGEST_NUMBER = "−0.000888888"
+SIZES = (1.6, 1.3, 1.0, 0.9)
+MAX_BLOCKS, GAP_PX = 4, 16
+FEW_TERMS = 5
 
 
-class EstimateColumn(NamedTuple):
-    heading: str
-    cell: Callable[[int], Cell]
-    """This returns the cell for a term's index."""
-    moves: bool = False
-    """Whether its numbers change with the cursor."""
+class ColumnPlan(NamedTuple):
+    """A ColumnPlan gives a table's type size, and its widths. A column of width 0 is left out."""
 
+    size: float
+    names: int
+    widths: list[int]
 
-class EstimatesModel(TextTableModel):
-    """An EstimatesModel formats only the visible cells, since there may be 15,000 in a frame.
-
-    The first column is for copying. On screen the row headers, which don't scroll, stand in for it.
-    """
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.columns: Sequence[EstimateColumn] = ()
-
-    def show_columns(self, columns: Sequence[EstimateColumn], count: int) -> None:
-        self.columns = columns
-        self.show([each.heading for each in columns], [()] * count)
-
-    def cell(self, row: int, column: int) -> Cell | str:
-        return self.columns[column].cell(row)
-
-    def headerData(self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        if side == DOWN and role == Role.SizeHintRole:
-            return QSize(1, 1)  # it is set, so Qt needn't measure hundreds of names
-        if side == DOWN and role == Role.DisplayRole and section < len(self.rows):
-            return self.columns[0].cell(section).text
-        return super().headerData(section, side, role)
+    @property
+    def total(self) -> int:
+        return self.names + sum(self.widths) + GAP_PX
 
 
 class EstimatesView(Card):
-    """An EstimatesView is the table of coefficients, with their tests and intervals."""
+    """An EstimatesView is the table of coefficients. Many terms flow into blocks, side by side."""
 
-    def __init__(self, source: LiveEvaluation) -> None:
+    def __init__(self, source: LiveEvaluation, may_expand: bool = False) -> None:
         self.terms = EstimatesModel()
-        self.grid = FigureTable("Coefficients", self.terms)
-        self.caveat = label(style="quiet", wrap=True)
-        body = container(column((self.grid, 1), self.caveat, gap=4))
-        self.units = Caption(UNITS, "quiet")
-        super().__init__("Coefficients", body, self.units, self.grid.copy_button)
-        self.grid.verticalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.grid.verticalHeader().setDefaultAlignment(LEFT)
-        self.grid.verticalHeader().show()
-        self._source = source
+        self.grids = [FigureTable("Coefficients", self.terms) for _ in range(MAX_BLOCKS)]
+        self.grid = self.grids[0]
+        self.caveat, self.units = label(style="quiet", wrap=True), Caption(UNITS, "quiet")
+        self.expand = button("All terms", lambda: None, "mode", "Give this table the whole page")
+        self.expand.setCheckable(True)
+        blocks = row(*((grid, 1) for grid in self.grids), gap=GAP_PX)
+        body = container(column((blocks, 1), self.caveat, gap=4))
+        super().__init__("Coefficients", body, self.units, self.expand, self.grid.copy_button)
+        for grid in self.grids:
+            grid.verticalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
+            grid.verticalHeader().setDefaultAlignment(LEFT)
+            grid.verticalHeader().show()
+        for part in (self.expand, *self.grids[1:]):
+            part.hide()
+        self._source, self._may_expand = source, may_expand
         self._laid_out: object = None
+        self._text_height = 1
         source.changed.connect(self._show)
 
     def height_wanted(self, most: float) -> int:
         """Return a height of whole lines, a little over `most` if that shows the last ones."""
-        grid, line = self.grid, self.grid.row_height
-        rest = self.height() - grid.viewport().height() + 2
+        theme = self._source.workspace.theme
+        line, rest = round(1.25 * QFontMetrics(theme.font()).height()), self._frame_height(theme)
         fitting, count = max(int(most - rest) // line, 3), len(self.terms.rows)
         return rest + line * (count if count <= fitting + 2 else fitting)
+
+    def terms_in_view(self) -> tuple[int, int]:
+        """Return how many of the terms can be seen, and how many there are."""
+        last = [grid for grid in self.grids if grid.isVisible()][-1:] or [self.grid]
+        beyond, count = last[0].rowAt(last[0].viewport().height() + 1), len(self.terms.rows)
+        return count if beyond < 0 else beyond, count
+
+    def _frame_height(self, theme: Theme) -> int:
+        """Return the height of all but the rows, with room for a scroll bar."""
+        caveat = (
+            self.caveat.heightForWidth(self.width() - theme.px(1.8)) if self.caveat.text() else 0
+        )
+        title = max(
+            self.title.sizeHint().height(), self.expand.sizeHint().height() * self._may_expand
+        )
+        return title + self.grid.horizontalHeader().sizeHint().height() + caveat + theme.px(2.3)
 
     def _show(self) -> None:
         evaluation, theme = self._source.evaluation, self._source.workspace.theme
@@ -92,38 +100,77 @@ class EstimatesView(Card):
             self._laid_out = None
             return
         problem = evaluation.results.fit
-        is_unfitted = evaluation.results.last and not any(evaluation.steps)
-        invites = is_unfitted and self.grid.copy_button.isVisibleTo(self)  # a slide has no buttons
-        self.units.show_text(f"{AT_THE_START} · {UNITS}" if invites else UNITS)
-        self.terms.show_columns([*_columns(evaluation, theme)], len(problem.design.names))
-        layout = theme, evaluation.results.labels, evaluation.inference.caveat, self.width()
+        scaled, count = scaled_title(problem), len(problem.all_names)
+        self.units.show_text(UNITS + f", unless {scaled}" * bool(scaled))
+        self.terms.symbols = [*map(problem.symbol, range(count))]
+        self.terms.show_columns([*estimate_columns(evaluation, theme)], count)
+        layout = theme, evaluation.results.labels, evaluation.inference.caveat, self.size()
         if self._laid_out != layout and self.isVisible():
             self._laid_out = layout
             self.caveat.setText(evaluation.inference.caveat)
             self.caveat.setVisible(bool(evaluation.inference.caveat))
-            self._size_columns(theme)
+            self.expand.setText(f"All {count:,} terms")
+            self.expand.setVisible(
+                self._may_expand and (count > FEW_TERMS or self.expand.isChecked())
+            )
+            self._lay_out(theme)
+            QTimer.singleShot(0, self, self._spread_rows)  # once the grids have their heights
 
-    def _size_columns(self, theme: Theme) -> None:
-        """Size the columns. The font shrinks if room is short, and spare room is shared."""
-        grid, room = self.grid, self.width() - theme.px(2.3)
-        for size in (1.0, 0.9):
-            first, *widths = (self._width_of(each, theme, size) for each in self.terms.columns)
-            if first + sum(widths) <= room:
-                break
-        stretch = min(max((room - first) / sum(widths), 1), 1.9)
-        look = f"color: {theme.ink}; font-size: {theme.px(size)}px;"
-        grid.setStyleSheet(f"QTableView, QHeaderView::section:vertical {{ {look} }}")
-        grid.verticalHeader().setFixedWidth(first)
-        grid.hideColumn(0)
-        grid.set_widths([0, *(int(stretch * width) for width in widths)])
+    def _lay_out(self, theme: Theme) -> None:
+        room, count = self.width() - theme.px(1.8), len(self.terms.rows)
+        plan, blocks = self._plan(theme, room)
+        fitting = self._rows_that_fit(theme, plan)
+        stretch = min(max((room / blocks - GAP_PX - plan.names) / sum(plan.widths), 1), 2.5)
+        share = min(math.ceil(count / blocks), fitting)  # only the last block scrolls
+        for place, grid in enumerate(self.grids):
+            grid.setVisible(is_used := place < blocks and place * share < count)
+            if is_used:
+                self._text_height = set_type_size(grid, theme, plan.size).height()
+                grid.verticalHeader().setFixedWidth(plan.names)
+                for j, width in enumerate([0, *plan.widths]):
+                    grid.setColumnHidden(j, not width)
+                for i in range(count):
+                    grid.setRowHidden(i, min(i // share, blocks - 1) != place)
+                grid.set_widths([0, *(int(stretch * width) for width in plan.widths)])
+        self._spread_rows()
 
-    def _width_of(self, column: EstimateColumn, theme: Theme, size: float) -> int:
-        terms, metrics = range(len(self.terms.rows)), QFontMetrics(theme.figures(size))
-        texts = [LONGEST_NUMBER] if column.moves else [column.cell(term).text for term in terms]
-        widest = max(map(metrics.horizontalAdvance, nlargest(MEASURED, texts, key=len)))
-        cell = min(widest, max(self.width() // 6, theme.px(9)))
-        heading = QFontMetrics(theme.font(0.9)).size(0, column.heading).width()
-        return max(cell, heading) + theme.px(0.85)
+    def _plan(self, theme: Theme, room: int) -> tuple[ColumnPlan, int]:
+        """Return the fullest plan that shows every term, or else the one that shows the most."""
+        plans = [self._measure(theme, size, room) for size in SIZES]
+        spares = [each.spare for each in self.terms.columns[1:]]
+        for least in range(ALWAYS_SPARE, 0 if is_on_a_slide(self) else ALWAYS_SPARE - 1, -1):
+            if least == ALWAYS_SPARE or plans[-1].total > room:
+                kept = zip(plans[-1].widths, spares, strict=True)
+                plans.append(plans[-1]._replace(widths=[w * (spare < least) for w, spare in kept]))
+        for plan in plans:
+            needed = math.ceil(len(self.terms.rows) / self._rows_that_fit(theme, plan))
+            if needed <= min(room // plan.total, MAX_BLOCKS):
+                return plan, needed
+        return plan, max(min(room // plan.total, MAX_BLOCKS), 1)
+
+    def _rows_that_fit(self, theme: Theme, plan: ColumnPlan) -> int:
+        line = QFontMetrics(theme.font(plan.size)).height() * (1.5 if plan.size > 1 else 1.05)
+        return max(int((self.height() - self._frame_height(theme)) / line), 1)
+
+    def _measure(self, theme: Theme, size: float, room: int) -> ColumnPlan:
+        rows, metrics = range(len(self.terms.rows)), QFontMetrics(theme.figures(size))
+
+        def width_of(column: EstimateColumn) -> int:
+            texts = [LONGEST_NUMBER] if column.moves else (column.cell(j).text for j in rows)
+            heading = QFontMetrics(theme.font(0.9)).size(0, column.heading.text).width()
+            return max(_widest(metrics, texts), heading) + theme.px(0.85)
+
+        names = _widest(metrics, map(self.terms.row_title, rows)) + theme.px(1.6)
+        return ColumnPlan(
+            size, min(names, room * 9 // 20), [*map(width_of, self.terms.columns[1:])]
+        )
+
+    def _spread_rows(self) -> None:
+        spread_rows(self.grid, self._text_height)
+        for grid in self.grids[1:]:
+            grid.verticalHeader().setDefaultSectionSize(
+                self.grid.verticalHeader().defaultSectionSize()
+            )
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show()
@@ -132,52 +179,5 @@ class EstimatesView(Card):
         self._show()
 
 
-def _columns(evaluation: Evaluation, theme: Theme) -> Iterator[EstimateColumn]:
-    results, inference = evaluation.results, evaluation.inference
-    problem, family = results.fit, results.fit.sample.family
-    yield EstimateColumn(
-        "term", lambda j: Cell(column_title(problem.sample, problem.design.names[j]))
-    )
-    badges = theme.badges(results.scene.solvers)
-    for name, step, values, badge in zip(
-        results.labels, evaluation.steps, evaluation.estimates, badges, strict=True
-    ):
-        cell = partial(_estimate, problem, values, badge.colour, theme.quiet)
-        yield EstimateColumn(f"{name}\nstep {step:,}", cell, moves=True)
-    best = "Optimum" if problem.reference.exists else "Limit"
-    yield EstimateColumn(f"{best}\n(reference)", partial(_best, problem, theme))
-    statistic = "t" if family.predicts == "numbers" else "z"
-    model = "" if np.isnan(inference.quasi_p_values).all() else "model"
-    for heading, values, write, digits in (
-        ("standard\nerror", inference.std_errors, _figure, 4),
-        ("quasi\nerror", inference.quasi_std_errors, _figure, 4),
-        ("quasi\np", inference.quasi_p_values, _p_value, 2),
-        (f"{model}\n{statistic}", inference.statistics, _figure, 3),
-        (f"{model}\np", inference.p_values, _p_value, 2),
-        ("95% CI\nfrom", inference.lows, _figure, 4),
-        ("95% CI\nto", inference.highs, _figure, 4),
-        (family.ratio_title.replace(" ", "\n"), inference.ratios, _figure, 4),
-    ):
-        if not np.isnan(values).all():
-            yield EstimateColumn(heading, partial(write, values, digits))
-
-
-def _figure(values: Floats, digits: int, term: int) -> Cell:
-    return number(values[term], digits)
-
-
-def _p_value(values: Floats, digits: int, term: int) -> Cell:
-    return Cell("<1e−300") if values[term] < 1e-300 else number(values[term], digits)
-
-
-def _estimate(problem: TableProblem, values: Floats, colour: str, quiet: str, term: int) -> Cell:
-    if problem.infinite[term]:
-        return Cell("runs away", colour=quiet)
-    return number(values[term], colour=colour)
-
-
-def _best(problem: TableProblem, theme: Theme, term: int) -> Cell:
-    values = problem.best_coefficients
-    if np.isnan(values[term]) and not problem.infinite[term]:
-        return Cell("left out", colour=theme.quiet)
-    return _estimate(problem, values, theme.ink, theme.quiet, term)
+def _widest(metrics: QFontMetrics, texts: Iterable[str]) -> int:
+    return max(map(metrics.horizontalAdvance, nlargest(MEASURED, texts, key=len)))

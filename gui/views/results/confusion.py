@@ -10,7 +10,10 @@ from gui.toolkit.widgets.basics import label, row, with_tooltip
 from gui.toolkit.widgets.grid import Cell
 from gui.toolkit.widgets.slider import Slider
 from gui.views.results.evaluation import LiveEvaluation
-from gui.views.results.parts import OVERFLOWED, Line, TableCard, percent, rows_words
+from gui.views.results.parts import OVERFLOWED, Line, TableCard, percent, rows_words, term
+
+PREDICTED = "The class that the model gives a row, at the cutoff"
+ACTUAL = "The class that the row has in the table"
 
 
 class ConfusionMatrixView(TableCard):
@@ -19,9 +22,14 @@ class ConfusionMatrixView(TableCard):
     def __init__(self, source: LiveEvaluation) -> None:
         self.cutoff, self.slider = label(style="small"), Slider(0.85)
         with_tooltip(
-            self.slider, "Cutoff", "Rows with a probability above this are called positive"
+            self.slider, "Cutoff", "Rows with a probability above this are predicted to be positive"
         )
-        super().__init__("Accuracy", "Confusion matrix", row(self.cutoff, (self.slider, 999), None))
+        super().__init__(
+            source.workspace,
+            "Confusion matrix",
+            "Confusion matrix",
+            row(self.cutoff, (self.slider, 999), None),
+        )
         self._source = source
         self.slider.slid.connect(source.cut_at)
         source.changed.connect(self._show)
@@ -30,25 +38,29 @@ class ConfusionMatrixView(TableCard):
         evaluation, theme = self._source.evaluation, self._source.workspace.theme
         self._show_cutoff(theme)
         if not (evaluation and evaluation.ranking):
-            self.title.show_text("Accuracy")
+            self.name("Confusion matrix", "accuracy")
             self.fill((), (), OVERFLOWED if evaluation else "")
             return
         rows, confusion = evaluation.rows, evaluation.ranking.confusion(self._source.cutoff)
         response = rows.problem.sample.response
         note = f"{amount(confusion.correct)} of {rows_words(rows)} at step {evaluation.step:,}"
         one_class = "" if evaluation.ranking.has_both else ", one class only"
-        self.title.show_text(f"{percent(confusion.accuracy)} correct{one_class}")
+        self.name(f"Accuracy {percent(confusion.accuracy)}{one_class}", "accuracy")
         self.fill(self._headings(response), _lines(confusion, response, theme), note)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._show()  # the classes' names may fit now
 
-    def _headings(self, response: Response) -> list[str]:
+    def _headings(self, response: Response) -> Line:
         names = response.class_names
         if max(map(self.fontMetrics().horizontalAdvance, names)) > self.width() / 4.4:
             names = "positive", "negative"
-        return ["", *(f"called\n{name}" for name in names), "\ncorrect"]
+        return [
+            "",
+            *(Cell(f"predicted\n{name}", tip=PREDICTED) for name in names),
+            term("\nrecall"),
+        ]
 
     def _show_cutoff(self, theme: Theme) -> None:
         self.cutoff.setText(f"Cutoff {self._source.cutoff:.2f}")
@@ -58,16 +70,25 @@ class ConfusionMatrixView(TableCard):
 
 
 def _lines(confusion: ConfusionMatrix, response: Response, theme: Theme) -> list[Line]:
-    hits, misses, false_alarms, rejections = map(amount, confusion)
-    positive = Cell(f"is {response.class_names[0]}", colour=theme.positive.colour)
-    negative = Cell(f"is {response.class_names[1]}", colour=theme.negative.colour)
+    true_positives, false_negatives, false_positives, true_negatives = map(amount, confusion)
+    positive, negative = (f"actual {name}" for name in response.class_names)
     return [
-        (positive, hits, Cell(misses, colour=theme.alarm), percent(confusion.sensitivity)),
         (
-            negative,
-            Cell(false_alarms, colour=theme.alarm),
-            rejections,
-            percent(confusion.specificity),
+            Cell(positive, colour=theme.positive.colour, tip=ACTUAL),
+            Cell(true_positives, tip="True positives: positive, and predicted so"),
+            Cell(false_negatives, None, theme.alarm, "False negatives: positive, but missed"),
+            term(percent(confusion.sensitivity), "sensitivity"),
         ),
-        ("all", *map(amount, confusion.called), percent(confusion.accuracy)),
+        (
+            Cell(negative, colour=theme.negative.colour, tip=ACTUAL),
+            Cell(
+                false_positives,
+                None,
+                theme.alarm,
+                "False positives: negative, but predicted positive",
+            ),
+            Cell(true_negatives, tip="True negatives: negative, and predicted so"),
+            term(percent(confusion.specificity), "specificity"),
+        ),
+        ("total", *map(amount, confusion.predicted), term(percent(confusion.accuracy), "accuracy")),
     ]

@@ -28,7 +28,7 @@ class LiveEvaluation(QObject):
         self.learning: LearningCurves | None = None
         self._evaluator: Evaluator | None = None
         self._watched = False
-        self._evaluating = CoalescingWorker(workspace.worker("judging"))
+        self._evaluating = CoalescingWorker(workspace.worker("evaluation"))
         self._learning = CoalescingWorker(workspace.worker("learning"))
         workspace.changed.connect(self._refresh)
         workspace.restyled.connect(self._refresh)
@@ -68,8 +68,9 @@ class LiveEvaluation(QObject):
             self._evaluator = Evaluator(results.fit)
         run, steps = results.focus, tuple(map(self.workspace.step_of, results.runs))
         evaluate = partial(self._evaluator.evaluate, results, steps)
+        typed = results.scene.views[PredictionSettings].new_row
         self._evaluating.request(
-            (results.runs, run, steps, uses_test_rows(results)),
+            (results.runs, run, steps, uses_test_rows(results), typed),
             lambda task: task.post(self._receive_evaluation, evaluate()),
         )
         self._learning.request(

@@ -68,7 +68,7 @@ class LearningCurvesPlot(StepPlot):
             self.card.note("")
             return
         unit = "row" if evaluation.rows.weights is None else "observation"
-        self.card.title.show_text(f"Loss per {unit}")
+        self.card.name(f"Loss per {unit}", "loss")
         losses = (
             f"{name} {typeset(score.loss_per_row)}"
             for name, score in zip(NAMES, evaluation.scores, strict=False)

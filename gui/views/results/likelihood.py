@@ -2,7 +2,7 @@
 
 from gui.views.base.step_colours import focus_badge
 from gui.views.results.evaluation import LiveEvaluation
-from gui.views.results.parts import Line, TableCard, measure, rows_words
+from gui.views.results.parts import Line, TableCard, measure, rows_words, term
 
 MEASURES = ("log-likelihood", "deviance", "null deviance", "AIC")
 
@@ -11,7 +11,7 @@ class LikelihoodView(TableCard):
     """A LikelihoodView compares the likelihood at the cursor with the optimum's."""
 
     def __init__(self, source: LiveEvaluation) -> None:
-        super().__init__("Likelihood", "Likelihood")
+        super().__init__(source.workspace, "Likelihood", "Likelihood")
         self._source = source
         source.changed.connect(self._show)
 
@@ -21,7 +21,7 @@ class LikelihoodView(TableCard):
             return
         colour = focus_badge(self._source.workspace.theme, evaluation.results).colour
         lines: list[Line] = [
-            (name, measure(now, colour=colour), measure(best))
+            (term(name), measure(now, colour=colour), measure(best))
             for name, now, best in zip(
                 MEASURES, evaluation.likelihood, evaluation.best, strict=True
             )

@@ -7,9 +7,13 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter
 from engine.common.arrays import Floats
 from engine.common.formatting import column_label
 from engine.problems.tabular.titles import class_title, column_title
+from engine.scene.view_settings import PredictionSettings
 from engine.viewmodels.evaluation.evaluator import Evaluation
 from engine.viewmodels.evaluation.link import Link
+from engine.viewmodels.evaluation.new_row import NewRow
+from gui.toolkit.theme import Badge
 from gui.toolkit.widgets.dropdown import Dropdown, Menu
+from gui.views.base.labels import LabelPlacer
 from gui.views.base.marks import draw_markers
 from gui.views.base.plot import Plot
 from gui.views.base.step_colours import focus_badge
@@ -36,12 +40,8 @@ class LinkView(Plot):
         self._link: Link | None = None
         self._rows = self.layer(self._draw_rows, cached=True)
         self._tag = self.layer(self._draw_tag)
-        self.solver = Dropdown(
-            "Solver to judge", self._fill_solvers, "Whose fit is shown (N)", "link"
-        )
-        self.row_choice = Dropdown(
-            "Rows to judge", self._fill_rows, "Training or test rows", "link"
-        )
+        self.solver = Dropdown("Solver shown", self._fill_solvers, "Whose fit is shown (N)", "link")
+        self.row_choice = Dropdown("Rows shown", self._fill_rows, "Training or test rows", "link")
         self.card = SteadyCard("Predictions", self, self.solver, self.row_choice)
         source.changed.connect(self._show)
 
@@ -88,7 +88,7 @@ class LinkView(Plot):
             return
         sample = link.rows.problem.sample
         title, across = sample.family.curve_title, sample.family.predictor_title
-        self.card.title.show_text(title)
+        self.card.name(title, "curve")
         self.row_choice.show_text("test rows" if link.rows.test else "training rows")
         self.row_choice.setVisible(sample.train_count < len(sample.rows))
         if self._has_classes:
@@ -98,8 +98,10 @@ class LinkView(Plot):
             self.x_axis.mark_with(f"{across} of {event}")
             self.y_axis.mark_with("probability" if positive else "proportion", share_ticks)
         else:
-            self.x_axis.mark_with(across)
-            self.y_axis.mark_with(column_title(sample, sample.target))
+            target = column_title(sample, sample.target)
+            is_number = sample.family.predicts == "numbers"
+            self.x_axis.mark_with(f"{across} {target}" if is_number else across)
+            self.y_axis.mark_with("observed" if is_number else target)
         self.setCursor(
             Qt.CursorShape.SizeVerCursor if self._has_classes else Qt.CursorShape.ArrowCursor
         )
@@ -118,14 +120,29 @@ class LinkView(Plot):
         colour = focus_badge(theme, evaluation.results).colour
         pixels = frame.pixels(evaluation.spots.places) if evaluation.spots else np.empty((0, 2))
         if self._has_classes:
-            self._draw_classes(painter, evaluation, pixels, curve)
+            labels = self._draw_classes(painter, evaluation, pixels, curve)
         else:
             draw_markers(painter, pixels, theme.positive, radius_for(pixels, theme), theme.card)
             draw_line(painter, curve, frame.rect, QColor(colour), 0.17 * theme.em)
+            labels = self.labels(painter, [curve, pixels])
+        self._mark_new_row(painter, evaluation, labels)
+
+    def _mark_new_row(self, painter: QPainter, evaluation: Evaluation, labels: LabelPlacer) -> None:
+        typed, theme = evaluation.new_row, self.theme
+        is_wanted = evaluation.results.scene.views[PredictionSettings].new_row is not None
+        if is_wanted and isinstance(typed, NewRow):
+            prediction = typed.predict(evaluation.x, self._source.cutoff)
+            place = self.frame.point(prediction.z, prediction.mean)
+            if np.isfinite(place.toTuple()).all() and self.frame.rect.contains(place):
+                star = Badge(theme.ink, "star")
+                draw_markers(
+                    painter, np.array([place.toTuple()]), star, 0.55 * theme.em, theme.card
+                )
+                labels.write("new row", [place], theme.ink, gap=1.0)
 
     def _draw_classes(
         self, painter: QPainter, evaluation: Evaluation, pixels: Floats, curve: Floats
-    ) -> None:
+    ) -> LabelPlacer:
         frame, theme, cutoff, rows = self.frame, self.theme, self._source.cutoff, evaluation.rows
         crossing = frame.point(rows.family.link(cutoff), cutoff)
         draw_line(painter, curve, frame.rect, QColor(theme.quiet), 0.1 * theme.em)
@@ -135,9 +152,10 @@ class LinkView(Plot):
             positive = rows.response[rows.drawn] == 1
             draw_ticks(painter, theme, frame, pixels, positive)
             draw_classes(painter, theme, pixels, positive, crossing.y())
-        labels = draw_cutoff(painter, theme, frame, crossing, cutoff, curve)
+        labels = draw_cutoff(painter, theme, frame, crossing, cutoff, [curve, pixels])
         if not rows.has_proportions:
             name_classes(labels, theme, frame, rows.problem.sample)
+        return labels
 
     def _draw_tag(self, painter: QPainter) -> None:
         evaluation, theme = self._source.evaluation, self.theme

@@ -4,20 +4,23 @@ import math
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFont, QResizeEvent
+from PySide6.QtGui import QFont, QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QSizePolicy, QWidget
 
 from engine.common.errors import pluralize
 from engine.common.formatting import ABSENT, typeset
 from engine.problems.tabular.notes import amount
 from engine.problems.tabular.rows import RowSet
-from gui.toolkit.widgets.basics import Caption, Part, button, column, container
+from engine.viewmodels.evaluation.glossary import GLOSSARY
+from gui.state.workspace import Workspace
+from gui.toolkit.theme import Theme
+from gui.toolkit.widgets.basics import Caption, Part, button, column, container, with_tooltip
 from gui.toolkit.widgets.card import Card
 from gui.toolkit.widgets.grid import Cell, Grid, TextTableModel
 
 Line = Sequence[Cell | str]
-MOST_EMS = 15
-"""The height beyond which a few rows would stand too far apart."""
+MAX_EMS = 17
+"""The height, in its own type, beyond which a few rows would stand too far apart."""
 OVERFLOWED = "The predictions have overflowed."
 
 
@@ -31,6 +34,12 @@ class SteadyCard(Card):
 
     def note(self, text: str) -> None:
         self.line.show_text(text)
+
+    def name(self, title: str, key: str) -> None:
+        """Set the title, with the glossary's entry as its tooltip."""
+        if title != self.title.text or not self.title.toolTip():
+            self.title.show_text(title)
+            with_tooltip(self.title, title, GLOSSARY[key])
 
 
 class FigureTable(Grid):
@@ -51,21 +60,29 @@ class FigureTable(Grid):
 class TableCard(SteadyCard):
     """A TableCard is a small table that fills its card, with row names in the first column."""
 
-    def __init__(self, title: str, name: str, *beneath: Part) -> None:
+    def __init__(self, workspace: Workspace, title: str, name: str, *beneath: Part) -> None:
+        self._workspace = workspace
         self.grid = FigureTable(name, TextTableModel())
         body = container(column((self.grid, 99), *beneath, None, gap=0))
         super().__init__(title, body, self.grid.copy_button, above=True)
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Ignored)
         for header in (self.grid.horizontalHeader(), self.grid.verticalHeader()):
             header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        workspace.restyled.connect(self._fit_type)
 
-    def fill(self, headings: Sequence[str], lines: Sequence[Line], note: str) -> None:
+    def fill(self, headings: Line, lines: Sequence[Line], note: str) -> None:
         self.grid.strings.show(headings, lines)
         self.note(note)
         self._fit_names()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.grid.setMaximumHeight(MOST_EMS * self.font().pixelSize())
+        self._fit_type()
+
+    def _fit_type(self) -> None:
+        theme = self._workspace.theme
+        size = round(min(max(min(self.width() / 27, self.height() / 21) / theme.em, 1), 2), 1)
+        set_type_size(self.grid, theme, size)
+        self.grid.setMaximumHeight(theme.px(MAX_EMS * size))
         self._fit_names()
 
     def _fit_names(self) -> None:
@@ -78,6 +95,19 @@ class TableCard(SteadyCard):
         room = max(self.width() * 9 // 10 - figures, self.width() // count)
         self.grid.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Fixed)
         self.grid.setColumnWidth(0, min(wanted, room))
+
+
+def set_type_size(grid: Grid, theme: Theme, size: float) -> QFontMetrics:
+    """Set the size of a table's cells and row names, in ems, and return their metrics."""
+    look = f"color: {theme.ink}; font-size: {theme.text_px(size)}px;"
+    if (style := f"QTableView, QHeaderView::section:vertical {{ {look} }}") != grid.styleSheet():
+        grid.setStyleSheet(style)
+    return QFontMetrics(theme.figures(size))
+
+
+def term(text: str, key: str = "") -> Cell:
+    """Return a heading with its explanation from the glossary."""
+    return Cell(text, tip=GLOSSARY.get(key or " ".join(text.split()), ""))
 
 
 def number(value: float, digits: int = 6, colour: str | None = None) -> Cell:

@@ -6,6 +6,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QPolygonF
 
 from engine.common.arrays import Floats
 from engine.common.values import Bounds
+from engine.viewmodels.evaluation.glossary import GLOSSARY
 from engine.viewmodels.evaluation.ranking import Ranking
 from gui.toolkit.theme import Badge, faded
 from gui.toolkit.widgets.basics import Caption, with_tooltip
@@ -33,7 +34,7 @@ class Roc(Plot):
         self._curve = self.layer(self._draw)
         self.area = Caption(style="strong")
         self.card = Card("ROC curve", self, self.area)
-        with_tooltip(self.card.title, "ROC curve", "Drag along the curve to move the cutoff")
+        with_tooltip(self.card.title, "ROC curve", GLOSSARY["ROC curve"])
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.x_axis.mark_with("false positive rate", share_ticks)
         self.y_axis.mark_with("true positive rate", share_ticks)
@@ -59,6 +60,7 @@ class Roc(Plot):
     def _show(self) -> None:
         evaluation, ranking = self._source.evaluation, self._ranking
         self.area.show_text(f"AUC {ranking.area:.3f}" if ranking else "")
+        with_tooltip(self.area, "AUC", GLOSSARY["AUC"])
         why = (
             "These rows are all of one class." if evaluation and evaluation.ranking else OVERFLOWED
         )

@@ -39,7 +39,7 @@ def test_solvers_are_added_swapped_and_removed(launch):
     assert app.results.labels == ["Fisher scoring", "Newton"]
     app.click("Remove Fisher scoring")
     app.settle()
-    assert [line.title for line in app.panel("coefficients").table.lines] == ["Optimum", "Newton"]
+    assert {line.title for line in app.panel("coefficients").table.lines} == {"Optimum", "Newton"}
 
 
 def test_separating_features_are_said_to_have_no_optimum_until_penalized(launch):

@@ -55,5 +55,5 @@ def test_an_exported_table_says_how_many_terms_it_shows(qapp, tmp_path, view, co
     options = ["--view", view, "--size", size, "--solver", "newton", "-o", str(tmp_path / "a.svg")]
     assert run_command(["export", str(table), *options], None, draw) == 0
     words = [text.strip() for text in ElementTree.parse(tmp_path / "a.svg").getroot().itertext()]
-    shown = 1 + sum(f"v{j}" in words for j in range(count))
+    shown = 1 + sum(f"v{j}" in " ".join(words).split() for j in range(count))
     assert shown == count + 1 or f"the first {shown} of {count + 1}" in " ".join(words)

@@ -67,7 +67,7 @@ def test_a_typed_step_shows_its_exact_coefficients_beside_the_optimum(launch):
     app = launch(*TUTORIAL)
     assert app.timeline.total.text == "of 541,364"
     app.type_into("Step", "1,000")
-    best, run = app.panel("coefficients").table.lines
+    run, best = app.panel("coefficients").table.lines
     assert run.cells[1:] == pytest.approx([7.70678787, 1.17674905, -2.90766425])
     assert best.cells == pytest.approx([28.6547412675, 58.074991126, -8.9986924822, -4.3634122])
     assert "0.106" in app.outcome_text
@@ -80,7 +80,7 @@ def test_scrubbing_and_clicking_the_loss_curve_move_the_cursor(launch):
     assert app.playback.step == 541_364
     QTest.mouseClick(curve.viewport(), LEFT, pos=spot(curve, 2.0, 0))
     assert app.playback.step == pytest.approx(99, abs=3)
-    shown = app.panel("coefficients").table.lines[1].cells[0]
+    shown = app.panel("coefficients").table.lines[0].cells[0]
     assert shown == app.run.trace.row(app.playback.step)[LOSS]
 
 

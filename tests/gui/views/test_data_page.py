@@ -81,11 +81,11 @@ def test_cells_stay_text_when_shown_and_copied(launch, tmp_path, monkeypatch):
     lecturer.press(Qt.Key.Key_C, CONTROL)
     lecturer.settle()
     assert QApplication.clipboard().text().splitlines()[:3] == [
-        "Row\tUse\tx\t<b>note\ty",
+        "Row\tRole\tx\t<b>note\ty",
         "2\tused\t-1.5\t'=1+1 <img src=a> and more\ta",
         "3\tused\t2\t\tb",
     ]
-    monkeypatch.setattr("gui.views.data.rows.MOST_COPIED", 10)
+    monkeypatch.setattr("gui.views.data.rows.MAX_COPIED", 10)
     with lecturer.qtbot.waitSignal(lecturer.workspace.refused):
         lecturer.press(Qt.Key.Key_C, CONTROL)
 

@@ -125,7 +125,7 @@ def test_the_cutoff_can_be_dragged_on_the_colour_bar(launch):
     plot = app.page.map
     app.press(Qt.Key.Key_End)
     before = plot.grab().toImage()
-    assert plot.choice.shown == "96.0% correct"
+    assert plot.choice.shown == "accuracy 96.0%"
     bar = plot.bar.rect
     target = QPointF(bar.center().x(), bar.top() + 0.1 * bar.height())
     app.drag(plot.viewport(), bar.center().toPoint(), target.toPoint())

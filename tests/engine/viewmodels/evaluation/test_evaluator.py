@@ -171,7 +171,8 @@ def test_nothing_invalid_is_offered(fit, fields, invalid, word):
     assert np.isnan(inference.ratios[invalid]).all()
     assert word in inference.caveat
     assert math.isnan(evaluation.best.aic) == (word == "penalty")
-    assert math.isnan(evaluation.estimates[0, -1]) == (word == "separated")
+    assert np.isfinite(evaluation.iterates[0]).all()
+    assert math.isnan(evaluation.inference.estimates[-1]) == (word in ("separated", "collinear"))
 
 
 def test_a_collinear_term_changes_neither_aic_nor_t_tests(fit):
