@@ -133,7 +133,8 @@ def test_a_lesson_is_complete(name):
     assert from_toml(to_toml(whole)) == whole
     captions = " ".join(scene.caption for scene in whole.scenes)
     for source in {scene.table_name for scene in whole.scenes if scene.table_name}:
-        assert source in DATASETS and CREDITS[source] in captions
+        assert CREDITS[source] in DATASETS[source].credit
+        assert CREDITS[source] not in captions or name == CURVATURE
     for look in ("", "-dark"):
         thumbnail = path_of_lesson(name).parent / "thumbnails" / f"{name}{look}.png"
         assert thumbnail.stat().st_size < 40_000
@@ -147,7 +148,7 @@ def test_a_scene_runs_and_all_that_it_names_exists(name, title):
     assert results.finished and scene.notes and "{" not in scene.notes + scene.title
 
     parts, stops = scene.parts, stops_of(scene)
-    assert len(parts) == len(stops) == len(scene.stops)
+    assert len(parts) == len(stops) and (scene.is_words_alone or len(stops) == len(scene.stops))
     for part in parts:
         pieces = [span for block in caption_blocks(part, results) for span in block.spans]
         words = "".join(piece.text for piece in pieces if not piece.outline)
@@ -316,6 +317,25 @@ def test_step_sizes():
     assert limits(hopping).safe < limits(hopping).unstable < hopping.settings["step_size"]
     assert path(hopping)[-1] == approx(path(hopping)[-3], abs=1e-3) and gaps(hopping)[-1] > 0.01
     assert gaps(run(STEP_SIZE, "When the bowl", step_size=9))[-1] < 1e-9
+
+
+def test_the_worst_start_meets_the_theorem_s_bound():
+    for kappa in (2, 8, 12):
+        worst, rate = run(CONDITIONING, "The worst", letters={"kappa": kappa}), 1 - 2 / (kappa + 1)
+        expected = [(kappa * rate**k, (-rate) ** k) for k in range(6)]
+        assert path(worst)[:6] == approx(np.array(expected), rel=1e-5)
+    assert steps(run(CONDITIONING, "The worst", letters={"kappa": 1})) == 1
+    assert [math.ceil(1 / math.log10((k + 1) / (k - 1))) for k in (10, 1000)] == [12, 1152]
+
+
+def test_a_high_degree_overfits_until_it_is_penalized():
+    def accuracies(**model):
+        fit = run(PENALTIES, "Your turn", model=model)
+        assert status(fit) == "converged"
+        return correct(fit), correct(fit, test=True)
+
+    wild, straight, calm = accuracies(), accuracies(degree=1), accuracies(l2=0.1)
+    assert wild[0] > max(straight[0], calm[0]) and wild[1] < min(straight[1], calm[1])
 
 
 def test_conditioning():
