@@ -11,17 +11,20 @@ import numpy as np
 from engine.common.errors import InputError
 from engine.common.formatting import ABSENT, status_words, typeset
 from engine.core.parameters import parameter_index
-from engine.core.theory import StepLimits
+from engine.core.theory import Rate, StepLimits
+from engine.core.vectors import length
 from engine.lessons.markup import PLACEHOLDER, Block, Span, blocks_of, plain_spans
 from engine.lessons.sliders import exposable
 from engine.lessons.stops import stops_of
 from engine.problems.tabular.accuracy import accuracy
 from engine.problems.tabular.problem import table_of
 from engine.running.run import Run
-from engine.running.stepper import LOSS
+from engine.running.stepper import LOSS, X
 from engine.scene.pipeline import Results
 from engine.scene.scene import Scene
 from engine.scene.view_settings import PredictionSettings
+from engine.viewmodels.convergence import factor_words, rate_words
+from engine.viewmodels.rates import errors_of
 from engine.viewmodels.typesetting import outline, uncached_outline
 
 # After a command, a script or another group, braces are LaTeX's own.
@@ -199,6 +202,27 @@ def _marks(run: Run) -> StepLimits:
     return run.solver.limits(run.problem.spectrum, run.settings)
 
 
+def _rate(run: Run, in_theory: bool, as_factor: bool) -> str:
+    """Return the rate at which the distance to x* falls: in words, or a linear rate's factor."""
+    errors = errors_of(run)
+    rate = errors and (errors.theory if in_theory else errors.observed)
+    if not isinstance(rate, Rate):
+        return ABSENT
+    if as_factor:
+        is_known = rate.kind == "linear" and rate.figure is not None
+        return factor_words(rate.figure or 0.0) if is_known else ABSENT
+    return rate_words(rate)
+
+
+def _distance(run: Run, step: str) -> str:
+    """Return ‖x − x*‖ at a step or at the end. One that is lost in rounding is 0."""
+    if not (errors := errors_of(run)):
+        return ABSENT
+    x = run.trace.row(min(abs(int(step or run.trace.last)), run.trace.last))[X:]
+    distance = length(x - errors.limit.x)
+    return _number(distance * (distance > errors.limit.floor), 2)
+
+
 def _digits(argument: str) -> int:
     return min(max(int(argument or 2), 1), 15)
 
@@ -224,6 +248,11 @@ OF_THE_RUN: dict[str, Callable[[Run, str, Results], str]] = {
     "status": lambda run, _, __: status_words(run.outcome.status if run.outcome else ""),
     "loss": lambda run, step, _: _number(_loss(run, step)),
     "gap": lambda run, step, _: _number(max(_loss(run, step) - run.problem.reference.loss, 0), 2),
+    "distance": lambda run, step, _: _distance(run, step),
+    "rate": lambda run, _, __: _rate(run, in_theory=False, as_factor=False),
+    "factor": lambda run, _, __: _rate(run, in_theory=False, as_factor=True),
+    "theoretical_rate": lambda run, _, __: _rate(run, in_theory=True, as_factor=False),
+    "theoretical_factor": lambda run, _, __: _rate(run, in_theory=True, as_factor=True),
     "rises": lambda run, steps, _: f"{_rises(run, steps):,}",
     "coefficient": lambda run, term, _: _number(_coefficient(run, term)),
     "error": lambda run, term, _: _number(abs(_coefficient(run, term) - _best(run, term)), 3),

@@ -9,6 +9,7 @@ from engine.running.run import drive
 from engine.scene.pipeline import prepare
 from engine.scene.scene import parts_of
 from engine.viewmodels.typesetting import MOST_CHARACTERS
+from tests.engine.fits import prepared
 
 TUTORIAL = """
 source = "penguins"
@@ -124,3 +125,15 @@ def test_weighted_rows_are_quoted_as_their_observations(tmp_path):
     (table := tmp_path / "counts.csv").write_text("x,y,n\n0,0,30\n0,1,10\n1,0,5\n1,1,25\n")
     results = finished(f"source = '{table}'\nmodel = {{ target = 'y', weights = 'n' }}")
     assert filled("{correct} of {rows}, {accuracy}", results) == "55 of 70, 78.6%"
+
+
+def test_a_caption_quotes_the_rate_only_where_there_is_a_minimum():
+    text = "{rate}; {theoretical_rate}; {factor}; {theoretical_factor}; {distance 0}"
+    said = []
+    for options in (
+        "quadratic --start=10,1 --solver gradient-descent:line_search=exact",
+        "saddle --solver pure-newton",
+    ):
+        drive((results := prepared("--function", options)).runs)
+        said.append(filled(text, results))
+    assert said == ["linear ×0.82; linear ≤ ×0.82; 0.82; 0.82; 10", "–; –; –; –; –"]
