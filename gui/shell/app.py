@@ -42,6 +42,8 @@ def open_window(request: OpenRequest | Scene, size: QSize | None = None) -> Wind
     (window.show if size else window.showMaximized)()
     lesson = request.lesson or Lesson()
     window.controller.document.set_lesson(lesson, request.lesson_name, request.place, request.scene)
+    if request.is_example:
+        window.welcome.offer_at_first_launch()
     return window
 
 
