@@ -103,6 +103,15 @@ def _displayed(latex: str) -> str:
     return rf"\displaystyle {latex}"
 
 
+def quoted_names(text: str) -> set[str]:
+    """Return the name of each placeholder in a text, whether or not it means anything."""
+    spans = plain_spans(text)
+    found = (
+        " ".join(QUOTED.findall(each.text)) if each.is_formula else each.text for each in spans
+    )
+    return {match[1] for words in found for match in PLACEHOLDER.finditer(words)}
+
+
 def _quoted(results: Results, match: re.Match[str]) -> str:
     figure = filled(match[0], results)
     return figure if figure == match[0] else rf"\text{{{figure}}}".replace("%", r"\%")

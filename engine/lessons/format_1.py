@@ -7,8 +7,7 @@ setting, value or placeholder needs no line in this file: it makes a lesson form
 from typing import Any
 
 from engine.common.plain import Plain
-from engine.lessons.captions import OF_THE_RUN, OF_THE_SET_UP
-from engine.lessons.markup import PLACEHOLDER
+from engine.lessons.captions import OF_THE_RUN, OF_THE_SET_UP, quoted_names
 from engine.lessons.sliders import STOP_SCALES
 from engine.problems.catalog import KINDS
 from engine.scene.scene import Scene
@@ -104,25 +103,26 @@ def is_format_1(scene: Scene, plain: Plain) -> bool:
     stated = plain.get("source") or plain["function"]
     name = stated if isinstance(stated, str) else stated.get("name") or stated["text"]
     examples = {name for kind in KINDS.values() for name in kind.examples()}
-    settings = {
-        each.name
-        for entry in built_in
-        for each in SOLVERS[entry.name].settings
-        if each.name not in SETTINGS[entry.name]
-    }
-    words = "\n".join((scene.title, scene.caption, scene.notes))
-    numbers = set() if "function" in plain else {*scene.problem.numbers}
-    numbers |= {"cutoff", *STOP_SCALES}
-    numbers -= {name for entry in built_in for name in SETTINGS[entry.name]}
-    quoted = {match[1] for match in PLACEHOLDER.finditer(words)} - PLACEHOLDERS
+    later = later_names(scene)
+    quoted = quoted_names(scene.title) | quoted_names(scene.caption) | quoted_names(scene.notes)
     moved = {each.partition("@")[0] for each in (*scene.sliders, *_mapped(plain))}
+    penalties = {"l1", "l2"} & {*scene.problem.numbers}  # they could be quoted, but not moved
     return (
         all(_fits(dict(entry.settings), SETTINGS[entry.name]) for entry in built_in)
         and name.strip().lower() not in examples - EXAMPLES
-        and not quoted & {*OF_THE_SET_UP, *OF_THE_RUN, *settings, *numbers}
-        and not any(name in settings | numbers or "." in name for name in moved)
+        and not later & quoted
+        and not any(name in later | penalties or "." in name for name in moved)
         and len(scene.caption) <= MAX_CHARACTERS
     )
+
+
+def later_names(scene: Scene) -> set[str]:
+    """Return the names that this scene can quote or slide today, and could not in Talweg 0.1."""
+    solvers = [entry.name for entry in scene.solvers if entry.name in SOLVERS]
+    settings = {each.name for name in solvers for each in SOLVERS[name].settings}
+    numbers = scene.problem.numbers if scene.problem.table else ()
+    today = {*OF_THE_SET_UP, *OF_THE_RUN, *STOP_SCALES, "cutoff", *settings, *numbers}
+    return today - PLACEHOLDERS - {key for name in solvers for key in SETTINGS.get(name, ())}
 
 
 def _mapped(plain: Plain) -> list[str]:

@@ -4,7 +4,7 @@ It is a small part of Markdown. Everything else, such as HTML, a link or an imag
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from engine.viewmodels.typesetting import GlyphOutline
@@ -90,7 +90,7 @@ def _without_atoms(part: str) -> tuple[str, Iterator[Span]]:
         atoms.append(Span(match["escaped"] or match[0].replace(r"\$", "$")))
         return ATOM
 
-    literals = rf"{PLACEHOLDER.pattern}|\\(?P<escaped>[\\$*_>.)-])|[{ATOM}{DISPLAY}]"
+    literals = rf"{PLACEHOLDER.pattern}|\\(?P<escaped>[\\$*_>.){{-])|[{ATOM}{DISPLAY}]"
     pieces, text = [*FORMULA.split(part), None, None], ""
     for words, displayed, inline in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
         text += re.sub(literals, literal, words or "")
@@ -116,15 +116,21 @@ def _styled(text: str, atoms: Iterator[Span], style: Span) -> Iterator[Span]:
         text = text[match.end() :]
 
 
-def escaped(part: str) -> str:
-    """Return markup that looks as this text does when only its mathematics is read."""
-    if _looks_plain(part):
+def escaped(part: str, literal: Collection[str] = ()) -> str:
+    """Return markup that looks as this text does when only its mathematics is read.
+
+    The placeholders that are named in `literal` stay as they were typed, too.
+    """
+    words = " ".join(span.text for span in plain_spans(part) if not span.is_formula)
+    if _looks_plain(part) and not any(each[1] in literal for each in PLACEHOLDER.finditer(words)):
         return part
 
     def escape(match: re.Match[str]) -> str:
+        if match[1] in literal:
+            return "\\{" + re.sub(signs, escape, match[0][1:])
         return match[0] if len(match[0]) > 1 else f"\\{match[0]}"
 
-    signs = rf"{PLACEHOLDER.pattern}|\\\$|\\(?=[\\*_>.)-])|[$*]|(?<![^\W_])_|_(?![^\W_])"
+    signs = rf"{PLACEHOLDER.pattern}|\\\$|\\(?=[\\*_>.){{-])|[$*]|(?<![^\W_])_|_(?![^\W_])"
     pieces = MATHEMATICS.split(DISPLAYED.sub(r"$\1$", part))
     text = "".join(
         f"${piece}$" if place % 2 else re.sub(signs, escape, piece)
@@ -142,7 +148,7 @@ def escaped(part: str) -> str:
 def unescaped(part: str) -> str:
     """Return text without the backslashes that keep its signs from being markup."""
     return re.sub(
-        rf"{FORMULA.pattern}|{PLACEHOLDER.pattern}|\\(?P<sign>[\\*_>.)-])",
+        rf"{FORMULA.pattern}|{PLACEHOLDER.pattern}|\\(?P<sign>[\\*_>.){{-])",
         lambda match: match["sign"] or match[0],
         part,
     )

@@ -8,13 +8,14 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from engine.common.plain import Plain
+from engine.lessons.format_1 import later_names
 from engine.lessons.markup import escaped, unescaped
 from engine.scene.scene import PART_BREAK, Scene
 
 
 def from_format_1(scene: Scene) -> Scene:
     """Return the Scene that means today what this one meant in format 1, which had no markup."""
-    caption = _with_parts(scene.caption, escaped)
+    caption = _escaped(scene.caption, scene)
     return replace(scene, problem=scene.problem.from_format_1(), caption=caption)
 
 
@@ -22,9 +23,16 @@ def as_format_1(scene: Scene) -> Scene | None:
     """Return the Scene from which `from_format_1` makes this one, or None if there is none."""
     if spec := scene.problem.as_format_1():
         for caption in (scene.caption, _with_parts(scene.caption, unescaped)):
-            if _with_parts(caption, escaped) == scene.caption:
+            if _escaped(caption, scene) == scene.caption:
                 return replace(scene, problem=spec, caption=caption)
     return None
+
+
+def _escaped(caption: str, scene: Scene) -> str:
+    """Escape a caption's markup and later placeholders. A solver file's settings have any name."""
+    has_file = any(entry.is_plugin for entry in scene.solvers)
+    literal = later_names(scene) if "{" in caption and not has_file else set()
+    return _with_parts(caption, lambda part: escaped(part, literal))
 
 
 def _with_parts(caption: str, change: Callable[[str], str]) -> str:

@@ -7,10 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.lessons.app_data import Draft, read_value, write_value
+from engine.lessons.captions import caption_blocks
 from engine.lessons.format import from_toml, to_toml
 from engine.lessons.markup import Block, blocks_of, plain_spans
 from engine.lessons.store import open_lesson, save_lesson
 from engine.problems.function.spec import FunctionSpec
+from engine.scene.pipeline import prepare
 from engine.scene.scene import MOST_CHARACTERS, Scene, parts_of
 from engine.scene.words import NoProblem
 
@@ -95,7 +97,19 @@ def test_lists_displays_and_statements():
     ]
 
 
-SIGNS = [*"*_$\\->.) \n{}a1", "$$", "**", "- ", "1. ", "{steps}", "{best a*}", "\n---\n", "$x$"]
+SIGNS = [
+    *"*_$\\->.) \n{}a1",
+    "$$",
+    "**",
+    "- ",
+    "1. ",
+    "{steps}",
+    "{best a*}",
+    "{rate}",
+    "{rate *a* $x$}",
+    "\n---\n",
+    "$x$",
+]
 
 
 @settings(max_examples=1500, derandomize=True)
@@ -104,7 +118,7 @@ def test_any_caption_of_format_1_looks_as_it_did_and_stays_in_format_1(caption):
     lesson = from_toml(old_lesson(caption))
     assert looks_as_saved(lesson.scenes[0], caption)
     assert from_toml(text := to_toml(lesson)) == lesson
-    assert text.startswith("format = 1") or "$$" in caption
+    assert text.startswith("format = 1") or "$$" in caption or "rate" in caption
 
 
 @pytest.mark.parametrize("added", [(), (Scene(NoProblem(), caption="**New**"),)])
@@ -131,6 +145,13 @@ def test_the_stars_in_a_recovery_file_stay_stars(tmp_path):
     assert looks_as_saved(draft.scene, SAVED) and draft.lesson.scenes == (draft.scene,)
     write_value(path, draft)
     assert read_value(path, Draft) == draft
+
+
+def test_a_placeholder_that_meant_nothing_in_format_1_stays_as_it_was_typed():
+    lesson = from_toml(old_lesson(r"{rate} and {max_steps} at {step_size}, $\text{factor}$"))
+    (block,) = caption_blocks(lesson.scenes[0].caption, prepare(lesson.scenes[0]))
+    assert "".join(span.text for span in block.spans).startswith("{rate} and {max_steps} at 0.")
+    assert to_toml(from_toml(old_lesson(r"$\text{factor}$"))).startswith("format = 1")
 
 
 def test_the_longest_caption_of_format_1_still_opens():
