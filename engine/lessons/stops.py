@@ -13,7 +13,8 @@ def stops_of(scene: Scene) -> list[float]:
     """Return a scene's stops in order, with the end as infinity. It opens at the first."""
     if scene.is_words_alone:
         return [*range(len(scene.parts))]
-    return sorted({math.inf if stop == "end" else stop for stop in scene.stops or USUAL})
+    usual: Stops = ("end",) if scene.views.page == "results" else USUAL
+    return sorted({math.inf if stop == "end" else stop for stop in scene.stops or usual})
 
 
 def with_stop(scene: Scene, step: int, last: int) -> Stops:
