@@ -14,7 +14,7 @@ from engine.jit.cache import cache_folder
 
 SIZE = 100
 MOST_CHARACTERS = 1_000
-MOST_WORK = 5_000
+MAX_WORK = 5_000
 """A formula may have this many elements to lay out, which takes under a second."""
 LAID_OUT_ONCE = {"math", "mstyle", "mfrac", "msqrt", "mroot", "menclose", "mtable", "mtr"}
 LAID_OUT_ONCE |= {"msub", "msup", "msubsup", "munder", "mover", "munderover"}
@@ -63,7 +63,7 @@ def _typeset(latex: str) -> str:
         ziamath.config.svg2 = False  # Qt's reader knows no symbols
         ziamath.config.precision = 2
         with suppress(Exception):  # whatever its parser happens to trip over
-            if not MACRO.search(latex) and _work(fromstring(tex2mml(latex))) <= MOST_WORK:
+            if not MACRO.search(latex) and _work(fromstring(tex2mml(latex))) <= MAX_WORK:
                 svg: str = ziamath.Latex(latex, size=SIZE, inline=True).svg()
                 return svg.replace(' fill="black"', "")
     raise InputError(f"“{latex}” can't be typeset.")

@@ -19,16 +19,13 @@ from gui.panels.solver_files.files import SolverFiles
 from gui.panels.table_files import TableFiles
 from gui.state.io_queue import IoQueue
 from gui.state.workspace import Workspace
+from gui.toolkit.actions import Command
 from gui.toolkit.widgets.dropdown import Menu
 from gui.toolkit.widgets.files import ask_to_open
 
 PATTERNS = "*.csv *.tsv *.txt *.dat *.data *.xlsx *.xls *.ods"
 TABLES = f"Tables ({PATTERNS});;All files (*)"
 EITHER = f"Tables and lessons ({PATTERNS} *{SUFFIX});;Lessons (*{SUFFIX});;{TABLES}"
-OPEN_TIP = "A CSV file, a workbook or a lesson. You can also drop it on the window"
-PASTE_TIP = "Copy some rows in a spreadsheet first, with their headings"
-TYPE_TIP = "Type a few rows into an empty sheet"
-READING_TIP = "See and correct the separator, the header row and each column’s type"
 
 
 class Opener(QObject):
@@ -89,15 +86,25 @@ class Opener(QObject):
         if source := source or self._workspace.scene.problem.table:
             ImportDialog(self._workspace, source, self._window).open()
 
-    def offer_tables(self, menu: Menu) -> None:
-        menu.explain(menu.command("Open a file…", self.browse), OPEN_TIP)
-        menu.explain(menu.command("Paste cells", self.paste), PASTE_TIP)
-        menu.explain(menu.command("Type a table", self.type_table), TYPE_TIP)
+    def commands(self) -> list[Command]:
+        """Return the ways to a table of the user's own. The last is for one that is open."""
+        file = partial(Command, "File")
+        return [
+            file("Open a file…", "Ctrl+O", self.browse, tip="A CSV file, a workbook or a lesson"),
+            file("Paste cells", "Ctrl+V", self.paste, tip="Copy rows in a spreadsheet first"),
+            file("Type a table", "Ctrl+T", self.type_table, tip="Begin with an empty sheet"),
+            file(
+                "How it was read…",
+                "Ctrl+I",
+                self.adjust,
+                lambda: bool(self._workspace.scene.table_name),
+                tip="See and correct the separator, the header row and each column’s type",
+            ),
+        ]
 
     def fill_menu(self, menu: Menu) -> None:
-        self.offer_tables(menu)
-        has_table = bool(self._workspace.scene.table_name)
-        menu.explain(menu.command("How it was read…", self.adjust, has_table), READING_TIP)
+        for command in self.commands():
+            command.add_to(menu).setEnabled(command.is_possible())
         for kind in KINDS.values():
             menu.section(kind.menu_heading)
             self.fill_examples(menu, kind)

@@ -16,7 +16,7 @@ from gui.lessons.folder import usual_folder
 from gui.lessons.modified_note import ModifiedNote
 from gui.lessons.pager import Pager
 from gui.lessons.session import LessonSession
-from gui.panels.opening import OPEN_TIP, PASTE_TIP, READING_TIP, TYPE_TIP, Opener
+from gui.panels.opening import Opener
 from gui.panels.sidebar import Sidebar
 from gui.panels.solver_files.notice import SolverFileNotice
 from gui.panels.timeline import Timeline
@@ -60,8 +60,7 @@ class Window(TopWindow):
         )
         self.timeline = Timeline(workspace)
         self.optimize = OptimizePage(workspace)
-        pages = {"Optimize": lambda: self.optimize, "Results": self._build_results}
-        self.page_tabs = PageTabs(workspace, {"Data": self._build_data, **pages})
+        self.page_tabs = PageTabs(workspace, self.optimize)
         self.presenter = Presenter(self.session, self, self.consent_notice.confirm_before)
         self.pager = Pager(
             self.session, self.presenter.clicker.forward, self.presenter.clicker.back
@@ -101,16 +100,6 @@ class Window(TopWindow):
         self.header.present.setText("Stop" if presenter.screen else "Present")
         self.commands.refresh()
 
-    def _build_data(self) -> Panel:
-        from gui.shell.pages.data import DataPage
-
-        return DataPage(self.workspace)
-
-    def _build_results(self) -> Panel:
-        from gui.shell.pages.results import ResultsPage
-
-        return ResultsPage(self.workspace)
-
     def _add_submenus(self) -> None:
         screens = self.commands.menus["Present"].submenu("Present on")
         screens.aboutToShow.connect(partial(self.presenter.fill_screens, screens))
@@ -149,12 +138,7 @@ class Window(TopWindow):
             return Command("Play", title, keys, partial(explainer.move, by))
 
         return [
-            Command(
-                "File", "Open a table or a lesson…", "Ctrl+O", self.opener.browse, tip=OPEN_TIP
-            ),
-            Command("File", "Type a table", "Ctrl+T", self.opener.type_table, tip=TYPE_TIP),
-            Command("File", "Paste cells as a table", "Ctrl+V", self.opener.paste, tip=PASTE_TIP),
-            Command("File", "How it was read…", "Ctrl+I", self.opener.adjust, tip=READING_TIP),
+            *self.opener.commands(),
             *self.controller.file_commands(),
             Command("File", "Quit", "Ctrl+Q", self.close, begins_group=True),
             *self.controller.edit_commands(),
@@ -172,7 +156,13 @@ class Window(TopWindow):
                 )
                 for mode in MODES
             ),
-            Command("Play", "Follow the next solver", "N", self.workspace.focus_next),
+            Command(
+                "Play",
+                "Follow the next solver",
+                "N",
+                self.workspace.focus_next,
+                tip="Explain another solver’s steps",
+            ),
             *(
                 Command("View", name, f"Ctrl+{number}", partial(self.page_tabs.select_tab, name))
                 for number, name in enumerate(self.page_tabs.tabs, 1)

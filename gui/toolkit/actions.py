@@ -37,6 +37,12 @@ class Command(NamedTuple):
         keys = self.keys() if callable(self.keys) else self.keys
         return [QKeySequence(each) for each in keys.split("|") if each]
 
+    def add_to(self, menu: Menu) -> QAction:
+        action = menu.command(self.title, self.act)
+        if self.tip:
+            menu.explain(action, self.tip)
+        return action
+
 
 class Actions:
     def __init__(self, commands: Sequence[Command], window: QWidget, bar: QMenuBar) -> None:
@@ -49,10 +55,8 @@ class Actions:
                 self.menus[command.menu].aboutToShow.connect(self.refresh)
             if command.begins_group:
                 self.menus[command.menu].addSeparator()
-            action = self.menus[command.menu].command(command.title, command.act)
+            action = command.add_to(self.menus[command.menu])
             action.setShortcuts(command.sequences)
-            if command.tip:
-                self.menus[command.menu].explain(action, command.tip)
             if not command.title:
                 self.menus[command.menu].removeAction(action)
             window.addAction(action)

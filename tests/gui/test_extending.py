@@ -207,7 +207,7 @@ def test_in_the_window_and_in_a_saved_lesson(listed, launch, tmp_path):
     again = launch(path)
     assert again.results.scene.problem == ChainSpec(2.0)
     assert again.results.scene.views[BeadSettings].bead_size == 1.0
-    assert again.window.findChild(BeadsView).isVisible()
+    assert any(each.isVisible() for each in again.window.findChildren(BeadsView))
 
     app.choose("Table or function", "Heart")
     assert [run.solver.name for run in app.results.runs] == ["gradient-descent"]

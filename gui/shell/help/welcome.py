@@ -11,7 +11,7 @@ from gui.state.io_queue import IoQueue
 from gui.state.table_editor import TableEditor
 from gui.state.workspace import Workspace
 from gui.toolkit.widgets.basics import Caption, Panel, button, label, row
-from gui.toolkit.widgets.dropdown import Dropdown
+from gui.toolkit.widgets.dropdown import Dropdown, Menu
 
 MARKER = "welcomed"
 """Once Talweg's folder has a file of this name, a launch no longer offers the strip."""
@@ -26,7 +26,9 @@ class Welcome(Panel):
         super().__init__("notice", margins=(0.8, 0.3), gap=0.6)
         self._io_queue = IoQueue("welcome", workspace)
         lesson = button("A lesson", show_lessons, tip="Read a built-in lesson, scene by scene")
-        table = Dropdown("Your table", opener.offer_tables, "Fit a model to data of your own")
+        table = Dropdown(
+            "Your table", partial(_offer_tables, opener), "Fit a model to data of your own"
+        )
         table.show_text("Your table")
         typed = (
             button(
@@ -52,6 +54,11 @@ class Welcome(Panel):
         if not self.isHidden():
             self.hide()
             self._io_queue.run(_write_marker, fail=lambda _: None)
+
+
+def _offer_tables(opener: Opener, menu: Menu) -> None:
+    for command in opener.commands()[:-1]:
+        command.add_to(menu)
 
 
 def _write_marker() -> None:

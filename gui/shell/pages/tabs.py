@@ -1,7 +1,7 @@
 """The pages and their tabs. A page is built when it is first shown, to keep the launch short."""
 
-from collections.abc import Callable, Mapping
 from functools import partial
+from pkgutil import resolve_name
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
@@ -13,27 +13,32 @@ from gui.toolkit.widgets.basics import button, label
 
 TIPS = {
     "Data": "The table’s rows, figures and plots",
-    "Optimize": "The solvers on their way down",
-    "Results": "Coefficients and predictions at the step on show",
+    "Optimize": "What is minimized, and the solvers on their way down",
+    "Results": "The fitted model: its coefficients and predictions",
+}
+BUILDERS = {
+    "Data": "gui.shell.pages.data:DataPage",
+    "Results": "gui.shell.pages.results:ResultsPage",
 }
 
 
 class PageTabs(QStackedWidget):
     """PageTabs shows the current page, or what Talweg is doing until there are results."""
 
-    def __init__(self, workspace: Workspace, builders: Mapping[str, Callable[[], QWidget]]) -> None:
+    def __init__(self, workspace: Workspace, optimize: QWidget) -> None:
         super().__init__()
-        self.pages: dict[str, QWidget] = {}
+        self.pages = {"Optimize": optimize}
         self.tabs = {
             name: button(
                 name, partial(self.select_tab, name), "tab", f"{TIPS[name]} (Ctrl+{number})"
             )
-            for number, name in enumerate(builders, 1)
+            for number, name in enumerate(TIPS, 1)
         }
         self.waiting = label("Starting", "title")
         self.waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.addWidget(self.waiting)
-        self._workspace, self._builders = workspace, builders
+        self.addWidget(optimize)
+        self._workspace = workspace
         self._editor = TableEditor.of(workspace)
         self._editor.changed.connect(self._show)
         self._overlay: QWidget | None = None
@@ -64,7 +69,7 @@ class PageTabs(QStackedWidget):
         name = "Data" if page in ("tables", "plots") else page.capitalize()
         self._data_page = page if name == "Data" else self._data_page
         if name not in self.pages:
-            self.pages[name] = self._builders[name]()
+            self.pages[name] = resolve_name(BUILDERS[name])(self._workspace)
             self.addWidget(self.pages[name])
         for each, tab in self.tabs.items():
             tab.setChecked(each == name)

@@ -74,7 +74,7 @@ def test_holding_parameters_leaves_a_plane_and_then_a_curve(launch):
             assert app.landscape.choice.shown == "Contours of the loss"
             assert (
                 app.landscape.card.footnote.text()
-                == "Held at intercept = 0.5, in the solver’s units."
+                == "Held at intercept = 0.5, in standardized units."
             )
     assert app.results.scene.hold == (("(Intercept)", 0.5), ("body_mass_g", 0.0))
     least = app.page.cards.plots[-1].graph.points[:, 1].min()

@@ -60,6 +60,16 @@ def test_no_tab_squeezes_the_plots(launch, size):
             assert min(app.page.map.height(), app.page.loss_curve.height()) > 110, name
 
 
+def test_the_tabs_and_the_modes_fit_beside_reveal(launch):
+    app = launch("--solver", "newton", size=(1024, 768))
+    app.click("Guess first")
+    app.settle()
+    inspector = app.page.inspector
+    controls = [*inspector.tabs.values(), inspector.reveal, *inspector.modes.values()]
+    assert inspector.reveal.isVisible()
+    assert [each.text() for each in controls if each.width() < each.sizeHint().width()] == []
+
+
 def test_the_sidebar_stays_put_as_categories_are_ticked(launch):
     features = "--features", "age,cholesterol,max_heart_rate,st_depression,sex"
     app = launch("heart", *features, "--solver", "newton", size=(1366, 768))
