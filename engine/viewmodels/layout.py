@@ -2,6 +2,7 @@
 
 from engine.core.problem import Problem
 from engine.scene.pipeline import Results
+from engine.scene.view_settings import PredictionSettings
 from engine.scene.views import VIEWS, PageName, ViewName, Views
 
 DEFAULT_VIEWS: dict[PageName, tuple[ViewName, ...]] = {
@@ -31,7 +32,9 @@ def shown_views(results: Results) -> tuple[ViewName, ...]:
     usual = DEFAULT_VIEWS.get(
         views.page if scene.problem.table else "optimize", (large, "loss", *others)
     )
-    if views.page == "optimize" and views.dissects:
+    if views.page == "results" and views[PredictionSettings].new_row is not None:
+        usual = ("prediction",)
+    elif views.page == "optimize" and views.dissects:
         usual = (large, *others, "step")
     elif views.page == "optimize" and views.panel != "step":
         usual = (large, "loss", views.panel)
