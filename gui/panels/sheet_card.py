@@ -16,7 +16,7 @@ from gui.toolkit.widgets.card import Card
 from gui.toolkit.widgets.dropdown import Dropdown
 from gui.views.data.sheet import SheetGrid
 
-UNCHANGED = "Type in any cell. You are editing a copy, so the original stays as it is."
+UNCHANGED = "Type in any cell. No file is changed unless you save one."
 
 
 class SheetCard(Card):

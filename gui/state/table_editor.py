@@ -45,7 +45,9 @@ class TableEditor(QObject):
         self._names: tuple[str, ...] = ()
         self._saved = {Sheet()}
         self._versions: dict[str, Sheet] = {}
-        self._subject: object = None
+        self._choices: dict[str, TableSpec] = {}
+        """Each version of the sheet, and the choices for it, are listed by its file."""
+        self._shown = workspace.scene
         workspace.scene_requested.connect(self._note_choices)
         workspace.changed.connect(self._follow_scene)
 
@@ -145,10 +147,11 @@ class TableEditor(QObject):
         self.name, self.history, self.outcome = name, History(sheet, self), None
         self._chosen, self._names, self._saved = spec, sheet.names, {Sheet(), sheet}
         self._versions = {spec.source.name: sheet} if spec.source.name else {}
+        self._choices = {spec.source.name: spec}
         self._open()
 
     def _open(self) -> None:
-        self.is_open, self._subject = True, _subject_of(self._workspace.scene)
+        self.is_open, self._shown = True, self._workspace.scene
         if self._workspace.scene.table_name:
             self._workspace.change_views(page="tables")
         self.changed.emit()
@@ -180,7 +183,8 @@ class TableEditor(QObject):
                 scene = with_other_problem(workspace.scene, outcome.spec)
                 scene = replace(scene, views=scene.views.changed(page="tables"))
             step = None if self.is_fitted else 0
-            self._versions[scene.table_name], self._subject = sheet, _subject_of(scene)
+            self._versions[scene.table_name], self._shown = sheet, scene
+            self._choices[scene.table_name] = outcome.chosen
             workspace.scene_requested.emit(scene)
             self._chosen, self._names = outcome.chosen, sheet.names
             workspace.go_to(scene, step)
@@ -192,10 +196,20 @@ class TableEditor(QObject):
         if scene.table_name and scene.table_name == before.table_name == self._chosen.source.name:
             old, new = asdict(model_of(before)), asdict(model_of(scene))
             self._chosen = self._chosen.changed(**{k: new[k] for k in new if new[k] != old[k]})
+            if (source := scene.problem.table) and source != before.problem.table:
+                self._chosen = self._chosen.with_table(source)
 
     def _follow_scene(self) -> None:
-        """Close the sheet when another problem is opened. Its cells are kept."""
-        if self.is_open and _subject_of(self._workspace.scene) != self._subject:
+        """Follow the window's undo to another version. Any other table closes the sheet."""
+        scene, before = self._workspace.scene, self._shown
+        if not self.is_open or _subject_of(scene) == _subject_of(before):
+            return
+        if self.is_fitted and (scene.title, scene.caption) == (before.title, before.caption):
+            self.history.record(sheet := self._versions[scene.table_name])
+            self._chosen, self._names = self._choices[scene.table_name], sheet.names
+            self._shown, self.outcome = scene, None
+            self.changed.emit()
+        else:
             self.close()
 
 

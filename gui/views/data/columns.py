@@ -13,12 +13,13 @@ WIDEST = 18
 
 def spread_rows(grid: Grid, text_height: int) -> None:
     """Share a table's height among its rows. If they can't all be seen, none is cut in two."""
-    rows, room = grid.verticalHeader(), grid.viewport().height()
+    rows, room = grid.verticalHeader(), grid.viewport().height() - 1
     count = rows.count() - rows.hiddenSectionCount()
     shown = count if count * text_height <= room else room // round(1.15 * text_height)
     rows.setDefaultSectionSize(
-        min(max(room // max(shown, 1), text_height), round(2.2 * text_height))
+        min(max(room // max(shown, 1), text_height), round(2.7 * text_height))
     )
+    grid.updateGeometries()
 
 
 def fit_columns(

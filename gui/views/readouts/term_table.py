@@ -126,7 +126,7 @@ class TermTable(Guarded, QAbstractScrollArea):
             ):
                 break
         rows = min(rows, math.ceil(count / used))
-        line = min(max((height - heading) / rows, LINE * em), 2 * em)
+        line = min(max((height - heading) / rows, LINE * em), 3.2 * em)
         return Arrangement(size, has_minors, names, number, title_lines, heading, line, rows, used)
 
     def sizeHint(self) -> QSize:

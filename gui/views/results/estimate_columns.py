@@ -15,7 +15,7 @@ from gui.toolkit.theme import Theme
 from gui.toolkit.widgets.grid import DOWN, Cell, Role, TextTableModel
 from gui.views.results.parts import number, term
 
-ALWAYS_SPARE = 4
+ALWAYS_SPARE = 5
 """A column that is this spare is left out in the window too, where others are scrolled to."""
 
 
@@ -52,6 +52,8 @@ class EstimatesModel(TextTableModel):
             return QSize(1, 1)  # it is set, so Qt needn't measure hundreds of names
         if side == DOWN and role == Role.DisplayRole and section < len(self.rows):
             return self.row_title(section)
+        if side != DOWN and role == Role.TextAlignmentRole:
+            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom
         return super().headerData(section, side, role)
 
     def row_title(self, row: int) -> str:
@@ -93,10 +95,10 @@ def estimate_columns(evaluation: Evaluation, theme: Theme) -> Iterator[EstimateC
         ("standard\nerror", inference.std_errors, _figure, 4, 0),
         ("quasi\nerror", inference.quasi_std_errors, _figure, 4, 0),
         ("quasi\np", inference.quasi_p_values, _p_value, 2, 0),
-        (f"{model}\n{statistic}", inference.statistics, _figure, 3, 3),
-        (f"{model}\np", inference.p_values, _p_value, 2, 0),
-        ("95% CI\nfrom", inference.lows, _figure, 4, 1),
-        ("95% CI\nto", inference.highs, _figure, 4, 1),
+        (f"{model}\n{statistic}", inference.statistics, _figure, 3, 4),
+        (f"{model}\np", inference.p_values, _p_value, 2, 1),
+        ("95% CI\nfrom", inference.lows, _figure, 4, 3),
+        ("95% CI\nto", inference.highs, _figure, 4, 3),
         (family.ratio_title.replace(" ", "\n"), inference.ratios, _figure, 4, 0),
     ):
         if not np.isnan(values).all():

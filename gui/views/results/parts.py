@@ -81,7 +81,7 @@ class TableCard(SteadyCard):
     def _fit_type(self) -> None:
         theme = self._workspace.theme
         size = round(min(max(min(self.width() / 27, self.height() / 21) / theme.em, 1), 2), 1)
-        set_type_size(self.grid, theme, size)
+        set_type_size(self.grid, theme, size, heading=size)
         self.grid.setMaximumHeight(theme.px(MAX_EMS * size))
         self._fit_names()
 
@@ -97,10 +97,12 @@ class TableCard(SteadyCard):
         self.grid.setColumnWidth(0, min(wanted, room))
 
 
-def set_type_size(grid: Grid, theme: Theme, size: float) -> QFontMetrics:
-    """Set the size of a table's cells and row names, in ems, and return their metrics."""
+def set_type_size(grid: Grid, theme: Theme, size: float, heading: float = 1.0) -> QFontMetrics:
+    """Set the size of a table's cells and of its headings, and return the cells' metrics."""
     look = f"color: {theme.ink}; font-size: {theme.text_px(size)}px;"
-    if (style := f"QTableView, QHeaderView::section:vertical {{ {look} }}") != grid.styleSheet():
+    style = f"QTableView, QHeaderView, QHeaderView::section:vertical {{ {look} }}"
+    style += f"QHeaderView::section:horizontal {{ font-size: {theme.text_px(0.9 * heading)}px; }}"
+    if style != grid.styleSheet():
         grid.setStyleSheet(style)
     return QFontMetrics(theme.figures(size))
 

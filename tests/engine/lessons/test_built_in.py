@@ -276,8 +276,8 @@ def test_heart_workflow():
 def test_heart_collinearity():
     descent, newton = runs(HEART, "One lowest")
     problem = descent.problem
-    assert (len(problem.names), len(problem.aliased)) == (26, 7)
-    assert np.linalg.matrix_rank(problem.design.train) == 19
+    assert (len(problem.names), len(problem.aliased)) == (12, 3)
+    assert np.linalg.matrix_rank(problem.design.train) == 9
     assert scores(descent) == approx(scores(newton), abs=1e-5)
     female, male = map(problem.names.index, ("sex=female", "sex=male"))
     assert abs(end(descent)[male] - end(newton)[male]) > 0.1

@@ -61,6 +61,16 @@ def test_a_typed_homework_is_fitted_and_keeps_its_set_up_through_edits(student):
     assert student.problem.best_coefficients == pytest.approx(line)
 
 
+def test_the_windows_undo_takes_the_sheet_along(student):
+    before = cells(student)
+    type_cells(student, "7\n")
+    student.press(Key.Key_Escape)
+    student.press(Key.Key_Z, CTRL)
+    student.settle()
+    assert cells(student) == before
+    assert student.control("Cells of the table")
+
+
 def test_keys_paste_and_commands_work_as_in_a_spreadsheet(launch):
     user = launch("penguins")
     user.press(Key.Key_T, CTRL)
