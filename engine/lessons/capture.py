@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from engine.scene.pipeline import Results
 from engine.scene.scene import Scene, Stops
+from engine.scene.view_settings import PredictionSettings
 from engine.scene.views import VIEWS, PageName, ViewName
 from engine.viewmodels.layout import open_tab, page_views
 
@@ -21,6 +22,8 @@ def views_on_page(results: Results) -> tuple[ViewName, ...]:
         return ()
     optimize = (large, "loss", small, open_tab(scene.views, results.problem))
     names = PAGES.get(scene.views.page if scene.problem.table else "optimize", optimize)
+    if names is PAGES["results"] and scene.views[PredictionSettings].new_row is not None:
+        names = ("prediction", "curve", "accuracy")
     return tuple(name for name in names if name and VIEWS[name].suits(results.problem))
 
 

@@ -17,8 +17,8 @@ PLACEHOLDER = re.compile(r"\{([a-z_0-9]+)(?: ([^{}@]+?))?(?: ?@([1-8]))?\}")
 LINE = re.compile(r"(?P<bar>> ?)?(?:(?P<indent> *)(?P<marker>[-*]|\d{1,2}[.)]) +(?=\S))?")
 # A mark inside a word means nothing, so that x*, 2*3*4 and step_size stay as they are.
 EMPHASIS = re.compile(
-    r"(?<![\w*)\]\0])(\*{1,3}|_{1,3})(?![\s*_])(.{1,2000}?)(?<!\s)\1(?![\w*])"
-    r"|(?<![\w*])(\*\*|__)(?=[*_][^\s*_])(.{1,2000}?)(?<!\s)\3(?![\w*])"
+    r"(?<![\w*)\]\0])(\*{1,3}|_{1,3})(?![\s*_])(.{1,600}?)(?<!\s)\1(?![\w*])"
+    r"|(?<![\w*])(\*\*|__)(?=[*_][^\s*_])(.{1,600}?)(?<!\s)\3(?![\w*])"
 )
 ATOM, DISPLAY = "\0", "\1"
 """These stand for what markup doesn't look into, while the rest is read."""

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from engine.common.formatting import whole_number
 from engine.core.capabilities import TWO_CLASSES
 from engine.core.parameters import SliderSpec, parameter_index
+from engine.core.problem import Problem
 from engine.core.settings import Count, Number, setting_title
 from engine.scene.pipeline import Results
 from engine.scene.scene import Scene, SliderRange
@@ -63,8 +64,11 @@ class ExposedSlider:
         """Return the slider's scale, which has the scene's own range if there is one."""
         own = dict(results.scene.ranges).get(self.name)
         if own is None:
-            return self.usual
+            return self.usual_scale(results)
         return self.usual._replace(low=own.low, high=own.high, is_logarithmic=own.log)
+
+    def usual_scale(self, results: Results) -> SliderSpec | SliderTrack:
+        return self.usual
 
     def zones(self, results: Results) -> tuple[Zone | None, Zone | None]:
         """Return where on the slider theory says that a run is safe, and unstable."""
@@ -94,7 +98,7 @@ class ProblemSlider(ExposedSlider):
             scene = replace(scene, start=scene.start or results.whole_start)
         number = whole_number(float(value)) if self.usual.is_whole else value
         spec = scene.problem.with_slider(self.key, number)
-        return scene.with_problem(spec, keep_view=True)
+        return replace(scene.with_problem(spec, keep_view=True), hold=scene.hold)
 
 
 class SettingSlider(ExposedSlider):
@@ -109,12 +113,11 @@ class SettingSlider(ExposedSlider):
         solvers[place] = results.runs[place].solver.with_setting(solvers[place], self.key, number)
         return replace(scene, solvers=tuple(solvers))
 
-    def scale(self, results: Results) -> SliderSpec | SliderTrack:
-        is_own = self.name in dict(results.scene.ranges)
-        return super().scale(results) if is_own else self._track(results)
+    def usual_scale(self, results: Results) -> SliderTrack:
+        return track(results.runs[self.place or 0], self._setting(results))
 
     def zones(self, results: Results) -> tuple[Zone | None, Zone | None]:
-        usual, scale = self._track(results), self.scale(results)
+        usual, scale = self.usual_scale(results), self.scale(results)
         if isinstance(scale, SliderTrack) or not (usual.safe or usual.unstable):
             return usual.safe, usual.unstable
         run = results.runs[self.place or 0]
@@ -130,9 +133,6 @@ class SettingSlider(ExposedSlider):
     def _setting(self, results: Results) -> Number:
         settings = results.runs[self.place or 0].solver.settings
         return next(each for each in settings if isinstance(each, Number) and each.name == self.key)
-
-    def _track(self, results: Results) -> SliderTrack:
-        return track(results.runs[self.place or 0], self._setting(results))
 
 
 class StopSlider(ExposedSlider):
@@ -173,6 +173,18 @@ class ParameterSlider(ExposedSlider):
         hold = ((k, value if parameter_index(names, k) == j else old) for k, old in scene.hold)
         return replace(scene, hold=tuple(hold))
 
+    def usual_scale(self, results: Results) -> SliderSpec:
+        """Return the range of the problem's view, or a round one about 0 that holds the value."""
+        problem, value = results.problem, self.value(results)
+        largest = abs(value)
+        if self.key in problem.names:
+            j, view = problem.names.index(self.key), problem.usual_view
+            if view is not None and view[0, j] <= value <= view[1, j]:
+                return self.usual._replace(low=float(view[0, j]), high=float(view[1, j]))
+            largest = max(largest, abs(float(problem.reference.parameters[j])))
+        reach = 5 * 10.0 ** math.ceil(math.log10(max(1.0, largest / 5)))
+        return self.usual._replace(low=-reach, high=reach)
+
 
 def exposable(results: Results) -> dict[str, ExposedSlider]:
     """Return every number that can be a slider. The seed is model.seed if a solver has one."""
@@ -194,7 +206,7 @@ def exposable(results: Results) -> dict[str, ExposedSlider]:
         sliders.append(CutoffSlider("cutoff", "cutoff", CUTOFF_SCALE))
     stopping = ["max_steps"] + ["tolerance"] * (scene.stop.rule not in ("auto", "never"))
     sliders += [*settings, *(StopSlider(key, key, STOP_SCALES[key]) for key in stopping)]
-    sliders += (_of_parameter(results, j) for j in range(len(problem.all_names))[:MAX_PARAMETERS])
+    sliders += (_of_parameter(problem, j) for j in range(len(problem.all_names))[:MAX_PARAMETERS])
     return {each.name: each for each in sliders} | {each.name: each for each in settings}
 
 
@@ -203,20 +215,13 @@ def _titled(setting: Number) -> SliderSpec:
     return SliderSpec(setting_title(setting), is_whole=isinstance(setting, Count), help=words)
 
 
-def _of_parameter(results: Results, j: int) -> ParameterSlider:
-    problem = results.problem
-    name, symbol, free = problem.all_names[j], problem.symbol(j), problem.free.tolist()
-    if j not in free:
-        words = f"The value at which {name} is held, in the solver’s units"
-        return ParameterSlider(f"hold.{name}", name, SliderSpec(f"Held {symbol}", help=words))
-    best = abs(float(problem.reference.parameters[free.index(j)]))
-    reach = 5 * 10.0 ** math.ceil(math.log10(min(max(1.0, best / 4), 1e90)))
-    low, high = -reach, reach
-    if (view := problem.usual_view) is not None:
-        low, high = (float(f"{each:.3g}") for each in view[:, free.index(j)])
-    words = f"Where {name} starts, in the solver’s units"
-    scale = SliderSpec(f"Start of {symbol}", 0, low, max(high, low + abs(low) / 100), help=words)
-    return ParameterSlider(f"start.{name}", name, scale)
+def _of_parameter(problem: Problem, j: int) -> ParameterSlider:
+    name, symbol = problem.all_names[j], problem.symbol(j)
+    if j in problem.free:
+        scale = SliderSpec(f"Start of {symbol}", help=f"Where {name} starts, in the solver’s units")
+        return ParameterSlider(f"start.{name}", name, scale)
+    scale = SliderSpec(f"Held {symbol}", help=f"Where {name} is held, in the solver’s units")
+    return ParameterSlider(f"hold.{name}", name, scale)
 
 
 def exposed_names(scene: Scene, results: Results) -> tuple[str, ...]:

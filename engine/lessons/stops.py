@@ -6,15 +6,17 @@ from engine.common.errors import InputError
 from engine.core.config import MOST_STEPS
 from engine.scene.scene import Scene, Stops
 
-USUAL: Stops = (0, "end")
+
+def usual_stops(scene: Scene) -> Stops:
+    return ("end",) if scene.views.page == "results" else (0, "end")
 
 
 def stops_of(scene: Scene) -> list[float]:
     """Return a scene's stops in order, with the end as infinity. It opens at the first."""
     if scene.is_words_alone:
         return [*range(len(scene.parts))]
-    usual: Stops = ("end",) if scene.views.page == "results" else USUAL
-    return sorted({math.inf if stop == "end" else stop for stop in scene.stops or usual})
+    stops = scene.stops or usual_stops(scene)
+    return sorted({math.inf if stop == "end" else stop for stop in stops})
 
 
 def with_stop(scene: Scene, step: int, last: int) -> Stops:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLayout, QWidget
 from engine.common.errors import InputError
 from engine.lessons.captions import part_at
 from engine.lessons.sliders import MAX_SLIDERS, ExposedSlider, exposable, exposed, exposed_names
-from engine.lessons.stops import USUAL, parse_stops, stops_of, typed_stops, with_stop
+from engine.lessons.stops import parse_stops, stops_of, typed_stops, usual_stops, with_stop
 from engine.scene.pipeline import Results
 from engine.scene.scene import Stops, parts_of
 from engine.scene.views import VIEWS, ViewName
@@ -50,7 +50,7 @@ class SceneForm(Panel):
             "",
             2,
         )
-        self.stops = LineBox("Stops", self._type_stops, STOPS_TIP, typed_stops(USUAL))
+        self.stops = LineBox("Stops", self._type_stops, STOPS_TIP)
         self.stops.editingFinished.connect(self._leave_stops)
         self.error_label = label(style="alarm", wrap=True)
         here = button("+ This step", self._add_stop, "link", "Add the step on show to the stops")
@@ -99,6 +99,7 @@ class SceneForm(Panel):
         self.title.show_text(scene.title)
         self.caption.show_text(scene.caption)
         self.notes.show_text(scene.notes)
+        self.stops.setPlaceholderText(typed_stops(usual_stops(scene)))
         if (place, scene.stops) != self._stops_shown:
             self._stops_shown = place, scene.stops
             self.stops.show_text(typed_stops(scene.stops))

@@ -6,9 +6,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from engine.core.parameters import SliderSpec
 from engine.lessons.sliders import ExposedSlider
 from engine.scene.pipeline import Results
 from engine.scene.scene import Ranges, SliderRange
+from engine.viewmodels.solver_controls import SliderTrack
 from gui.panels.form import Form
 from gui.state.workspace import Workspace
 from gui.toolkit.widgets.basics import Caption, button, column, label, row, with_tooltip
@@ -22,19 +24,22 @@ def steered_slider(form: Form, number: ExposedSlider, size: float = 1.0) -> Zone
     workspace = form.workspace
     slider = with_tooltip(ZonedSlider(size), f"{number.title} slider", number.help)
 
+    scale: SliderSpec | SliderTrack = number.usual  # it stays as it is during a drag
+
     def show(results: Results) -> None:
+        nonlocal scale
         if not slider.isSliderDown():  # or the drag is ahead of the results
+            scale = number.scale(results)
             theme, place = workspace.theme, number.place
             badges = theme.badges(results.scene.solvers)
             slider.set_colours(theme, theme.ink if place is None else badges[place].colour)
-            slider.set_fraction(number.scale(results).share(number.value(results)))
+            slider.set_fraction(scale.share(number.value(results)))
             slider.show_zones(*number.zones(results))
 
     def slide(share: float) -> None:
         if workspace.results and not workspace.is_loading:
             slider.set_fraction(share)
-            value = number.scale(workspace.results).at(share)
-            workspace.attempt(partial(workspace.move_slider, number.name, value))
+            workspace.attempt(partial(workspace.move_slider, number.name, scale.at(share)))
 
     form.follow(show)
     slider.slid.connect(slide)

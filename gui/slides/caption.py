@@ -18,7 +18,7 @@ from gui.toolkit.exception_guard import Guarded
 
 TITLE = 1.3
 """A title's type is this many times as large as its caption's."""
-BELOW_TITLE = 0.15
+BELOW_TITLE, BELOW_CAPTION = 0.15, 0.4
 IN_WINDOW, ON_SLIDE, ALONE, SMALLEST = 1.05, 1.2, 1.6, 0.6
 """A caption's type has these sizes, in ems. It shrinks from the first three until it fits."""
 USUAL_HEIGHT_FRACTION, MAX_HEIGHT_FRACTION = 0.33, 0.5
@@ -144,6 +144,7 @@ class CaptionView(Guarded, QWidget):
                 min(self.em - 1, math.ceil(self.em * (max(room, 0) / height) ** 0.5)), least
             )
         self.is_cut, self._corner = height > room, (0.0, 0.0)
+        height += theme.px(BELOW_CAPTION) * bool(height and not slide)
         if slide and fills:
             self._corner = (self.width() - width) / 2, max(0.4 * (slide.height() - height), 0)
             height = slide.height()

@@ -48,6 +48,15 @@ def test_every_number_of_a_scene_moves_and_is_saved():
         assert from_toml(to_toml(lesson)) == lesson
 
 
+def test_the_degree_leaves_a_parameter_held_and_the_other_sliders_in_place():
+    results = results_of(f'{TABLE}sliders = ["degree", "hold.(Intercept)", "start.st_depression"]')
+    degree, held, _ = before = exposed(results)
+    results = prepare(degree.moved(results.scene, results, 3), results)
+    assert exposed(results) == before and held.value(results) == 0.5
+    far = prepare(held.moved(results.scene, results, 58), results)
+    assert held.scale(far).high > 58
+
+
 def test_a_solver_keeps_the_name_seed_and_the_split_has_another():
     keys = 'source = "heart"\nsolver = [{ name = "sgd" }]\nsliders = ["seed", "model.seed"]'
     assert [each.place for each in exposed(results_of(keys))] == [0, None]

@@ -45,10 +45,18 @@ def types_of(names):
     return {each for each in map(drawer, forms) if isinstance(each, type)}
 
 
-@pytest.mark.parametrize("page", ["optimize", *PAGES])
-def test_the_slide_has_every_view_of_the_page_and_no_other(launch, page):
+@pytest.mark.parametrize(
+    "views",
+    [
+        *({"page": page} for page in ("optimize", *PAGES)),
+        {"page": "results", "new_row": ()},
+        {"large": "problem", "small": "rates", "panel": "iterates"},
+    ],
+    ids=str,
+)
+def test_the_slide_has_every_view_of_the_page_and_no_other(launch, views):
     app = launch()
-    app.workspace.change_views(page=page)
+    app.workspace.change_views(**views)
     scene = capture_and_reopen(app)
     widgets = app.page_tabs.currentWidget().findChildren(QWidget)
     on_page = {type(each) for each in widgets if getattr(each, "card", each).isVisible()}
