@@ -21,7 +21,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from gui.toolkit.exception_guard import Guarded
 from gui.toolkit.theme import LIGHT, Badge, Theme, faded
 from gui.toolkit.widgets.focus_ring import UP_AND_DOWN
-from gui.toolkit.widgets.number_table import LEFT, RIGHT
+from gui.toolkit.widgets.grid import LEFT, RIGHT
 from gui.views.base.marks import draw_markers
 
 TIP = "Click a row, or press Up or Down, to follow that solver"
