@@ -16,7 +16,7 @@ THUMBNAILS = {
     "conditioning": (2, "landscape", 15000, 106, 48),
     "momentum-and-adaptive": (4, "landscape", 300, 106, 48),
     "stochastic-gradients": (2, "landscape", 300, 106, 48),
-    "second-order": (8, "landscape", 2, 106, 48),
+    "second-order": (12, "landscape", 2, 106, 48),
     "separation-and-penalties": (6, "landscape", 80, 106, 48),
     "beyond-logistic": (5, "map", 7, 106, 72),
     "one-dimension": (3, "landscape", 7, 106, 48),

@@ -92,6 +92,15 @@ class LineGraph(NamedTuple):
         armijo = self.armijo or []
         return armijo if self.curvature is None else _overlap(armijo, self.curvature)
 
+    @property
+    def steepest_accepted(self) -> Floats:
+        """Rows of α, φ and φ′ where φ′ is ±c₂φ′(0): at the ends of the first curvature interval."""
+        alphas, losses, slopes = self.samples.T
+        ends = np.array(self.curvature[0] if self.curvature else ())
+        ends = ends[(ends > 0) & (ends < self.reach)]
+        steepest = np.copysign(self.c2 * slopes[0], np.interp(ends, alphas, slopes))
+        return np.column_stack([ends, np.interp(ends, alphas, losses), steepest])
+
     def trials_until(self, phases_left: int) -> tuple[LineTrial, ...]:
         """Return the trials so far. An explanation ends with one phase for each, and a summary."""
         return self.trials[: max(len(self.trials) - max(phases_left - 1, 0), 0)]
@@ -105,6 +114,13 @@ class LineGraph(NamedTuple):
         if high == self.reach:
             return f"α from {first} to the edge" if low else "every α in view"
         return f"{first} ≤ α ≤ {last}" if low else f"α ≤ {last}"
+
+    @property
+    def opening(self) -> str:
+        """A sentence on the line, before any trial."""
+        slope = float(self.samples[0, 2])
+        way = "sets out downhill" if slope < 0 else "doesn’t set out downhill"
+        return f"The direction {way}: its slope φ′(0) is {typeset(slope, 3)}."
 
     @property
     def summary(self) -> str:

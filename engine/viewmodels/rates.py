@@ -80,11 +80,11 @@ class Errors(NamedTuple):
         """A phrase that says what theory claims, as a bound or a limit, and in which norm."""
         if bound := self.bound:
             factor = f"{typeset(bound.constant, 3)} × " * (bound.constant != 1)
-            norm = "from the H-norm" if bound.in_energy_norm else "2-norm"
-            return f"bound: e₀ × {factor}{factor_words(bound.factor)}ᵏ ({norm})"
+            norm = "a bound via the H-norm" if bound.in_energy_norm else "a bound in the 2-norm"
+            return f"at most {factor}{factor_words(bound.factor)}ᵏ e₀ ({norm})"
         if not (rate := self.asymptotic):
             return "no rate is claimed"
-        return f"only asymptotic: {rate_words(rate)}" + " (H-norm)" * rate.is_bound
+        return f"{rate_words(rate)} (only asymptotic{', H-norm' * rate.is_bound})"
 
 
 _finished = WeakKeyDictionary[Run, Errors | None]()

@@ -11,10 +11,11 @@ from engine.common.formatting import typeset
 from engine.common.values import Bounds
 from engine.viewmodels.line import Interval, LineGraph, LineTrial
 from gui.state.workspace import Workspace
-from gui.toolkit.theme import faded
+from gui.toolkit.theme import Badge, faded
 from gui.toolkit.widgets.text_box import draw_fitted_text
 from gui.views.base.axis import Ticks, round_ticks
 from gui.views.base.labels import Label
+from gui.views.base.marks import draw_markers
 from gui.views.base.plot import Plot
 from gui.views.base.shapes import draw_curve, draw_spot
 from gui.views.base.step_colours import tones_for
@@ -151,26 +152,19 @@ class LinePlot(Plot):
             limit = start + graph.c1 * slope * alphas
             curves.append(("Armijo’s line", alphas, limit, armijo, 0.13, True))
         curves.append(("φ(α)", graph.samples[:, 0], graph.samples[:, 1], theme.ink, 0.18, False))
-        for alpha in (
-            graph.curvature[0] if graph.curvature else ()
-        ):  # the steepest tangents that it accepts
-            loss, here = (
-                np.interp(alpha, graph.samples[:, 0], each) for each in graph.samples.T[1:]
-            )
-            if 0 < alpha < graph.reach:
-                steepest = np.copysign(graph.c2 * slope, here)
-                unit = np.ptp(
-                    self._pixels(np.array([0, alpha]), np.array([0, steepest * alpha])), 0
-                )
-                across = np.linspace(-1, 1, 20) * 2.8 * theme.em * alpha / np.hypot(*unit)
-                tangent = loss + steepest * across
-                name = "slope c₂φ′(0)" if here < 0 else "slope −c₂φ′(0)"
-                curves.append((name, alpha + across, tangent, curvature, 0.13, False))
+        touches = graph.steepest_accepted
+        for alpha, loss, here in touches.tolist():
+            unit = np.ptp(self._pixels(np.array([0, alpha]), np.array([0, here * alpha])), axis=0)
+            across = np.linspace(-4, 4, 20) * theme.em * alpha / np.hypot(*unit)
+            name = "slope c₂φ′(0)" if here < 0 else "slope −c₂φ′(0)"
+            curves.insert(0, (name, alpha + across, loss + here * across, curvature, 0.13, False))
         drawn = []
         for name, across, up, colour, width, dashed in curves:
             pixels = self._pixels(across, up)
             points = draw_curve(painter, pixels, room, colour, width * theme.em, dashed)
             drawn.append((name, points, colour))
+        pixels = self._pixels(touches[:, 0], touches[:, 1])
+        draw_markers(painter, pixels, Badge(curvature, "diamond"), 0.2 * theme.em)
         return drawn[::-1]
 
     def _draw_trials(self, painter: QPainter, room: QRectF) -> list[tuple[str, QPointF, str]]:

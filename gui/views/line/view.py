@@ -130,9 +130,10 @@ class LineView(LinePlot):
             self._show_beneath("")
             return
         left = len(explainer.explanation.anatomy.phases) - 1 - explainer.phase_number
-        is_revealed = not left or graph.is_tested or len(graph.trials) > 1
-        self.show_graph(graph, graph.trials_until(left) if is_revealed else ())
-        self._show_beneath(explainer.phase.sentence if left else graph.summary)
+        is_trying = graph.is_tested or len(graph.trials) > 1
+        self.show_graph(graph, graph.trials_until(left) if is_trying or not left else ())
+        trial = explainer.phase.sentence if self.trials else graph.opening
+        self._show_beneath(trial if left else graph.summary)
 
     def _show_beneath(self, sentence: str) -> None:
         results, graph = self.workspace.results, self.graph
@@ -140,8 +141,10 @@ class LineView(LinePlot):
         usual = (graph.c1, graph.c2) if graph and not graph.is_tested else (None, None)
         for row, constant, colour in zip(self.conditions, usual, self.colours[1:], strict=True):
             row.show_constant(constant, colour)
-        is_wide = self.card.width() >= self.theme.px(2 * WIDE + 3)
+        is_wide = self.card.width() >= self.theme.px(2 * WIDE + 14)
         self._rows.setDirection(ACROSS if is_wide else DOWN)
+        self._rows.setSpacing(self.theme.px(2 if is_wide else 0.15))
+        self._rows.setContentsMargins(0, self.theme.px(0.3), 0, 0)
         beside = shown_views(results) if is_on_a_slide(self) else (results.scene.views.panel,)
         is_told = "step" in beside and self.conditions[0].untested.isHidden()
         self.sentence.setVisible(not is_told and self.card.height() >= self.theme.px(TALL))

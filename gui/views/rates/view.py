@@ -3,12 +3,11 @@
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QBoxLayout
 
-from engine.common.formatting import ABSENT
 from engine.scene.pipeline import Results
 from engine.viewmodels.rates import Errors, errors_of
 from gui.state.coalescing_worker import CoalescingWorker
 from gui.state.workspace import Workspace
-from gui.toolkit.widgets.basics import Panel, column, label, row
+from gui.toolkit.widgets.basics import Panel, column, label, row, with_tooltip
 from gui.toolkit.widgets.card import Card
 from gui.views.rates.plots import ErrorPlot, Measured, RatioPlot
 from gui.views.readouts.solver_table import SolverTable, TableColumn, TableRow
@@ -44,12 +43,12 @@ class RatesView(Panel):
         self.errors = ErrorPlot(workspace, "Distance to the minimum")
         self.ratios = RatioPlot(workspace, "Ratio of successive errors")
         self.plots = self.errors, self.ratios
-        self.remark, self.table = label(NO_LIMIT, "quiet", wrap=True), SolverTable()
+        self.remark, self.table = label(wrap=True), SolverTable()
         self.table.setAccessibleName("The rates")
         self.table.chosen.connect(lambda place: workspace.change_views(focus=place))
         self._both = row((self.errors, 6), (self.ratios, 5))
-        self.setLayout(column((self._both, 9), (self.remark, 1), self.table))
-        self.remark.hide()
+        self.setLayout(column((self._both, 1), self.remark, self.table))
+        with_tooltip(self.remark, "The rate", ". ".join(each.tip for each in COLUMNS))
         self.card = Card("Rates of convergence", self)
         for signal in (workspace.changed, workspace.runs_advanced, workspace.restyled):
             signal.connect(self._follow)
@@ -87,7 +86,7 @@ class RatesView(Panel):
         is_hidden, runs, rows = self._workspace.scene.views.hides_ahead, [], []
         for place, (errors, badge) in enumerate(zip(found, badges, strict=True)):
             title, brief = results.labels[place], results.brief_labels[place]
-            cells = "no x* in sight", ABSENT
+            cells = "no minimum in sight", "no rate is claimed"
             if errors:
                 runs.append(Measured(errors, brief, badge, place == focus))
                 cells = errors.observed_words, errors.theory_words
@@ -98,17 +97,21 @@ class RatesView(Panel):
             plot.show_runs(runs, "β" if "beta" in results.problem.vocabulary.point else "x")
 
     def _arrange(self, rows: list[TableRow], has_plots: bool) -> None:
-        """Put the plots side by side or one above the other. Short of room, list only the focus."""
+        """Put the plots side by side or one above the other. Short of room, describe one run."""
         theme = self._workspace.theme
         width, height = self.width() / theme.em, self.height() / theme.em
         is_wide = width > 1.25 * height
         direction = QBoxLayout.Direction
         self._both.setDirection(direction.LeftToRight if is_wide else direction.TopToBottom)
-        if height - 1.4 * (len(rows) + 1) < LEAST_PLOT * (1 if is_wide else 2):
-            rows = [each for each in rows if each.is_chosen]
-        self.table.setEnabled(len(rows) > 1)
         self.table.make_room(theme, len(rows))
         self.table.show_rows(COLUMNS, rows)
-        self.remark.setVisible(not has_plots)
+        self.table.resize(self.width(), self.table.height())
+        has_room = height - 1.4 * (len(rows) + 1) >= LEAST_PLOT * (1 if is_wide else 2)
+        is_listed = len(rows) > 1 and has_room and self.table.is_whole
+        ((title, _, (observed, theory), *_),) = (each for each in rows if each.is_chosen)
+        words = f"{title}. " * (len(rows) > 1) + f"Observed: {observed}.\nIn theory, {theory}."
+        self.remark.setText(words if has_plots else NO_LIMIT)
+        self.remark.setVisible(not (is_listed and has_plots))
+        self.table.setVisible(is_listed and has_plots)
         for plot in self.plots:
             plot.setVisible(has_plots)

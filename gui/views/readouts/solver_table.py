@@ -109,6 +109,13 @@ class SolverTable(Guarded, QWidget):
         spans = [(left + spacing, right) for left, right in pairwise(edges)]
         return dict(zip(widths, spans, strict=True))
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether every title and every column that is shown has room."""
+        spans = [*self.spans().values()]
+        briefs = self._width_of(row.brief or row.title for row in self.rows)
+        return briefs <= spans[0][0] and spans[-1][1] <= self.width()
+
     def _width_of(self, titles: Iterable[str]) -> int:
         bold = QFontMetrics(self._theme.font(TYPE, True))
         return max(map(bold.horizontalAdvance, titles), default=0) + self._theme.px(INDENT) + 2

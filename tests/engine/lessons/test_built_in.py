@@ -32,7 +32,9 @@ from engine.scene.view_settings import (
 from engine.tables.datasets import DATASETS
 from engine.viewmodels.landscape.framing import local_minima, optima
 from engine.viewmodels.layout import shown_views
+from engine.viewmodels.line import line_graph
 from engine.viewmodels.pace import Pace
+from engine.viewmodels.rates import errors_of
 
 CURVE, PENGUINS, HEART, STEP_SIZE, CONDITIONING, MOMENTUM = BUILT_IN[:6]
 SGD, CURVATURE, BASINS, PENALTIES, BEYOND, OWN = BUILT_IN[6:]
@@ -426,7 +428,15 @@ def test_stochastic_gradients():
 
 
 def test_line_searches():
-    armijo = run(CURVATURE, "Why guess")
+    armijo, wolfe = run(CURVATURE, "Armijo’s"), run(CURVATURE, "The strong Wolfe")
+    graph = line_graph(wolfe, 0, wolfe.explain(0))
+    (_, longest), (shortest, _), (first, second) = *graph.armijo, *graph.curvature, graph.trials
+    assert first.alpha < shortest < second.alpha < longest < graph.curvature[0][1]
+    strict = run(CURVATURE, "The strong Wolfe", c1=0.51, c2=0.9)
+    graph = line_graph(strict, 0, strict.explain(0))
+    assert graph.armijo[0][1] < graph.samples[graph.samples[:, 1].argmin(), 0]
+    assert errors_of(run(CURVATURE, "Even an exact")).ratios[1] == approx(9 / 11)
+    assert errors_of(run(CURVATURE, "One cure", c1=0.6)).observed.kind == "linear"
     assert all("refuses" in told(armijo, step) for step in (0, 1))
     assert (np.diff(gaps(armijo)) < 1e-12).all()
     moves = np.diff(path(run(CURVATURE, "Even an exact"))[:8], axis=0)
@@ -438,14 +448,21 @@ def test_line_searches():
 
 def test_curvature():
     assert all(steps(run(CURVATURE, "Newton:", start)) == 1 for start in (None, (12, 0)))
-    digits = -np.log10(gaps(run(CURVATURE, "Close up"))[1:4])
-    assert digits[1:] / digits[:-1] == approx(2, abs=0.25)
+    errors = errors_of(run(CURVATURE, "Close up")).distances[1:5]
+    assert errors[1:] / errors[:-1] ** 2 == approx(0.45, abs=0.03)
+    pure, modified = runs(CURVATURE, "A saddle")
+    assert "at a saddle" in pure.outcome.account and status(modified) == "converged"
+    kinds = [errors_of(each).observed.kind for each in runs(CURVATURE, "Three rates")]
+    assert kinds == ["linear", "superlinear", "quadratic"]
     wild = run(CURVATURE, "Far away")
     assert status(wild) == "diverged" and gaps(wild)[1] > gaps(wild)[0]
     trusting = run(CURVATURE, "Another cure")
-    assert status(trusting) == "converged" and "doubles" in told(trusting, 1)
-    rash = run(CURVATURE, "Another cure", radius=10)
-    assert (path(rash)[1] == rash.start).all() and status(rash) == "converged"
+    assert status(trusting) == "converged" and "doubles" in told(trusting, 0)
+    assert [trusting.explain(k).move for k in (0, 1)] == ["dogleg", "Newton point"]
+    moves = [
+        run(CURVATURE, "Another cure", radius=r).trace.state(1).parts.leg.kind for r in (1, 2.24)
+    ]
+    assert moves == ["Cauchy point", "Newton point"]
     assert status(run(CURVATURE, "BFGS")) == "converged"
     descent, *curved = runs(CURVATURE, "The race")
     assert gaps(descent)[-1] > gaps(descent)[0] / 2

@@ -76,7 +76,7 @@ def test_the_worst_start_attains_kantorovichs_factor():
 )
 def test_only_a_quadratic_has_a_bound(problem):
     found = errors(problem, "--solver gradient-descent")
-    assert found.bound is None and found.theory_words.startswith("only asymptotic")
+    assert found.bound is None and found.theory_words.endswith("(only asymptotic)")
 
 
 @pytest.mark.parametrize("solver", ["gradient-descent", "momentum", "nesterov:momentum=0.1"])
@@ -88,9 +88,9 @@ def test_the_observed_factor_is_the_asymptotic_one(solver):
 @pytest.mark.parametrize(
     ("options", "observed", "theory"),
     [
-        ("heart --solver newton", "quadratic", "only asymptotic: quadratic"),
-        ("heart --solver bfgs", "superlinear", "only asymptotic: superlinear"),
-        ("heart --solver newton:c1=0.6", "linear ×0.50", "only asymptotic: linear"),
+        ("heart --solver newton", "quadratic", "quadratic (only asymptotic)"),
+        ("heart --solver bfgs", "superlinear", "superlinear (only asymptotic)"),
+        ("heart --solver newton:c1=0.6", "linear ×0.50", "linear (only asymptotic)"),
         ("--function x^4 --solver newton", "linear ×0.67", "no rate is claimed"),
         (
             "--function (x-1)^4 --solver gradient-descent --max-steps 9999",
@@ -145,5 +145,8 @@ def test_the_report_has_the_rates():
     distance = run["distance"]
     assert distance["minimum"] == [0, 0] and distance["observed_rate"]["factor"] == approx(0.9)
     assert distance["bound"] == {"constant": 1, "factor": approx(0.9), "proved_in": "2-norm"}
-    assert "0.900ᵏ (2-norm)" in talweg("solve --function quadratic --solver gradient-descent")[1]
+    assert (
+        "0.900ᵏ e₀ (a bound in the 2-norm)"
+        in talweg("solve --function quadratic --solver gradient-descent")[1]
+    )
     assert solve("--function saddle --solver pure-newton")["runs"][0]["distance"] is None
