@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QSizePolicy
 
 from engine.common.errors import AmbiguousTable, InputError
 from engine.common.formatting import without_options
+from engine.scene.scene import Scene
 from engine.viewmodels.exploration.editing import FIRST_ROWS, SheetFit, TooFewRows
 from gui.panels.table_files import TableFiles
 from gui.state.workspace import Workspace
@@ -41,6 +42,7 @@ class SheetCard(Card):
         )
         super().__init__("", body, self.undo, shape, save, done)
         self._workspace, self._editor = workspace, editor
+        workspace.scene_requested.connect(self._give_up_keys)
         editor.changed.connect(self._show)
         self._show()
 
@@ -63,6 +65,12 @@ class SheetCard(Card):
         else:
             said = UNCHANGED if editor.is_fitted and not outcome else FIRST_ROWS
         self.status.setText(said)
+
+    def _give_up_keys(self, scene: Scene) -> None:
+        """Commit the cell being typed before another page is shown, and free the keys for it."""
+        focus = self.window().focusWidget()
+        if scene.views.page != "tables" and focus and self.isAncestorOf(focus):
+            self.window().setFocus()
 
     def hideEvent(self, event: QHideEvent) -> None:
         """Say so if the other pages show an earlier version of the table."""

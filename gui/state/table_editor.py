@@ -181,7 +181,8 @@ class TableEditor(QObject):
                 scene = outcome.in_place_of(workspace.scene, workspace.fitted.problem.all_names)
             else:
                 scene = with_other_problem(workspace.scene, outcome.spec)
-                scene = replace(scene, views=scene.views.changed(page="tables"))
+                page = workspace.scene.views.page if workspace.scene.table_name else "tables"
+                scene = replace(scene, views=scene.views.changed(page=page))
             step = None if self.is_fitted else 0
             self._versions[scene.table_name], self._shown = sheet, scene
             self._choices[scene.table_name] = outcome.chosen

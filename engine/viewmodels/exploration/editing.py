@@ -71,6 +71,7 @@ def sheet_source(path: str, before: Source) -> Source:
     """Return how a sheet's text is read. Answers about its cells' meaning carry over."""
     off = tuple(rule for rule in READING_RULES if rule in {*before.rules_off, *LAYOUT_RULES})
     plain = Source(path, "tab", before.decimal, 1, "utf-8", rules_off=off)
+    plain = replace(plain, numeric=before.numeric, fill_down=before.fill_down)
     return replace(plain, missing=before.missing, keep=(*dict.fromkeys((*before.keep, EVERY_ROW)),))
 
 

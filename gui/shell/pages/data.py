@@ -38,7 +38,8 @@ class DataPage(Panel):
         self.pairs.column_picked.connect(self.histograms[0].pick)
         self._notes_card = Card("Notes", self.notes)
         self._sheets = QStackedWidget()
-        self._sheets.addWidget(self._table_sheet())
+        self._tables = self._table_sheet()
+        self._sheets.addWidget(self._tables)
         self._sheets.addWidget(self._plot_sheet())
         self._switches = [
             button(name, partial(workspace.change_views, page=name.lower()), tip=tip)
@@ -66,6 +67,8 @@ class DataPage(Panel):
     def _show_editor(self) -> None:
         """Show the sheet in place of the rows, and nothing else until it is the Scene's table."""
         editor = self._editor
+        if not editor.is_open and self.sheet.isAncestorOf(QApplication.focusWidget() or self):
+            self.window().setFocus()
         self.sheet.setVisible(editor.is_open)
         self.rows.card.setVisible(not editor.is_open)
         for part in (self._strip, self._notes_card, self.summary.card):
@@ -73,6 +76,8 @@ class DataPage(Panel):
         self._select_sheet()
 
     def _begin_typing(self) -> None:
+        if layout := self._tables.layout():
+            layout.activate()  # or the grid would scroll to suit a size that it never has
         self.sheet.grid.go_to(0, 0)
         self.sheet.grid.setFocus()
 

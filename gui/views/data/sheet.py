@@ -122,6 +122,7 @@ class SheetGrid(Grid):
         self.setItemDelegate(CellDelegate(self))
         self.setObjectName("sheet")
         self.setShowGrid(True)
+        self.setHorizontalScrollMode(Grid.ScrollMode.ScrollPerItem)
         self.setTabKeyNavigation(True)
         self.setSelectionMode(Grid.SelectionMode.ContiguousSelection)
         triggers = Grid.EditTrigger

@@ -71,6 +71,22 @@ def test_the_windows_undo_takes_the_sheet_along(student):
     assert student.control("Cells of the table")
 
 
+def test_an_answer_about_a_slip_lasts_through_later_edits(student):
+    type_cells(student, "7o\t9\n")
+    student.click("Count such cells as missing")
+    student.control("Cells of the table").setFocus()
+    type_cells(student, "8\t9\n")
+    assert (len(student.sample.rows), student.sample.incomplete) == (7, 1)
+
+
+def test_turning_the_page_takes_the_cell_being_typed(student):
+    type_cells(student, "7\t9")
+    student.press(Key.Key_3, CTRL)
+    student.settle()
+    assert len(student.sample.rows) == 7
+    assert student.page_tabs.pages["Results"].status.shown.text.startswith("Fitted model")
+
+
 def test_keys_paste_and_commands_work_as_in_a_spreadsheet(launch):
     user = launch("penguins")
     user.press(Key.Key_T, CTRL)
