@@ -61,7 +61,9 @@ def load_cached(dispatcher: Any, signature: str) -> bool:
 
     numba itself would first set up its whole compiler, which takes a quarter of the launch.
     """
-    import numba.cpython.hashing  # for the symbols that it defines
+    # One defines symbols. The other registers types, which no thread may be looking up meanwhile.
+    import numba.cpython.hashing
+    import numba.experimental.function_type
 
     context = dispatcher.targetctx
     with numba.core.compiler_lock.global_compiler_lock:
