@@ -14,8 +14,8 @@ from engine.running.stepper import X
 from engine.viewmodels.iterates import SMOOTH_PART
 from engine.viewmodels.landscape.step_explanation import explain_step
 
-STEP_SIZES = {r"\alpha": "α", r"\alpha_k": "αₖ", "t": "t"}
-GRADIENT_STEP = re.compile(r"-\\;(\\alpha|\\alpha_k|t)\\,\\nabla ([fg])(_B)?\([^/]*\)")
+STEP_SIZES = {r"\alpha": "α", r"\alpha_k": "αₖ"}
+GRADIENT_STEP = re.compile(r"-\\;(\\alpha|\\alpha_k)\\,\\nabla ([fg])(_B)?\([^/]*\)")
 MAX_LISTED = 4
 """A caption quotes the parameters if there are no more than this."""
 

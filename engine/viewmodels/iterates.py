@@ -114,4 +114,5 @@ class Iterates:
     def _chain_rule(self) -> Floats:
         """With coefficients b = Ux, the gradient in b is U⁻ᵀ times that in x."""
         assert self._unscaling is not None
-        return np.linalg.inv(self._unscaling[np.ix_(self._problem.free, self._problem.free)]).T
+        free = self._problem.free
+        return np.asarray(np.linalg.inv(self._unscaling[np.ix_(free, free)]).T, dtype=float)

@@ -90,9 +90,17 @@ ADAM = Solver(
     summary="follows a running mean of the gradient, with RMSProp's scale for each parameter",
     settings=(
         adaptive_step_size(0.2),
-        Fraction("beta1", "β₁", "how much of the mean gradient, m, is kept", lambda _: 0.9),
         Fraction(
-            "beta2", "β₂", "the same for its square, v", lambda _: 0.999, rare=True, most=0.9999
+            "beta1", "β₁", "how much of the mean gradient, m, is kept", lambda _: 0.9, title="Decay"
+        ),
+        Fraction(
+            "beta2",
+            "β₂",
+            "the same for its square, v",
+            lambda _: 0.999,
+            rare=True,
+            most=0.9999,
+            title="Decay",
         ),
         epsilon(1e-8),
     ),

@@ -12,6 +12,9 @@ from gui.toolkit.theme import Theme
 from gui.toolkit.widgets.export_mode import is_on_a_slide
 from gui.views.step.worksheet_view import WorksheetView
 
+MIN_SCALE = 0.85
+"""Type shrinks this far if that lets every column be seen."""
+
 
 class ArithmeticView(WorksheetView):
     """An ArithmeticView has each row's share of the gradient, their sum, and the update."""
@@ -35,13 +38,14 @@ class ArithmeticView(WorksheetView):
     def copy(self) -> None:
         if results := self.workspace.results:
             sheet = self.table.sheet
-            self.put_on_clipboard(lambda _: sheet, results.problem.solver_units, "the table")
+            self.put_on_clipboard(lambda _: sheet, results.problem.solver_units, "")
 
     def sheet_theme(self, sheet: Worksheet) -> Theme:
-        """Return the theme with its type as large as lets the whole sheet be seen."""
+        """Return the theme with the size of type at which the sheet best fills the view."""
         theme, room = self.workspace.theme, self.table.maximumViewportSize()
-        if not (is_on_a_slide(self) and sheet.lines):
-            return theme
         whole = self.table.size_of(sheet, theme)
-        em = int(0.97 * min(room.width() / whole.width(), room.height() / whole.height()))
-        return replace(theme, em=max(min(em, int(MAX_SCALE * theme.em)), theme.em))
+        across, down = 0.98 * room.width() / whole.width(), room.height() / whole.height()
+        if across < MIN_SCALE * theme.em:
+            return theme
+        most = MAX_SCALE if is_on_a_slide(self) else 1
+        return replace(theme, em=int(min(across, max(down, theme.em), most * theme.em)))

@@ -55,7 +55,7 @@ def draw_section(
     for spot, pixels in zip(graph.spots, spots, strict=True):
         draw_spot(painter, pixels, tones[spot.tone], spot.refused, theme, 0.9)
     reach = SPOT_REACH * theme.em
-    marks = [QRectF(*(pixels - reach).tolist(), 2 * reach, 2 * reach) for pixels in spots]
+    marks = [QRectF(x - reach, y - reach, 2 * reach, 2 * reach) for x, y in spots]
     labels = LabelPlacer(painter, theme, frame.rect, lines, marks)
     for spot, pixels in reversed([*zip(graph.spots, spots, strict=True)]):
         near = [QPointF(*pixels.tolist())]

@@ -2,7 +2,7 @@
 
 import html
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, pairwise
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSizeF, Qt, Signal
@@ -65,7 +65,6 @@ class WorksheetWidget(Guarded, QAbstractScrollArea):
 
     def show_sheet(self, sheet: Worksheet, theme: Theme, tones: Tones) -> None:
         self.sheet, self._theme, self._tones = sheet, theme, tones
-        self._widths = self._measure(sheet, theme)
         self._set_ranges()
         self.viewport().update()
 
@@ -119,8 +118,8 @@ class WorksheetWidget(Guarded, QAbstractScrollArea):
     def _measure(self, sheet: Worksheet, theme: Theme) -> list[float]:
         """Return the least widths of the labels and of each column."""
         em, figures = theme.em, QFontMetricsF(theme.figures(TYPE))
-        small, labels = QFontMetricsF(theme.figures(SMALL)), (*sheet.lines, *sheet.summary)
-        longest = sorted((line.label for line in labels), key=len)[-4:]
+        small = QFontMetricsF(theme.figures(SMALL))
+        longest = sorted((line.label for line in sheet.lines), key=len)[-4:]
         if self.widest_label:
             longest = [self.widest_label]
         if widths := self._measured.get(key := (theme, sheet.corner, *longest, *sheet.headings)):
@@ -138,14 +137,24 @@ class WorksheetWidget(Guarded, QAbstractScrollArea):
         self._measured = dict([*self._measured.items()][-3:]) | {key: widths}
         return widths
 
+    def _label_width(self, lines: Sequence[Line], least: float) -> float:
+        advance = QFontMetricsF(self._theme.figures(TYPE)).horizontalAdvance
+        return max([least, *(advance(line.label) + 0.4 * self._theme.em for line in lines)])
+
     def _set_ranges(self) -> None:
         """Work out the room that any scroll bars leave, and how far each of them goes."""
         self._room, lines = self.maximumViewportSize(), self._count + len(self.sheet.summary)
+        self._widths = self._measure(self.sheet, self._theme)
         whole, bar_width = self.maximumViewportSize(), self.verticalScrollBar().sizeHint().width()
         for _ in range(2):  # either bar may call for the other
             self._room.setWidth(whole.width() - bar_width * (lines > self.capacity))
             is_cut = sum(self._widths) > self._room.width()
             self._room.setHeight(whole.height() - bar_width * is_cut)
+        if is_cut:  # the summary's labels can't count on blank cells to run into
+            self._widths = [
+                self._label_width(self.sheet.summary, self._widths[0]),
+                *self._widths[1:],
+            ]
         room = self._room.width() - self._widths[0]
         fitting = sum(edge <= room for edge in accumulate(reversed(self._widths[1:])))
         for bar, count, seen in (
@@ -235,7 +244,7 @@ class WorksheetWidget(Guarded, QAbstractScrollArea):
         is_marked: bool,
     ) -> None:
         theme, is_bold = self._theme, line.is_result or is_marked
-        label = QRectF(0.2 * theme.em, box.top(), self._widths[0], box.height())
+        label = QRectF(0.2 * theme.em, box.top(), box.width(), box.height())
         self._write(painter, line.label, label, LEFT, TYPE, theme.ink if is_bold else theme.quiet)
         painter.setFont(font := theme.figures(TYPE, is_bold))
         digit = QFontMetricsF(font).horizontalAdvance("0")

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QSize
-from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut, QShowEvent
+from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
 from engine.core.worksheet import Worksheet
@@ -31,6 +31,8 @@ class WorksheetView(Panel):
         super().__init__("plain", margins=(0, 0), gap=0.15)
         self.workspace, self.worker = workspace, CoalescingWorker(workspace.worker(name.lower()))
         self._copier = workspace.worker("copying")
+        self._note = ""
+        """What was copied is said until the sheet changes."""
         self.table = WorksheetWidget(name)
         self.caption, self.status = label(style="quiet", wrap=True), Caption(style="quiet")
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -42,6 +44,7 @@ class WorksheetView(Panel):
         QShortcut(QKeySequence.StandardKey.Copy, self, self.copy).activatedAmbiguously.connect(
             self.copy
         )
+        self.table.scrolled.connect(lambda: self.receive(self.table.sheet))
         workspace.changed.connect(self.follow)
         workspace.playback.moved.connect(self.follow)
         workspace.restyled.connect(self._restyle)
@@ -62,9 +65,6 @@ class WorksheetView(Panel):
         self.copy_button.setHidden(is_on_a_slide(self))
         self.follow()
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.receive(self.table.sheet)
-
     def follow(self) -> None:
         if self.isVisible() and (results := self.workspace.results):
             self.request(results)
@@ -72,9 +72,10 @@ class WorksheetView(Panel):
     def receive(self, sheet: Worksheet) -> None:
         if results := self.workspace.results:
             theme = self.workspace.theme
+            self._note = self._note if sheet is self.table.sheet else ""
             self.caption.setText(sheet.caption)
             self.table.show_sheet(sheet, self.sheet_theme(sheet), tones_for(theme, results))
-            self.status.show_text(self.table.omission)
+            self.status.show_text(self._note or self.table.omission)
 
     def sheet_theme(self, sheet: Worksheet) -> Theme:
         return self.workspace.theme
@@ -84,10 +85,14 @@ class WorksheetView(Panel):
 
         def put(text: str) -> None:
             QApplication.clipboard().setText(text)
-            self.status.show_text(f"Copied {what}")
+            self._say(f"Copied {what}".strip())
 
-        self.status.show_text("Copying…")
+        self._say("Copying…")
         self._copier.submit(lambda task: task.post(put, for_pasting(make(task), units)))
+
+    def _say(self, note: str) -> None:
+        self._note = note
+        self.status.show_text(note)
 
     def _restyle(self) -> None:
         self.updateGeometry()

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from engine.running.stepper import LOSS, X
 from engine.running.trace import Trace
+from gui.views.step.panel import StepPanel
 from gui.views.step.worksheet import HEAD, LINE
 from tests.gui.lecturer import LEFT, TUTORIAL
 from tests.gui.views.accessors import step_panel, trace_of
@@ -85,6 +86,7 @@ def test_a_hidden_step_is_in_neither_table(launch):
     assert rows.lines_in_view()[-1][1].label == "= β⁽¹⁾"
     app.click("Copy arithmetic")
     app.settle()
+    assert app.panel("arithmetic").status.text == "Copied"
     assert len(pasted()) == 1 + 303 + 5
     assert_allclose(np.array(pasted()[-1][-3:], float), trace_of(app).row(1)[X:])
 
@@ -101,3 +103,18 @@ def test_the_step_panel_reaches_every_parameter(launch, tmp_path, count):
         QTest.keyClick(table, Key.Key_Down)
     assert table.sheet.corner == "standardized" and bool(table.omission) == (count > 3)
     assert_allclose([seen[each] for each in app.problem.symbols], trace_of(app).row(1)[X:])
+
+
+@pytest.mark.parametrize("size", [(1024, 768), (1920, 1080)])
+def test_alone_on_a_slide_the_step_fills_it(launch, size):
+    panel = StepPanel(launch("heart").workspace)
+    panel.resize(*size)
+    panel.show()
+    picture = panel.grab().toImage()
+    inked = [
+        y
+        for y in range(picture.height())
+        if len({picture.pixel(x, y) for x in range(0, picture.width(), 5)}) > 1
+    ]
+    assert len(inked) > 0.6 * picture.height() and panel.table.omission == ""
+    panel.close()
