@@ -4,9 +4,11 @@ A lesson is written in format 1 only if all that it says is listed here. So a ne
 setting, value or placeholder needs no line in this file: it makes a lesson format 2 by itself.
 """
 
+import re
 from typing import Any
 
 from engine.common.plain import Plain
+from engine.formulas.tokens import tokens_of
 from engine.lessons.captions import OF_THE_RUN, OF_THE_SET_UP, quoted_names
 from engine.lessons.sliders import STOP_SCALES
 from engine.problems.catalog import KINDS
@@ -35,6 +37,11 @@ PLACEHOLDERS = _one_of(
     "rows train_rows test_rows terms aliased l1 l2 condition best_loss best ratio safe unstable "
     "steps evaluations status loss gap rises coefficient error zeros accuracy test_accuracy "
     "correct test_correct"
+)
+TOKEN = re.compile(
+    r"(?i)|[a-z]|[\d.]+(e[-+]?\d+)?|[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+|\*\*|[-+*/^(),|−–×·⋅÷[\]{}√αβγδεθκλμπρστφω]"
+    r"|sqrt|exp|ln|log(10|2)?|abs|min|max|(a|arc)?(sin|cos|tan)|(sin|cos|tan)h"
+    r"|alpha|beta|gamma|delta|epsilon|theta|kappa|lambda|mu|pi|rho|sigma|tau|phi|omega"
 )
 SETTINGS: dict[str, dict[str, Any]] = {
     "gradient-descent": {"step_size": NUMBER, "line_search": _one_of("none armijo exact")},
@@ -103,6 +110,8 @@ def is_format_1(scene: Scene, plain: Plain) -> bool:
     stated = plain.get("source") or plain["function"]
     name = stated if isinstance(stated, str) else stated.get("name") or stated["text"]
     examples = {name for kind in KINDS.values() for name in kind.examples()}
+    if "function" in plain and name.strip().lower() not in examples and not _is_spelt_as_then(name):
+        return False
     later = later_names(scene)
     quoted = quoted_names(scene.title) | quoted_names(scene.caption) | quoted_names(scene.notes)
     moved = {each.partition("@")[0] for each in (*scene.sliders, *_mapped(plain))}
@@ -123,6 +132,12 @@ def later_names(scene: Scene) -> set[str]:
     numbers = scene.problem.numbers if scene.problem.table else ()
     today = {*OF_THE_SET_UP, *OF_THE_RUN, *STOP_SCALES, "cutoff", *settings, *numbers}
     return today - PLACEHOLDERS - {key for name in solvers for key in SETTINGS.get(name, ())}
+
+
+def _is_spelt_as_then(formula: str) -> bool:
+    """Return whether each word and sign of a formula is one that Talweg 0.1 knew."""
+    typed = (formula[token.start : token.end] for token in tokens_of(formula))
+    return all(map(TOKEN.fullmatch, typed))
 
 
 def _mapped(plain: Plain) -> list[str]:
