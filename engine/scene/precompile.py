@@ -10,7 +10,8 @@ from engine.common.progress import Progress
 from engine.core.objective import evaluate_each
 from engine.jit.kernels import Kernel
 from engine.jit.precompile import COMPILING
-from engine.running.stepper import apply_rule, record_row
+from engine.running.loop import record_row
+from engine.running.stepper import apply_rule
 from engine.solvers.catalog import SOLVERS
 
 

@@ -14,6 +14,7 @@ from engine.common.arrays import Floats
 from engine.common.processes import Parent
 from engine.common.runtime import collect_garbage, freeze_live_objects
 from engine.core.objective import Objective
+from engine.running.loop import record_row
 from engine.running.plugins.api import (
     MODULE,
     CapturedOutput,
@@ -36,7 +37,7 @@ from engine.running.plugins.messages import (
     as_buffer,
     rows_in,
 )
-from engine.running.stepper import X, judge_and_record, record_row
+from engine.running.stepper import X, judge_and_record
 from engine.running.stopping import AT_REST, DIVERGED, GOING, OUT_OF_STEPS, RULE_MET, judge_step
 
 TURN_SECONDS = 0.006
