@@ -59,7 +59,8 @@ def draw_section(
     labels = LabelPlacer(painter, theme, frame.rect, lines, marks)
     for spot, pixels in reversed([*zip(graph.spots, spots, strict=True)]):
         near = [QPointF(*pixels.tolist())]
-        labels.write(spot.label, near, tones[spot.tone], gap=0.75, size=SMALL, if_room=True)
+        label = f"{spot.label} ↑".strip() if spot.place[1] > bounds.top else spot.label
+        labels.write(label, near, tones[spot.tone], gap=0.75, size=SMALL, if_room=True)
     for curve, line in zip(graph.curves, lines, strict=True):
         picks = (len(line) * np.array([0.9, 0.7, 0.5, 0.25])).astype(int)[: 4 * bool(len(line))]
         near = [QPointF(*point) for point in line[picks].tolist()]

@@ -56,18 +56,18 @@ class IteratesView(WorksheetView):
             each.setChecked(name == units)
             each.setHidden(run.problem.unscaling is None or is_on_a_slide(self))
         step, count, room = self.workspace.step_of(run), self._count(results), self.table.capacity
+        self.table.total, self.table.widest_label = count, f"{max(count, 100):,}"
         bar = self.table.verticalScrollBar()
         top = bar.value()
         if (run, step, room) != self._followed:  # keep the step after the cursor in view too
             self._followed, top = (run, step, room), min(max(top, step + 2 - room), step)
         top = max(min(top, count - room), 0)
-        if (top, count - room) != (bar.value(), bar.maximum()):
-            with QSignalBlocker(self.table):
-                bar.setMaximum(max(count - room, 0))
-                bar.setValue(top)
+        with QSignalBlocker(self.table):
+            bar.setMaximum(max(count - room, 0))
+            bar.setValue(top)
         self._wanted = steps = range(top, min(top + room, count))
-        job = partial(self._fill, self._iterates, results.focus_label, steps, step, count)
-        self.worker.request((self._iterates, results.focus_label, steps, step, count), job)
+        job = partial(self._fill, self._iterates, results.focus_label, steps, step)
+        self.worker.request((self._iterates, results.focus_label, steps, step), job)
 
     def copy(self) -> None:
         """Copy every step or, of a long run, as many as is quick, from those in view on."""
@@ -97,9 +97,7 @@ class IteratesView(WorksheetView):
         run, is_secret = results.focus, results.scene.views.hides_ahead
         return 1 + (self.workspace.step_of(run) if is_secret else run.trace.last)
 
-    def _fill(
-        self, iterates: Iterates, label: str, steps: range, cursor: int, count: int, task: Task
-    ) -> None:
+    def _fill(self, iterates: Iterates, label: str, steps: range, cursor: int, task: Task) -> None:
         """Work out a page in the background, beginning with the cursor's line."""
         known = self._known if iterates is self._iterates else {}
         lines = {step: known[step] for step in steps if step in known}
@@ -107,7 +105,7 @@ class IteratesView(WorksheetView):
 
         def post() -> None:
             page = [lines.get(step) or Line(f"{step:,}", ()) for step in steps]
-            show = partial(self._show, iterates, dict(lines), (steps.start, count), cursor)
+            show = partial(self._show, iterates, dict(lines), steps.start, cursor)
             task.post(show, iterates.sheet(label, page))
 
         for step in sorted(set(steps) - set(lines), key=lambda step: step != cursor):
@@ -123,12 +121,12 @@ class IteratesView(WorksheetView):
         self,
         iterates: Iterates,
         lines: dict[int, Line],
-        page: tuple[int, int],
+        first: int,
         cursor: int,
         sheet: Worksheet,
     ) -> None:
         if iterates is self._iterates:
             self._known = lines
-        self.table.page, self.table.marked = page, cursor
-        self.table.widest_label = f"{max(page[1], 100):,}"
+        self.table.first, self.table.marked = first, cursor
         self.receive(sheet)
+        self.follow()  # the sheet's theme or its width may leave room for other lines

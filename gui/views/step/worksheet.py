@@ -29,7 +29,7 @@ from gui.views.base.step_colours import Tones
 # In ems.
 HEAD, LINE, GAP, MAX_NOTE = 2.25, 1.2, 0.75, 7.0
 TYPE, SMALL, MATHEMATICS = 0.9, 0.8, 1.2
-MAX_SPREAD = 1.5
+MAX_SPREAD = 2.1
 """Spare room widens the columns, and spaces the lines, by no more than this factor."""
 LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
 RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
@@ -47,8 +47,8 @@ class WorksheetWidget(Guarded, QAbstractScrollArea):
         super().__init__()
         self.sheet = Worksheet("", (), ())
         self.outlines: Mapping[str, GlyphOutline] = {}
-        self.page: tuple[int, int] | None = None
-        """If the sheet is one page, this has the index of its first line and the count of all."""
+        self.first = self.total = 0
+        """If the sheet is one page, these are the index of its first line and the count of all."""
         self.marked: int | None = None
         self.widest_label = ""
         """The labels get this text's width, if there is one, so that the columns stay put."""
@@ -81,8 +81,8 @@ class WorksheetWidget(Guarded, QAbstractScrollArea):
     def lines_in_view(self) -> list[tuple[int, Line]]:
         """Return the lines from the top down, with their indices. The summary's follow the rest."""
         lines, summary = self.sheet.lines, [*enumerate(self.sheet.summary, self._count)]
-        if self.page:
-            return [*enumerate(lines, self.page[0])][: self.capacity]
+        if self.total:
+            return [*enumerate(lines, self.first)][: self.capacity]
         top, pinned = self.verticalScrollBar().value(), self._pinned
         moving = [*enumerate(lines), *summary[: len(summary) - pinned]]
         return moving[top : top + self.capacity - pinned] + summary[len(summary) - pinned :]
@@ -104,12 +104,12 @@ class WorksheetWidget(Guarded, QAbstractScrollArea):
         """Return words on what is out of view, if anything is."""
         lines = sum(index < self._count for index, _ in self.lines_in_view())
         counts = [(len(self.columns_in_view()), len(self.sheet.headings), "columns")]
-        counts += [(lines, self._count, "rows")] * (not self.page)
+        counts += [(lines, self._count, "rows")] * (not self.total)
         return ", ".join(f"{n:,} of {all_:,} {noun}" for n, all_, noun in counts if n < all_)
 
     @property
     def _count(self) -> int:
-        return self.page[1] if self.page else len(self.sheet.lines)
+        return self.total or len(self.sheet.lines)
 
     @property
     def _pinned(self) -> int:
@@ -195,7 +195,7 @@ class WorksheetWidget(Guarded, QAbstractScrollArea):
     def _boxes(self) -> Iterator[tuple[int, Line, QRectF]]:
         em, columns = self._theme.em, self.columns_in_view()
         right = columns[-1][2] if columns else 0
-        count = self.capacity if self.page else self._count + len(self.sheet.summary)
+        count = self.capacity if self.total else self._count + len(self.sheet.summary)
         pitch = min(max((self._room.height() / em - HEAD) / (count or 1), LINE), MAX_SPREAD * LINE)
         for place, (index, line) in enumerate(self.lines_in_view()):
             yield index, line, QRectF(0, (HEAD + pitch * place) * em, right + 1, pitch * em)

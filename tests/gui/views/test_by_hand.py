@@ -118,3 +118,10 @@ def test_alone_on_a_slide_the_step_fills_it(launch, size):
     ]
     assert len(inked) > 0.6 * picture.height() and panel.table.omission == ""
     panel.close()
+
+
+def test_the_iterates_open_at_the_cursor_also_when_columns_are_cut_off(launch):
+    app = launch("heart", "--degree", 3, "--max-steps", 50, size=(1024, 768))
+    app.press(Key.Key_End)
+    table = app.panel("iterates").table
+    assert table.lines_in_view()[-1][0] == table.marked == 50 and "columns" in table.omission
