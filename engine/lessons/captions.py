@@ -1,7 +1,6 @@
 """A caption: text with $mathematics$, in parts that follow the stops, quoting {figures}."""
 
 import re
-import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -13,6 +12,7 @@ from engine.common.formatting import ABSENT, status_words, typeset
 from engine.core.parameters import parameter_index
 from engine.core.theory import Rate, StepLimits
 from engine.core.vectors import length
+from engine.lessons.latex import displayed, well_spaced
 from engine.lessons.markup import PLACEHOLDER, Block, Span, blocks_of, plain_spans
 from engine.lessons.sliders import exposable
 from engine.lessons.stops import stops_of
@@ -29,11 +29,6 @@ from engine.viewmodels.typesetting import outline, uncached_outline
 
 # After a command, a script or another group, braces are LaTeX's own.
 QUOTED = re.compile(r"(?<![a-zA-Z^_}\]])\{[a-z_0-9]{2,}(?: [^{}@]+?)?(?: ?@[1-8])?\}")
-ROW_END = re.compile(r"\\\\(?:\[[\d.]+[a-z]{2}\])?|(\\end\{(?:aligned|matrix)\}$)")
-STRUT = r"\vphantom{A^A_y}"
-"""Each line of a display is at least as tall as this, or the typesetter would crowd them."""
-SIGNS = {"nabla": "∇", "le": "≤", "ge": "≥", "to": "→", "infty": "∞", "ell": "l", "sqrt": "√"}
-SIGNS |= dict.fromkeys(("text", "mathrm", "mathbf", "boldsymbol", "left", "right"), "")
 PENDING = "…"
 EARLY_STEPS = 1_000
 
@@ -48,24 +43,6 @@ def title_spans(title: str, results: Results) -> tuple[Span, ...]:
     """Return a title on one line, with its formulas typeset and its figures filled in."""
     spans = plain_spans(" ".join(title.split()))
     return tuple(_finished(span, results)._replace(is_bold=True) for span in spans if span.text)
-
-
-def plain_title(title: str) -> str:
-    """Return a title for a list, where nothing is typeset: with α for \\alpha, and no dollars."""
-
-    def sign(command: re.Match[str]) -> str:
-        name = command[1] or ""
-        case = "CAPITAL" if name[:1].isupper() else "SMALL"
-        with suppress(KeyError):
-            return unicodedata.lookup(
-                f"GREEK {case} LETTER {name.removeprefix('var')}".replace("ambda", "amda")
-            )
-        return SIGNS.get(name, name)
-
-    return "".join(
-        re.sub(r"\\(?:([a-zA-Z]+)|.)|[{}]", sign, span.text) if span.is_formula else span.text
-        for span in plain_spans(" ".join(title.split()))
-    )
 
 
 def caption_blocks(part: str, results: Results) -> list[Block]:
@@ -83,24 +60,11 @@ def _finished(span: Span, results: Results, is_display: bool = False) -> Span:
     latex = QUOTED.sub(partial(_quoted, results), span.text)
     typeset_latex = outline if latex == span.text else uncached_outline
     try:
-        glyphs = typeset_latex(_displayed(latex) if is_display else latex)
+        glyphs = typeset_latex(well_spaced(displayed(latex) if is_display else latex))
     except InputError:
         dollars = "$$" if is_display else "$"
         return Span(f"{dollars}{span.text}{dollars}")
     return span._replace(text=latex, outline=glyphs)
-
-
-def _displayed(latex: str) -> str:
-    """Return LaTeX in display style. Several lines are aligned at each &, or else centred."""
-    latex = re.sub(r"\\(begin|end)\{(equation\*?|gather\*?|gathered)\}", "", latex)
-    latex = re.sub(r"(\\(?:begin|end))\{(align\*?|split)\}", r"\1{aligned}", latex).strip()
-    outside = re.sub(r"\\begin\{(\w+)\}.*?\\end\{\1\}|\\substack\{.*?\}", "", latex)
-    if "\\\\" in outside or re.search(r"(?<!\\)&", outside):
-        lines = "aligned" if "&" in outside else "matrix"
-        latex = rf"\begin{{{lines}}}{latex}\end{{{lines}}}"
-    if latex.startswith((r"\begin{aligned}", r"\begin{matrix}")):
-        latex = ROW_END.sub(lambda end: STRUT + (end[1] or r"\\"), latex)
-    return rf"\displaystyle {latex}"
 
 
 def quoted_names(text: str) -> set[str]:

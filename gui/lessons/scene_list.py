@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QListWidget
 
-from engine.lessons.captions import plain_title
+from engine.lessons.latex import plain_title
 from engine.scene.scene import Scene
 from engine.solvers.catalog import SOLVERS
 from gui.lessons.session import LessonSession

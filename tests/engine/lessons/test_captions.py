@@ -5,6 +5,7 @@ from engine.common.formatting import ABSENT
 from engine.common.progress import no_progress
 from engine.lessons.captions import PENDING, caption_blocks, filled, part_at
 from engine.lessons.format import from_toml
+from engine.lessons.latex import well_spaced
 from engine.running.run import drive
 from engine.scene.pipeline import prepare
 from engine.scene.scene import parts_of
@@ -94,6 +95,10 @@ def test_a_display_can_have_several_lines(tutorial, latex):
     outline = display.spans[0].outline
     assert display.is_display and outline.ascent + outline.descent > 1.8
     assert (before.spans[0].text, after.spans[0].text) == ("So", "holds.")
+
+
+def test_a_sign_hugs_its_number_but_a_difference_and_words_are_left_alone():
+    assert well_spaced(r"(-1) - \nabla f \text{ a = -1}") == r"({-}1) - {\nabla} f \text{ a = -1}"
 
 
 def test_a_display_has_a_full_size_fraction(tutorial):
