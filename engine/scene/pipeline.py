@@ -160,7 +160,7 @@ def _numbers(scene: Scene, problem: Problem) -> dict[str, tuple[SliderSpec, floa
 
 
 def start_runs(scene: Scene, problem: Problem, earlier: Sequence[Run] = ()) -> Results:
-    numbers = _numbers(scene, problem)
+    numbers = {name: value for name, (_, value) in _numbers(scene, problem).items()}
     start = problem.start(None if scene.start is None else start_values(scene.start, numbers))
     spare, runs = list(earlier), []
     for entry in scene.solvers:

@@ -45,9 +45,8 @@ def check_formula(text: str) -> None:
         raise InputError(f"The start “{text}” is neither a number nor a formula. {error}") from None
 
 
-def start_values(start: Start, sliders: Mapping[str, tuple[object, float]]) -> tuple[float, ...]:
-    """Work out each entry of a start, given each slider's scale and value by name."""
-    numbers = {name: value for name, (_, value) in sliders.items()}
+def start_values(start: Start, numbers: Mapping[str, float]) -> tuple[float, ...]:
+    """Work out each entry of a start, given the problem's numbers by name."""
     return tuple(_value(each, numbers) if isinstance(each, str) else each for each in start)
 
 

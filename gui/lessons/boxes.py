@@ -4,13 +4,13 @@ They keep no history of their own: Ctrl+Z is the window's, which takes back a bu
 """
 
 from collections.abc import Callable
-from os.path import commonprefix
+from itertools import takewhile
 
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QTextCursor
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
 
-from engine.scene.scene import MAX_CHARACTERS
+from engine.scene.scene import MOST_CHARACTERS
 from gui.toolkit.exception_guard import Guarded
 from gui.toolkit.widgets.basics import with_tooltip
 
@@ -22,7 +22,7 @@ class LineBox(Guarded, QLineEdit):
     def __init__(
         self, name: str, on_edit: Callable[[str], object], tip: str, hint: str = ""
     ) -> None:
-        super().__init__(placeholderText=hint, maxLength=MAX_CHARACTERS)
+        super().__init__(placeholderText=hint, maxLength=MOST_CHARACTERS)
         with_tooltip(self, name, tip)
         self.textEdited.connect(on_edit)
 
@@ -94,5 +94,10 @@ def _handle_key(box: QWidget, event: QEvent, leaving: tuple[Qt.Key, ...]) -> boo
 
 
 def _end_of_change(before: str, after: str) -> int:
-    same = len(commonprefix([before, after]))
-    return len(after) - len(commonprefix([before[same:][::-1], after[same:][::-1]]))
+    same = _common_prefix_length(before, after)
+    return len(after) - _common_prefix_length(before[same:][::-1], after[same:][::-1])
+
+
+def _common_prefix_length(one: str, other: str) -> int:
+    """Return the number of characters with which two strings begin alike."""
+    return sum(takewhile(bool, map(str.__eq__, one, other)))

@@ -95,7 +95,7 @@ class StartForm(Form):
             self._ask(results, results.whole_start, free - {j} if held else free | {j})
 
     def _ask(self, results: Results, start: Start, free: set[int]) -> None:
-        values = start_values(start, results.numbers)
+        values = start_values(start, {name: each for name, (_, each) in results.numbers.items()})
         names = results.problem.all_names
         hold = tuple((name, values[j]) for j, name in enumerate(names) if j not in free)
         views = self.workspace.scene.views.changed(bounds=None)

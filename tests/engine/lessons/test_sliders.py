@@ -132,7 +132,7 @@ def test_a_caption_quotes_any_slider():
     ],
 )
 def test_a_typed_start(text, expected):
-    numbers = {"kappa": (None, 4.0), "l2": (None, 0.5), "test_size": (None, 0.2)}
+    numbers = {"kappa": 4.0, "l2": 0.5, "test_size": 0.2}
     assert start_values(parse_start(text), numbers) == pytest.approx(expected)
 
 
