@@ -2,14 +2,14 @@
 
 import argparse
 import re
-from typing import Any, NamedTuple, NoReturn, cast
+from typing import Any, NamedTuple, NoReturn, cast, get_args
 
 from msgspec.structs import replace
 
 from engine.cli.solver_files import FLAG, plugin_config
-from engine.common.arguments import EachOnce, Merged, Once, name_and_number
+from engine.common.arguments import EachOnce, Merged, Once, name_and_number, one_of
 from engine.common.errors import InputError, unknown
-from engine.common.formatting import parse_number
+from engine.common.formatting import parse_number, parse_numbers
 from engine.common.lists import parse_names
 from engine.common.values import require
 from engine.core.config import SolverConfig, StopConfig, StopRule
@@ -22,6 +22,7 @@ from engine.running.plugins.consent import allow
 from engine.scene.changes import with_edited_problem
 from engine.scene.scene import Scene
 from engine.scene.start import parse_start
+from engine.scene.view_settings import LandscapeSettings, OverlayName
 from engine.scene.views import Views
 from engine.solvers.catalog import SOLVERS, solver_named
 from engine.tables.source import Source
@@ -78,7 +79,14 @@ def scene_parser(prog: str, description: str) -> Parser:
     for kind in KINDS.values():
         kind.add_options(parser.add_argument_group(f"for {kind.noun}").add_argument)
     _add_running(parser.add_argument_group("the runs").add_argument)
+    _add_overlays(parser.add_argument_group("the landscape").add_argument)
     return parser
+
+
+def _add_overlays(add: Any) -> None:
+    names = one_of("overlay", get_args(OverlayName))
+    add("--overlay", action="append", **names, help="draw this over it; repeatable")
+    add("--chord", type=parse_numbers, metavar="A,B", help="its ends, as --chord=-1,2 or -1,0,2,1")
 
 
 def _add_running(add: Any) -> None:
@@ -157,10 +165,12 @@ def overruled(scene: Scene, options: dict[str, Any]) -> Scene:
                 raise InputError(f"{flag} is for {kind.noun}, not for {scene.problem.noun}.")
     spec, stop = scene.problem.with_options(options), options.get("stop", scene.stop)
     scene = with_edited_problem(scene, spec)
-    views: dict[str, Any] = {name: options[name] for name in ("cutoff", "units") if name in options}
+    views = {name: options[name] for name in ("cutoff", "units", "chord") if name in options}
     if "predict" in options:
         require(bool(spec.table), f"--predict is for a table, not for {spec.noun}.")
         views |= {"new_row": options["predict"], "page": "results"}
+    if overlays := [*options.get("overlay", ()), *["chord"] * ("chord" in options)]:
+        views["overlays"] = (*dict.fromkeys([*scene.views[LandscapeSettings].overlays, *overlays]),)
     return replace(
         scene,
         hold=tuple(options.get("hold", scene.hold)),

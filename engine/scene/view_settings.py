@@ -8,7 +8,7 @@ from engine.common.values import LARGEST, Bounds, Value, require
 PlaneKind = Literal["profile", "slice"]
 PlaneName = Literal["profile", "slice", "iterate", "principal"]
 """The last two are slices: through the iterate at the cursor, and along the path in focus."""
-OverlayName = Literal["gradient", "hessian", "nonconvex"]
+OverlayName = Literal["gradient", "hessian", "nonconvex", "values", "saddles", "chord"]
 Quantity = Literal["gap", "loss", "gradient", "parameter"]
 Cost = Literal["steps", "evaluations", "seconds"]
 HeightScale = Literal["linear", "logarithmic"]
@@ -36,12 +36,17 @@ class LandscapeSettings(Value, frozen=True):
     axes: tuple[str, str] | None = None
     bounds: Bounds | None = None
     overlays: tuple[OverlayName, ...] = ()
+    chord: tuple[float, ...] | None = None
+    """The coordinates of one end of the overlay "chord", and then those of the other."""
 
     def __post_init__(self) -> None:
         if bounds := self.bounds:
             spans = bounds.right - bounds.left, bounds.top - bounds.bottom
             require(all(0 < span < math.inf for span in spans), "A range needs two different ends.")
         require(not self.axes or self.axes[0] != self.axes[1], "The two axes must differ.")
+        if self.chord is not None:
+            is_whole = len(self.chord) in (2, 4) and all(abs(x) <= LARGEST for x in self.chord)
+            require(is_whole, "A chord needs its two ends: two numbers on a curve, or else four.")
 
 
 class SurfaceSettings(Value, frozen=True):

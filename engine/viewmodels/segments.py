@@ -5,7 +5,10 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.common.arrays import Floats, Integers
+from engine.common.arrays import Floats, Integers, Mask
+
+FIRST_SEGMENTS = 12
+"""So many of a path's segments are always drawn."""
 
 
 def clip_segments(segments: Floats, low: ArrayLike, high: ArrayLike) -> tuple[Floats, Integers]:
@@ -30,6 +33,29 @@ def points_along(segments: Floats, spacing: float = 5.0, most: int = 1_000) -> F
     index = reached.searchsorted(distances)
     shares = (reached[index] - distances) / lengths[index]
     return np.asarray(segments[index, 2:] - shares[:, None] * moves[index])
+
+
+def zigzag(points: Floats, spacing: float) -> tuple[Mask, Mask]:
+    """Return which of a path's segments double back along the one before, and which to leave out.
+
+    Those would paint a solid block. One is kept whenever they have drifted sideways by about twice
+    the `spacing`, or their length has changed much.
+    """
+    moves = np.diff(np.ascontiguousarray(points).view(complex).ravel())
+    lengths = np.abs(moves) + 1e-300
+    with np.errstate(all="ignore"):
+        turned = moves[1:] * (moves[:-1] / lengths[:-1]).conj()
+    drifts = np.abs(turned.imag)
+    doubles = (drifts < 1.5 * spacing) & (turned.real < -3 * drifts)
+    is_crowded = (
+        doubles & (drifts < spacing) & (np.minimum(lengths[1:], lengths[:-1]) > 4 * spacing)
+    )
+    change = drifts / (3.5 * spacing) + np.abs(np.diff(np.log(lengths))) / 0.2
+    reached = np.floor(np.cumsum(np.where(is_crowded, change, 0)))
+    is_spare = is_crowded & (np.diff(reached, prepend=0) == 0)
+    is_spare[:FIRST_SEGMENTS] = False
+    first = np.zeros(min(len(moves), 1), dtype=bool)
+    return np.concatenate([first, doubles]), np.concatenate([first, is_spare])
 
 
 def first_of_each(segments: Floats) -> Integers:

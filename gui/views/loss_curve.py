@@ -17,7 +17,7 @@ from gui.toolkit.widgets.card import Card
 from gui.toolkit.widgets.dropdown import Dropdown, Menu
 from gui.views.base.key import RaceKey
 from gui.views.base.labels import LabelPlacer
-from gui.views.base.names import HEAD_EMS, Names
+from gui.views.base.names import Names
 from gui.views.base.paths import Paths, name_paths
 from gui.views.base.step_plot import StepPlot
 from gui.views.base.stroke import Stroke
@@ -42,7 +42,7 @@ class LossCurve(StepPlot):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Loss curve")
         self.measure = curves.Measure("Loss", "", LOSS)
-        self.paths = Paths(self, self.places)
+        self.paths = Paths(self, self.places, is_map=False)
         self._held: Run | None = None
         self.layer(self._draw_whole, cached=True)
         self._live = self.layer(self._draw_cursor)
@@ -182,10 +182,8 @@ class LossCurve(StepPlot):
             (brief[path.run] if is_crowded else path.label, path.badge, line)
             for path, line in zip(paths, lines, strict=True)
         ]
-        if is_hidden:  # each name rides on the head of its curve
-            labels.keep_clear(heads := self.paths.heads[::-1], HEAD_EMS)
-            named = [(*each[:2], head[None]) for each, head in zip(named, heads, strict=True)]
-        name_paths(labels, named, self.theme.em, 0.85 if is_crowded else 1.0)
+        heads = self.paths.heads[::-1] if is_hidden else None
+        name_paths(labels, named, self.theme.em, 0.85 if is_crowded else 1.0, heads)
         if self.measure.best is not None and self.measure.column != LOSS:
             level = frame.point(0, self.measure.best).y()
             near = [QPointF(share * frame.width, level) for share in (0.1, 0.3, 0.9)]

@@ -9,17 +9,42 @@ from engine.common.errors import InputError
 from engine.core.vectors import length
 from engine.problems.function.objective import FormulaObjective
 from engine.problems.function.search.minima import MinimaSearchResult
-from engine.problems.function.search.scales import Scales
+from engine.problems.function.search.scales import Scales, scales_at
 from engine.problems.function.search.starts import grid
 
 STARTS = ((-0.6, 0.7), (0.7, 0.6), (0.9, -0.6), (-0.9, -0.7))
 """Where a typed formula may usually start, as shares of the way from its view's middle."""
+CROWD = 5
+"""More minima than this may be crowding towards a point, as those of sin(1/x) do."""
+SOARING = 6
+"""A function that rises faster than this power of the distance is taken to be exponential."""
 
 
 def default_view(objective: FormulaObjective, found: MinimaSearchResult, scales: Scales) -> Floats:
+    """Return the corners of the first view. Of a crowd of minima, it shows the broadest."""
+    view = _view_around(objective, found, scales)
+    rivals = found.minima[: found.lowest_count or None]
+    if np.ptp(view, axis=0).min() < 1 and len(broad := broadest(objective, rivals)) < len(rivals):
+        found = found._replace(minima=broad, centre=broad[0])
+        return _view_around(objective, found, scales_at(objective.without_constant, broad[0]))
+    return view
+
+
+def broadest(objective: FormulaObjective, minima: Floats) -> Floats:
+    """Return the minima, or of a crowd only those that curve about as little as any."""
+    if len(minima) <= CROWD:
+        return minima
+    hessians = np.nan_to_num(objective.at_each(minima, derivatives=True)[2], nan=np.inf)
+    curvatures = np.abs(hessians).max(axis=(1, 2))
+    is_broad = curvatures / 100 <= curvatures.min()
+    return minima if is_broad.all() or not curvatures.min() else minima[is_broad]
+
+
+def _view_around(objective: FormulaObjective, found: MinimaSearchResult, scales: Scales) -> Floats:
     """Return the corners of a view round 0 and the minima near it, or else round the best.
 
-    It closes in on a function whose features are far smaller than that, and on a well in a plain.
+    It closes in on a function whose features are far smaller than that, on a well in a plain, and
+    on a minimum at the foot of an exponential wall.
     """
     distances, size = np.abs(found.minima).max(axis=1, initial=0), len(found.centre)
     is_tail = found.minimum == "infimum" and not len(found.minima)
@@ -33,6 +58,8 @@ def default_view(objective: FormulaObjective, found: MinimaSearchResult, scales:
         )
     is_fine = (scales.features < reach / 100) & ~scales.is_bowl
     view = np.array([middle - reach, middle + reach])
+    if found.minimum == "attained" and (soars := _soars(scales, reach)).any():
+        return _view_beneath_a_wall(found, scales, soars)
     if found.minimum == "attained" and not is_fine.any():
         start = default_start(objective, view, [], found.minima)
         is_fine = _is_on_a_plain(objective, start, found.centre, scales)
@@ -45,9 +72,32 @@ def default_view(objective: FormulaObjective, found: MinimaSearchResult, scales:
         reaches[j] = min(reaches[j], rim)
     alike = scales.distances_to(scales.change_within(axis, reaches[axis]))
     reaches = np.where(reaches < np.inf, reaches, np.where(alike < np.inf, alike, reaches[axis]))
+    return _around_minima(found, reaches)
+
+
+def _around_minima(found: MinimaSearchResult, reaches: Floats) -> Floats:
     is_near = (np.abs(found.minima[:4] - found.centre) < 2 * reaches).all(axis=1)
     shown = np.vstack([found.centre, found.minima[:4][is_near]])
     return np.array([shown.min(axis=0) - reaches, shown.max(axis=0) + reaches])
+
+
+def _soars(scales: Scales, reach: float) -> Mask:
+    """Return, for each axis, whether an exponential wall would fill a view of this reach."""
+    rises = (
+        (scales.change_within(j, 10 * feature), scales.change_within(j, 5 * feature))
+        for j, feature in enumerate(scales.features.tolist())
+    )
+    return np.array([far > 2**SOARING * near > 0 for far, near in rises]) & (
+        10 * scales.features < reach
+    )
+
+
+def _view_beneath_a_wall(found: MinimaSearchResult, scales: Scales, soars: Mask) -> Floats:
+    """Return a view that goes a little way up the wall, and as high along any other axis."""
+    axis = int(np.argmin(np.where(soars, scales.features, np.inf)))
+    alike = scales.distances_to(scales.change_within(axis, 0.7 * scales.features[axis]))
+    reaches = np.where(soars, 1.5 * scales.features, np.minimum(alike, 5 * scales.features))
+    return _around_minima(found, np.where(reaches < np.inf, reaches, reaches[axis]))
 
 
 def _is_on_a_plain(
@@ -64,10 +114,10 @@ def _is_on_a_plain(
     return np.asarray(is_level & (far < 10 * near) & (scales.features < np.inf))
 
 
-def shown_minima(minima: Floats, view: Floats) -> Floats:
+def shown_minima(minima: Floats, view: Floats, most: int | None = 8) -> Floats:
     """Return the first few minima within a view. Those far outside it must not set defaults."""
     is_shown = ((view[0] <= minima) & (minima <= view[1])).all(axis=1)
-    return minima[is_shown][:8] if is_shown.any() else minima[:1]
+    return minima[is_shown][:most] if is_shown.any() else minima[:1]
 
 
 def default_start(

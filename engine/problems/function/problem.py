@@ -27,6 +27,7 @@ from engine.problems.function.assessment import assess
 from engine.problems.function.basins import FunctionBasins
 from engine.problems.function.default_view import (
     STARTS,
+    broadest,
     curvature_bound,
     default_start,
     default_view,
@@ -188,9 +189,8 @@ def build_function(
             # Most starts would fall for ever.
             usual += [found.minima[0] + 0.3 * np.array(STARTS[1])[: len(free)] * widths / 2]
         start = default_start(objective, view, usual, found.minima)
-        bound, is_quadratic = curvature_bound(
-            objective, view, start, shown_minima(found.minima, view), tolerances.units
-        )
+        likely = broadest(objective, shown_minima(found.minima, view, None))[:8]
+        bound, is_quadratic = curvature_bound(objective, view, start, likely, tolerances.units)
     return FunctionProblem(
         replace(objective, default_start=start, curvature_bound=bound, reach=float(widths.max())),
         Reference(

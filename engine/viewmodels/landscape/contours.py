@@ -2,9 +2,9 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from itertools import product
+from typing import Any, Self
 
 import contourpy
 import numpy as np
@@ -12,12 +12,16 @@ import numpy as np
 from engine.common.arrays import Floats, Mask
 from engine.common.progress import Progress, no_progress
 from engine.common.values import Bounds
+from engine.viewmodels.landscape.domain import defined_shares, extended
+from engine.viewmodels.landscape.levels import function_warp, round_levels
 from engine.viewmodels.landscape.plane import Plane
 
 GRIDS = (9, 17, 33, 65, 129, 257)
 FINE = 321
 """Every grid is interpolated to this many points a side."""
 BANDS = 14
+SCALE = np.linspace(0, BANDS, 200 * BANDS + 1)
+"""The bands, whole and in between, at which the loss is tabulated."""
 SHARP = 0.02
 """A grid is fine enough if the one before foretold it to this share of a band, on average.
 
@@ -38,19 +42,57 @@ class Contours:
     """From 0 to `BANDS`, by the logarithm of the gap to the best loss. Row 0 is the bottom."""
     losses: Floats
     """The losses are on the grid that was sampled, which may be coarser than `bands`."""
-    blank: Mask
-    """Where the function is undefined."""
+    scale: Floats
+    """The loss at each of the bands in `SCALE`."""
+    defined: Floats
+    """The share of each point's surroundings in which the function is defined."""
     slow: bool
     """Whether a sharper one is to come, and will take long enough for that to be worth saying."""
+    names: tuple[str, ...] = ()
+    """The value of each level, from the first, if they have been made round."""
 
     @property
     def flat(self) -> bool:
         return not self.bands.any()
 
     @cached_property
+    def blank(self) -> Mask:
+        return self.defined < 0.5
+
+    @cached_property
+    def levels(self) -> list[list[Floats]]:
+        """Return the lines at which `bands` is 1, 2 and so on, each as rows of x and y."""
+        tracer = self._tracer(
+            np.ma.array(self.bands, mask=self.blank) if self.blank.any() else self.bands
+        )
+        return [[*map(np.asarray, tracer.lines(level))] for level in range(1, BANDS)]
+
+    @property
     def lines(self) -> list[Floats]:
-        """Return the lines where `bands` is a whole number, as rows of x and y."""
-        return _contours(self.bands, self.blank, self.bounds)
+        return [line for level in self.levels for line in level]
+
+    @cached_property
+    def holes(self) -> list[Floats]:
+        """Return closed outlines, within an odd number of which the function is undefined."""
+        if not self.blank.any():
+            return []
+        regions, offsets = self._tracer(self.defined).filled(-1, 0.4999)
+        pairs = zip(regions, offsets, strict=True)
+        return [ring for points, ends in pairs for ring in np.split(points, ends[1:-1])]
+
+    def _tracer(self, grid: Floats) -> Any:
+        across = np.linspace(self.bounds.left, self.bounds.right, FINE)
+        up = np.linspace(self.bounds.bottom, self.bounds.top, FINE)
+        return contourpy.contour_generator(across, up, grid, fill_type="OuterOffset")
+
+    def with_round_levels(self) -> Self:
+        """Return these contours, each moved a little to a value that can be written exactly."""
+        if self.flat:
+            return self
+        values, names = zip(*round_levels(self.scale[:: len(SCALE) // BANDS]), strict=True)
+        moved, whole = np.r_[0, np.interp(values, self.scale, SCALE), BANDS], np.arange(BANDS + 1)
+        scale = np.interp(np.interp(SCALE, whole, moved), SCALE, self.scale)
+        return replace(self, bands=np.interp(self.bands, moved, whole), scale=scale, names=names)
 
     @property
     def values(self) -> Floats:
@@ -58,11 +100,11 @@ class Contours:
         is_known = np.isfinite(self.losses)
         if not is_known.any():
             return np.full((FINE, FINE), np.nan)
-        losses = np.nan_to_num(_filled(self.losses, is_known), nan=1e150).clip(-1e150, 1e150)
+        losses = np.nan_to_num(extended(self.losses), nan=1e150).clip(-1e150, 1e150)
         low, middle = np.quantile(losses[is_known], [0.1, 0.5])
         knee = max(middle - low, 1e-12 * np.ptp(losses[is_known]), 1e-100)
         fine = _resample(np.arcsinh((losses - low) / knee), FINE).clip(-600, 600)
-        return np.where(self.blank, np.nan, low + knee * np.sinh(fine))
+        return np.where(self.defined == 0, np.nan, low + knee * np.sinh(fine))
 
 
 def sample_contours(
@@ -79,17 +121,18 @@ def sample_contours(
         )
         losses, found = plane.heights(grid_places(bounds, size), guesses, progress)
         hidden = found.T.reshape(-1, size, size)
-        losses, blank = losses.reshape(size, size), np.zeros((FINE, FINE), dtype=bool)
+        losses, defined = losses.reshape(size, size), np.ones((FINE, FINE))
         if plane.objective.is_program or best == -np.inf:
-            before, (bands, blank) = bands, _function_bands(losses, best)
+            defined = defined_shares(plane, bounds, np.isfinite(losses), FINE)
+            before, (bands, scale) = bands, _function_bands(losses, best)
         else:
-            before, bands = bands, _bands(losses, best, attained)
+            before, (bands, scale) = bands, _bands(losses, best, attained)
         now = time.perf_counter()
         sharp = before is not None and size > 17 and np.abs(bands - before).mean() < SHARP
         final = bool(sharp or size == GRIDS[-1] or now - began > PATIENCE_SECONDS)
         if final or now - shown > FRAME_SECONDS:
             slow = not final and now - began > 2 * FRAME_SECONDS
-            yield Contours(plane, bounds, bands, losses, blank, slow)
+            yield Contours(plane, bounds, bands, losses, scale, defined, slow)
             shown = time.perf_counter()
         if final:
             return
@@ -101,11 +144,12 @@ def grid_places(bounds: Bounds, size: int) -> Floats:
     return np.column_stack([np.tile(across, size), np.repeat(up, size)])
 
 
-def _bands(losses: Floats, best: float, attained: bool) -> Floats:
+def _bands(losses: Floats, best: float, attained: bool) -> tuple[Floats, Floats]:
+    """Return the bands of a smooth loss, and its value at each of `SCALE`."""
     gaps = np.clip(np.nan_to_num(losses - best, nan=np.inf), 0, 1e150)
     lowest, highest = float(gaps.min()), float(gaps.max())
     if highest - lowest <= 1e-10 * max(abs(best), highest) + 1e-12:
-        return np.zeros((FINE, FINE))
+        return np.zeros((FINE, FINE)), SCALE
     if attained:
         # A cubic fits the bowl as it is, and steep walls by their logarithm.
         knee = max(float(np.quantile(gaps, 0.1, method="lower")), 1e-12 * highest)
@@ -116,48 +160,19 @@ def _bands(losses: Floats, best: float, attained: bool) -> Floats:
         floor = max(lowest, 1e-9 * highest)
         heights = _resample(np.log(gaps + floor), FINE)
     low, high = heights.min(), heights.max()
-    return np.asarray(BANDS * (heights - low) / max(high - low, 1e-300))
+    scale = best + np.exp(low + SCALE / BANDS * (high - low)) - floor * (not attained)
+    return BANDS * (heights - low) / max(high - low, 1e-300), scale
 
 
-def _function_bands(values: Floats, best: float) -> tuple[Floats, Mask]:
-    """Return a function's bands and where it is undefined. Extremes, as at poles, are clipped."""
-    nearest = np.rint(np.linspace(0, len(values) - 1, FINE)).astype(int)
+def _function_bands(values: Floats, best: float) -> tuple[Floats, Floats]:
+    """Return the bands of any function, and its value at each of `SCALE`."""
     is_known = np.isfinite(values)
-    blank = ~is_known[np.ix_(nearest, nearest)]
-    if not is_known.any():
-        return np.zeros((FINE, FINE)), blank
-    low, middle, high = np.quantile(values[is_known].clip(-1e150, 1e150), [0.002, 0.5, 0.995])
-    if high - low <= 1e-13 * abs(high) + 1e-300:
-        return np.zeros((FINE, FINE)), blank
-    values = _filled(values, is_known).clip(-1e150, high)
-    if best > -np.inf:  # by the logarithm of the height, down to a share of the middle height
-        floor = min(float(values.min()), low)
-        heights = np.log(
-            values - floor + max(2 * (low - floor), (middle - floor) / 25, (high - floor) / 1e6)
-        )
-    else:
-        heights = np.arcsinh(
-            (values.clip(low) - middle) / (min(high - middle, middle - low) or high - low)
-        )
-    heights = (heights - heights.min()) / np.ptp(heights)
-    return BANDS * _resample(heights, FINE).clip(0, 1), blank
-
-
-def _filled(values: Floats, is_known: Mask) -> Floats:
-    """Extend values a few points into each hole, so that no contour is drawn around it."""
-    for _ in range(3 * (not is_known.all())):
-        for axis, shift in product((0, 1), (-1, 1)):
-            values = np.where(np.isfinite(values), values, np.roll(values, shift, axis))
-    return values
-
-
-def _contours(bands: Floats, blank: Mask, bounds: Bounds) -> list[Floats]:
-    across = np.linspace(bounds.left, bounds.right, FINE)
-    up = np.linspace(bounds.bottom, bounds.top, FINE)
-    tracer = contourpy.contour_generator(
-        across, up, np.ma.array(bands, mask=blank) if blank.any() else bands
-    )
-    return [np.asarray(line) for level in range(1, BANDS) for line in tracer.lines(level)]
+    if not (warp := is_known.any() and function_warp(values[is_known], best > -np.inf)):
+        return np.zeros((FINE, FINE)), SCALE
+    low, high = warp.forward(np.array([warp.low, warp.high]))
+    bands = BANDS * (warp.forward(values.clip(warp.low, warp.high)) - low) / (high - low)
+    bands = np.nan_to_num(extended(np.where(is_known, bands, np.nan)), nan=BANDS)
+    return _resample(bands, FINE).clip(0, BANDS), warp.back(low + SCALE / BANDS * (high - low))
 
 
 def _resample(grids: Floats, size: int) -> Floats:

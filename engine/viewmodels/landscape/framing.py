@@ -17,6 +17,10 @@ from engine.viewmodels.landscape.plane import Plane, profile_is_affordable
 from engine.viewmodels.landscape.principal import PrincipalPlane, principal_plane
 
 NEARBY = 100
+FIRST_STEPS = 3
+MAX_MARKED = 12
+MAX_STRAYING = 1.0
+"""A view widens for a step that lies up to so many times its size beyond it."""
 QUICK_FIT = 2_000_000
 """A principal plane of fewer multiplications than this is fitted on the window's thread."""
 
@@ -106,20 +110,31 @@ def plane_axes(results: Results) -> tuple[int, ...]:
 def usual_bounds(results: Results, plane: Plane) -> Bounds:
     """Return bounds around the start and the optimum, widened for a path that strays."""
     if (view := results.problem.usual_view) is not None:
-        return _default_view_bounds(view, plane.axes, results.focus.start)
-    is_moving = results.scene.views[LandscapeSettings].plane == "iterate"
-    ends = np.array([results.focus.start, goal(results) if is_moving else plane.anchor])
-    bounds = _bounds_around(results.problem, plane, [ends], 0.8)
-    if results.scene.views.predict:  # it would give the path away
-        return bounds
+        bounds = _default_view_bounds(view, plane.axes, results.focus.start)
+    else:
+        is_moving = results.scene.views[LandscapeSettings].plane == "iterate"
+        ends = np.array([results.focus.start, goal(results) if is_moving else plane.anchor])
+        bounds = _bounds_around(results.problem, plane, [ends], 0.8)
     low, high = np.array([[bounds.left, bounds.bottom], [bounds.right, bounds.top]])
-    arrived = (run for run in results.runs if run.outcome and run.outcome.status == "converged")
-    places = np.vstack([ends, *(run.trace.decimated.rows[:, X:] for run in arrived)])
-    places, span = plane.project(places)[:, [0, -1]], high - low
+    is_guessing = results.scene.views.predict
+    steps = np.vstack([_worth_framing(run, is_guessing) for run in results.runs])
+    with np.errstate(all="ignore"):
+        shares = (plane.project(steps)[:, [0, -1]] - low) / (high - low)
+        shares = shares[(np.abs(shares - 0.5) < 0.5 + MAX_STRAYING).all(axis=1)]
+    strayed = np.array([-shares.min(axis=0, initial=0.5), shares.max(axis=0, initial=0.5) - 1])
     # By whole quarters, so that the view seldom moves while a slider does.
-    strayed = np.array([low - places.min(axis=0), places.max(axis=0) - high]) / span
-    below, above = span * np.ceil(4 * strayed + 0.15).clip(0, 4) / 4
-    return _between(low - below, high + above)
+    below, above = np.ceil(4 * strayed + 0.15 * (view is None)).clip(0) / 4
+    if is_guessing:  # alike on all sides, or it would give the way away
+        below = above = np.full(2, max(*below, *above))
+    return _between(low - below * (high - low), high + above * (high - low))
+
+
+def _worth_framing(run: Run, is_guessing: bool) -> Floats:
+    """Return the whole of a path that converged, and the first steps of one that blew up."""
+    rows, status = run.trace.decimated.rows[:, X:], run.outcome and run.outcome.status
+    if status == "converged":
+        return rows
+    return rows[: FIRST_STEPS + 1 if is_guessing or status == "diverged" else 1]
 
 
 def _between(low: Floats, high: Floats) -> Bounds:
@@ -139,14 +154,19 @@ def _default_view_bounds(view: Floats, axes: tuple[int, ...], start: Floats) -> 
 def optima(results: Results) -> tuple[Floats, str]:
     """Return the points to mark as the lowest, and their label."""
     problem = results.problem
-    places = problem.lowest[:12]
-    return goal(results)[None] if len(places) == 1 else places, problem.optimum_label
+    places = problem.lowest
+    if len(places) > MAX_MARKED and (view := problem.usual_view) is not None:
+        places = places[((view[0] <= places) & (places <= view[1])).all(axis=1)]
+        apart = np.sort(np.linalg.norm(places[:, None] - places, axis=2), axis=1)[:, 1:2].ravel()
+        places = places[np.argsort(-apart, kind="stable")] if len(apart) else places
+    places = places[:MAX_MARKED]
+    return goal(results)[None] if len(problem.lowest) == 1 else places, problem.optimum_label
 
 
 def local_minima(results: Results) -> Floats:
     """Return the known minima other than the lowest, if they are few enough to be all."""
     problem = results.problem
-    if len(problem.minima) <= 12:
+    if len(problem.minima) <= MAX_MARKED:
         return problem.minima[len(problem.lowest) :]
     return np.empty((0, problem.objective.size))
 

@@ -9,8 +9,9 @@ from engine.common.arrays import Floats
 from engine.common.progress import Progress, no_progress
 from engine.common.values import Bounds
 from engine.scene.view_settings import OverlayName
-from engine.viewmodels.landscape import derivatives
+from engine.viewmodels.landscape import chord, derivatives
 from engine.viewmodels.landscape.plane import Plane
+from engine.viewmodels.landscape.stationary import StationaryPoint, saddles_and_maxima
 
 # In ems.
 SPACING, ARROW, BARB, ARM, HATCH = 3.0, 1.6, 0.36, 1.0, 0.75
@@ -21,6 +22,7 @@ LEGENDS: dict[OverlayName, str] = {
     "gradient": "Small arrows: −∇f.",
     "hessian": "Hessian’s eigenvectors: longer for larger |λ|, dashed if λ < 0.",
     "nonconvex": "Hatched: not convex.",
+    "chord": chord.LEGEND,
 }
 
 
@@ -66,6 +68,13 @@ class OverlayMarks(NamedTuple):
     hatching: Floats = NOTHING
     boundary: Floats = NOTHING
     remark: str = ""
+    points: tuple[StationaryPoint, ...] = ()
+
+    @property
+    def has_lines(self) -> bool:
+        return any(
+            map(len, (self.arrows, self.upward, self.downward, self.hatching, self.boundary))
+        )
 
 
 def legend(names: tuple[OverlayName, ...], is_convex: bool) -> str:
@@ -87,12 +96,29 @@ def lay_out(
             marks = (
                 OverlayMarks(remark="Convex everywhere.") if is_convex else _hatched(plane, grid)
             )
+        if "saddles" in names:
+            points, remark = _stationary_points(plane, grid, progress)
+            marks = marks._replace(points=points, remark=marks.remark or remark)
         if "gradient" in names:
             marks = marks._replace(arrows=_arrows(plane, grid, progress))
         if "hessian" in names:
             upward, downward = _crosses(plane, grid, progress)
             marks = marks._replace(upward=upward, downward=downward)
     return marks
+
+
+def _stationary_points(
+    plane: Plane, grid: OverlayGrid, progress: Progress
+) -> tuple[tuple[StationaryPoint, ...], str]:
+    """Return the saddles and maxima, or else a remark on why there are none."""
+    if plane.objective.is_convex:
+        return (), "Convex, so no saddle or maximum."
+    if plane.objective.size > 2:
+        return (), "To mark saddles, hold all but two."
+    in_order = plane.restriction
+    found = saddles_and_maxima(in_order, grid.bounds, progress)
+    points = tuple(each._replace(x=plane.moved(plane.anchor, each.x)) for each in found)
+    return points, "" if points else "No saddle or maximum found here."
 
 
 def _arrows(plane: Plane, grid: OverlayGrid, progress: Progress) -> Floats:

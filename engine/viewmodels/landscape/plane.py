@@ -97,12 +97,13 @@ class Plane:
         return 0.0 if abs(excess) < 1e-10 * abs(loss) + 1e-13 * self._unit else excess
 
     @cached_property
-    def _slice(self) -> Objective:
+    def restriction(self) -> Objective:
+        """Return the loss as a function of the axes alone, with the rest as at the anchor."""
         return self.objective.restricted(self.anchor, np.array(self.axes))
 
     def _sliced(self, places: Floats, progress: Progress) -> Floats:
         is_askew = self.directions is not None
-        objective = self.objective if is_askew else self._slice
+        objective = self.objective if is_askew else self.restriction
         size, parts = max(1, BATCH_WORK // objective.work), []
         for first in range(0, len(places), size):
             progress("Drawing the landscape", first / len(places))

@@ -78,11 +78,9 @@ def describe(plane: Plane, problem: Problem, through_iterate: bool = False) -> s
     others = hidden[0] if len(hidden) == 1 else f"{len(hidden)} others"
     if plane.kind == "profile":
         return f"Profile over {others}"
-    through = "the iterate" if through_iterate else anchor_name(problem)
     if len(hidden) == 1:
-        others = f"{others} {typeset(float(np.delete(plane.anchor, plane.axes)[0]))}"
-        return f"Slice through {through}: {others}"
-    return f"Slice through {through}: {others} fixed"
+        return f"Slice at {others} = {typeset(float(np.delete(plane.anchor, plane.axes)[0]))}"
+    return f"Slice at {'the iterate' if through_iterate else anchor_name(problem)}"
 
 
 def widest(title: str) -> str:

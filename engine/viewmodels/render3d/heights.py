@@ -86,5 +86,5 @@ def choose_heights(values: Floats, best: float, usual: float, scale: HeightScale
         high = most if most - low < 1.3 * (high - low) else high
         return Heights("linear", low, high, (low > least, high < most))
     base, high = min(best, low) if is_bounded else low, min(most, low + 1e3 * bulk)
-    knee = max((middle - base) / 6, 1e-6 * (high - base))
+    knee = max(min(middle - base, 50 * (lower - base) or np.inf) / 6, 1e-12 * (high - base))
     return Heights("logarithmic", low, high, (low > least, high < most), base, knee, is_bounded)

@@ -48,6 +48,8 @@ class Mesh:
         """Return a grid that is positive within the box, and 0 where the surface leaves it."""
         inward = 1 - np.abs(np.linspace(-1, 1, len(self.levels)))
         inside: Floats = 100 * np.minimum.outer(inward, inward)
+        if self.contours.blank.any():
+            inside = np.minimum(inside, self.contours.defined - 0.5)
         for is_cut, room in zip(self.heights.is_cut, (self.levels, 1 - self.levels), strict=True):
             inside = np.minimum(inside, room) if is_cut else inside
         return inside

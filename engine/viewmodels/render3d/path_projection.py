@@ -7,10 +7,12 @@ import numpy as np
 from engine.common.arrays import Floats, Integers
 from engine.viewmodels.render3d.mesh import Mesh
 from engine.viewmodels.render3d.shading import Rendering
-from engine.viewmodels.segments import clip_segments, first_of_each
+from engine.viewmodels.segments import clip_segments, first_of_each, zigzag
 
 SHORTEST, LONGEST = 0.008, 0.02
 """The lengths of segments on the floor, which is about 2 across."""
+SPACING = 0.07
+"""The strokes of a zigzag are kept about this far apart, or they would merge into a block."""
 MAX_SEGMENTS = 4_000
 """A path that crosses the floor again and again gets longer segments, to stay quick."""
 
@@ -42,7 +44,9 @@ def project_path(mesh: Mesh, steps: Integers, places: Floats) -> ProjectedPath:
     kept[-1:] = True
     steps, spots = steps[kept], spots[kept]
     lines, which = clip_segments(np.hstack([spots[:-1], spots[1:]]), -mesh.half, mesh.half)
-    if len(lines) > 200:  # an oscillation covers the same ground again and again
+    is_drawn = ~zigzag(spots, SPACING)[1][which]
+    lines, which = lines[is_drawn], which[is_drawn]
+    if len(spots) > 200:  # an oscillation covers the same ground again and again
         first = first_of_each((lines + 2) / SHORTEST)
         lines, which = lines[first], which[first]
     moves = lines[:, 2:] - lines[:, :2]

@@ -18,7 +18,7 @@ LINE, GAP, SPACE = 1.45, 1.0, 0.35
 """In ems: the height of a line, and the room between entries and within one."""
 MAX_NAMED_PATHS = 4
 """The paths of a larger race are named in a key, since they share too much of their way."""
-ROOMY = 18
+ROOMY = 22
 """A card needs this many ems of height to have room for the key of a race."""
 
 

@@ -150,7 +150,7 @@ class LabelPlacer:
         costs = np.add.outer(doubts[is_seen], costs).ravel() + self._costs(
             label, anchors, middles, half
         )
-        side = self._earlier.pop(text, len(costs))
+        side = self._earlier.pop(text, len(costs)) if label.gap else len(costs)
         if side >= len(costs) or costs[side] == np.inf:
             side = self._sides[text] = int(costs.argmin())
         if costs[side] < np.inf:

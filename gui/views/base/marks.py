@@ -101,19 +101,6 @@ def badge_icon(badge: Badge) -> QIcon:
     return icon
 
 
-def draw_remark(painter: QPainter, theme: Theme, text: str, view: QRectF) -> None:
-    """Write a few words in the view's bottom right corner."""
-    if not text:
-        return
-    painter.setFont(theme.font(0.85))
-    painter.setPen(QColor(theme.quiet))  # with none, Qt measures nothing
-    pad, corner = 0.3 * theme.em, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom
-    flags = corner | Qt.TextFlag.TextWordWrap
-    box = painter.boundingRect(view.adjusted(pad, 0, -pad, -pad / 2), flags, text)
-    painter.fillRect(box.adjusted(-pad, -pad / 2, pad, pad / 2), faded(theme.card, 0.8))
-    painter.drawText(box, flags, text)
-
-
 def draw_tag(
     painter: QPainter, theme: Theme, lines: Sequence[str], near: QPointF, view: QRectF
 ) -> None:

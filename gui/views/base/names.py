@@ -10,7 +10,7 @@ from engine.common.arrays import Floats
 from gui.views.base.labels import Label, LabelPlacer
 from gui.views.base.plot import Plot
 
-HEAD_EMS, SPOT_EMS = 0.55, 0.36
+HEAD_EMS, SPOT_EMS = 0.66, 0.38
 """How far the marker of a run's current step reaches, and that of a trial point."""
 
 
@@ -31,6 +31,7 @@ class Names:
     def __init__(self, plot: Plot, write: Callable[[], LabelPlacer]) -> None:
         self._plot, self._write = plot, write
         self._standing: LabelPlacer | None = None
+        self._was_moving = False
         plot.workspace.playback.switched.connect(plot.viewport().update)
 
     def forget(self) -> None:
@@ -42,8 +43,11 @@ class Names:
         return self._standing
 
     def draw(self, painter: QPainter, heads: Floats, step: Annotations | None = None) -> None:
-        plot, standing, step = self._plot, self.prepare(), step or Annotations()
+        plot, step = self._plot, step or Annotations()
         is_moving = plot.workspace.playback.playing or plot.workspace.is_steering
+        if self._was_moving and not is_moving:  # they may have kept a side that is no longer best
+            self.forget()
+        standing, self._was_moving = self.prepare(), is_moving
         if is_moving and not step.labels:
             for each in standing.placed:
                 each.draw(painter, plot.theme)

@@ -1,12 +1,13 @@
 """This module draws each run's path: faint, solid up to the cursor, and marked there."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtGui import QColor, QPainter
 
-from engine.common.arrays import Floats, Integers
+from engine.common.arrays import Floats, Integers, Mask
 from engine.running.decimation import Steps
 from engine.running.run import Run
 from engine.scene.scene import MOST_SOLVERS
@@ -19,6 +20,8 @@ from gui.views.base.plot import Plot
 from gui.views.base.stroke import Stroke, anchors_on
 
 MAX_DOTS = 40
+LAST_CROSSINGS = 3
+"""A run that diverges is drawn for so many steps once it has left the view for good."""
 MANY_PIECES = 150
 """While it is steered, a path of more is drawn with the finest pen, which is far quicker."""
 
@@ -31,20 +34,28 @@ def dots_apart(pixels: Floats, em: float) -> Integers:
 
 
 def name_paths(
-    labels: LabelPlacer, named: Sequence[tuple[str, Badge, Floats]], em: float, size: float = 1.0
+    labels: LabelPlacer,
+    named: Sequence[tuple[str, Badge, Floats]],
+    em: float,
+    size: float = 1.0,
+    heads: Floats | None = None,
 ) -> None:
     """Label paths, each given with points along it, where they run apart from the others.
 
-    In a large race, which has a key, one that never does so has no label.
+    In a large race, which has a key, one that never does so has no label. Given their `heads`,
+    the labels go there if they can.
     """
     thinned = [points[:: 1 + len(points) // 400].copy().view(complex) for *_, points in named]
     for place, (text, badge, points) in enumerate(named):
-        near = anchors_on(points)
+        near = (
+            anchors_on(points) if heads is None else np.vstack([heads[place], anchors_on(points)])
+        )
         others = np.vstack([[[np.inf]], *thinned[:place], *thinned[place + 1 :]])
         apart = np.abs(near.view(complex) - others.T).min(axis=1)
         doubts, marker = 8 * (1 - apart / em).clip(0), badge.marker * (len(named) > 1)
+        doubts[1:] += 3 * (heads is not None)
         doubts[(apart < 0.25 * em) & (len(named) > MAX_NAMED_PATHS)] = np.inf
-        labels.place(Label(text, near, badge.colour, True, 0.72, size, False, marker, doubts))
+        labels.place(Label(text, near, badge.colour, True, 0.86, size, False, marker, doubts))
 
 
 def path_names(plot: Plot) -> list[str]:
@@ -65,12 +76,18 @@ class RunPath(NamedTuple):
     dot_steps: Integers
     dots: Floats
     """The early steps that lie far enough apart to be marked one by one."""
+    last: float
+    """The last step that is drawn."""
 
 
 class Paths:
     """Paths draws every run on a plot. `project` gives a run's steps as rows of x and y."""
 
-    def __init__(self, plot: Plot, project: Callable[[Run, Steps], Floats]) -> None:
+    def __init__(
+        self, plot: Plot, project: Callable[[Run, Steps], Floats], is_map: bool = True
+    ) -> None:
+        """Set up paths over a map of the parameters, or else curves of which every peak counts."""
+        self._is_map = is_map
         self._plot, self._project = plot, project
         self._paths: list[RunPath] | None = None
         self._heads: dict[tuple[Run, int], Floats] = {}
@@ -93,8 +110,21 @@ class Paths:
     def _trace(self, run: Run, label: str, badge: Badge) -> RunPath:
         numbers, pixels = self._placed(run)
         apart = dots_apart(pixels, self._plot.theme.em)
-        stroke = self._stroke(numbers, pixels)
-        return RunPath(run, label, badge, stroke, numbers[apart], pixels[apart])
+        count = len(numbers)
+        if self._is_map and run.outcome and run.outcome.status == "diverged":
+            count = np.flatnonzero(self._are_in_view(pixels)).max(initial=0) + 1 + LAST_CROSSINGS
+        stroke = self._stroke(numbers[:count], pixels[:count])
+        last = int(numbers[count - 1]) if count < len(numbers) else math.inf
+        return RunPath(run, label, badge, stroke, numbers[apart], pixels[apart], last)
+
+    def _are_in_view(self, pixels: Floats) -> Mask:
+        return np.asarray(((pixels >= 0) & (pixels <= self._plot.frame[1:])).all(axis=1))
+
+    @property
+    def remark(self) -> str:
+        """A sentence that says so, if the run in focus is out of view at the cursor."""
+        *_, path = self
+        return "" if self._are_in_view(self._head(path))[0] else "The iterate is out of view."
 
     def _placed(self, run: Run) -> tuple[Integers, Floats]:
         parts = [run.trace.decimated]
@@ -104,7 +134,7 @@ class Paths:
         return np.concatenate([part.numbers for part in parts]), self._plot.frame.pixels(places)
 
     def _stroke(self, numbers: Integers, pixels: Floats) -> Stroke:
-        return Stroke(numbers, pixels, self._plot.frame.rect)
+        return Stroke(numbers, pixels, self._plot.frame.rect, self._is_map)
 
     def draw_whole(self, painter: QPainter) -> None:
         if self._plot.workspace.scene.views.hides_ahead:
@@ -118,7 +148,7 @@ class Paths:
     def draw_so_far(self, painter: QPainter) -> None:
         em, workspace = self._plot.theme.em, self._plot.workspace
         for path in self:
-            step = workspace.step_of(path.run)
+            step = int(min(workspace.step_of(path.run), path.last))
             path.stroke.draw_to(
                 painter, step, self._head(path)[0], QColor(path.badge.colour), 0.19 * em
             )
@@ -136,7 +166,7 @@ class Paths:
         """The pixels at which each run's current step is marked."""
         (_, width, height), inset = self._plot.frame, 0.6 * self._plot.theme.em
         heads = np.reshape([self._head(path) for path in self], (-1, 2))
-        is_seen = ((heads >= 0) & (heads <= (width, height))).all(axis=1, keepdims=True)
+        is_seen = self._are_in_view(heads)[:, None]
         return np.where(is_seen, heads, heads.clip(inset, (width - inset, height - inset)))
 
     def draw_heads(self, painter: QPainter) -> None:

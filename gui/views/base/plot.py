@@ -110,7 +110,7 @@ class Plot(Guarded, pg.GraphicsView):  # type: ignore[misc]
     ...             painter.drawEllipse(self.frame.point(x, y), self.theme.em, self.theme.em)
     """
 
-    top_margin = 0.6
+    top_margin, bottom_margin = 0.6, 3.1
     right_margin = 1.0
     """The margins are in ems. A view that draws a colour bar there asks for more."""
     label_room = 1.6
@@ -133,7 +133,8 @@ class Plot(Guarded, pg.GraphicsView):  # type: ignore[misc]
         self._layers: list[Layer] = []
         self._label_width, self._is_arranging = 0.0, False
         self._label_sides: dict[str, int] = {}
-        self._asked_bounds: Bounds | None = None
+        self.asked_bounds: Bounds | None = None
+        """What `show_bounds` was last given. Equal scales may show more."""
         self.margins = Layer(self.draw_margins, True, self.viewport())
         self.remarks: dict[str, str] = {}
         """What each part of the plot has to say above it. The first to have spoken goes first."""
@@ -177,8 +178,8 @@ class Plot(Guarded, pg.GraphicsView):  # type: ignore[misc]
     def labels(
         self, painter: QPainter | None, busy: Iterable[Floats], taken: Iterable[QRectF] = ()
     ) -> LabelPlacer:
-        """Return a LabelPlacer whose labels keep their sides during a drag."""
-        if not self.workspace.is_steering:
+        """Return a LabelPlacer whose labels keep their sides during a drag, and in playback."""
+        if not (self.workspace.is_steering or self.workspace.playback.playing):
             self._label_sides.clear()
         return LabelPlacer(painter, self.theme, self.frame.rect, busy, taken, self._label_sides)
 
@@ -203,14 +204,15 @@ class Plot(Guarded, pg.GraphicsView):  # type: ignore[misc]
 
     def cover_layers(self) -> None:
         """Fit the layers to the view, and redraw them."""
-        right = self.box.geometry().right()
-        self._remark_layer.cover(QRectF(0, 0, right, self.theme.px(REMARK_MARGIN)))
+        view, height = self.box.geometry(), self.theme.px(REMARK_MARGIN)
+        left = max(view.left() - self._label_width, 0)
+        self._remark_layer.cover(QRectF(left, 0, view.right() - left, height))
         for layer in self._layers:
             layer.cover(self.frame.rect)
 
     def show_bounds(self, bounds: Bounds) -> None:
         """Set the ranges of both axes, and redraw every layer."""
-        self._asked_bounds = bounds
+        self.asked_bounds = bounds
         self.box.setRange(xRange=(bounds.left, bounds.right), yRange=(bounds.bottom, bounds.top))
         self._arrange()
 
@@ -219,8 +221,8 @@ class Plot(Guarded, pg.GraphicsView):  # type: ignore[misc]
         self._label_width = 0.0
         self.box.setGeometry(QRectF(self.rect()))
         for _ in range(2):  # the labels' width depends on the range, and the range on that width
-            if self._asked_bounds:
-                self.show_bounds(self._asked_bounds)
+            if self.asked_bounds:
+                self.show_bounds(self.asked_bounds)
         self._arrange()
 
     def draw_directly(self) -> None:
@@ -356,5 +358,5 @@ class Plot(Guarded, pg.GraphicsView):  # type: ignore[misc]
         below, beside = ((len(lines) - 1) * px(TITLE_LINE) for lines in self._titles())
         left, top = px(1.5) + beside + self._label_width, px(self.top_margin)
         width = self.width() - left - px(self.right_margin)
-        height = self.height() - top - px(3.1) - below
+        height = self.height() - top - px(self.bottom_margin) - below
         self.box.setGeometry(QRectF(left, top, max(width, 1), max(height, 1)))

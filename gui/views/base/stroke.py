@@ -8,15 +8,20 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from engine.common.arrays import Floats, Integers
-from engine.viewmodels.segments import clip_segments, first_of_each, points_along
+from engine.viewmodels.segments import (
+    FIRST_SEGMENTS,
+    clip_segments,
+    first_of_each,
+    points_along,
+    zigzag,
+)
 from gui.toolkit.pyside_internals import draw_segments
 
 TURN = 0.05
 """Radians that a path may bend between two corners that are kept."""
 LONGEST_CHORD = 12
-RETRACE = 4
-"""A segment that ends this near where the one before began is drawn thin, to keep a zigzag open."""
-FIRST_SEGMENTS = 12
+SPACING = 4
+"""The pixels between the strokes of a zigzag, below which they are thin, to keep it open."""
 MAX_THICK_LENGTH = 25_000
 """Pixels of line beyond which a thick pen is slow, and would paint the plot solid besides."""
 
@@ -32,9 +37,13 @@ class Stroke:
         The points, as rows of x and y. Those that aren't finite are left out.
     view
         The visible rectangle.
+    keeps_open
+        Whether strokes of a zigzag are left out where they would merge into a block.
     """
 
-    def __init__(self, steps: Integers, pixels: Floats, view: QRectF) -> None:
+    def __init__(
+        self, steps: Integers, pixels: Floats, view: QRectF, keeps_open: bool = False
+    ) -> None:
         if not np.isfinite(pixels).all():
             finite = np.isfinite(pixels).all(axis=1)
             steps, pixels = steps[finite], pixels[finite]
@@ -42,9 +51,10 @@ class Stroke:
         self._steps, self._pixels = steps[kept], pixels.take(kept, axis=0)
         self._view = view.adjusted(-10, -10, 10, 10)
         segments, visible = clipped(np.hstack([self._pixels[:-1], self._pixels[1:]]), self._view)
-        points = _as_complex(self._pixels)
-        returns, goes = np.abs(points[2:] - points[:-2]), np.abs(points[1:-1] - points[:-2])
-        retraces = np.concatenate([[False], returns < np.minimum(RETRACE, goes / 2)])
+        retraces, is_spare = zigzag(self._pixels, SPACING * max(view.height() / 500, 1))
+        self._is_spare = is_spare & keeps_open
+        if self._is_spare.any():
+            segments, visible = segments[~is_spare[visible]], visible[~is_spare[visible]]
         if len(segments) > 1_000:  # an oscillation covers the same pixels again and again
             first = first_of_each(segments + 16)
             segments, visible = segments.take(first, axis=0), visible[first]
@@ -77,6 +87,9 @@ class Stroke:
         """Draw as far as a step, which is at this place in pixels."""
         self._draw(painter, int(self._ends.searchsorted(step, "right")), colour, width)
         corner = self._steps.searchsorted(step, "right") - 1
+        if corner > 0 and self._is_spare[corner - 1]:  # the last step is always drawn
+            last = self._pixels[corner - 1 : corner + 1].reshape(1, 4)
+            draw_segments(painter, clipped(last, self._view)[0])
         if corner >= 0 and self._steps[corner] < step and np.isfinite(place).all():
             draw_segments(painter, clipped(np.r_[self._pixels[corner], place][None], self._view)[0])
 

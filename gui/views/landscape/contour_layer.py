@@ -1,10 +1,10 @@
 """This module samples and paints the contours beneath the paths, in a thread."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
-import numpy as np
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen
+from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen
 
 from engine.core.reference import Reference
 from engine.viewmodels.landscape.contours import BANDS, Contours, sample_contours
@@ -13,9 +13,11 @@ from gui.state.worker import Task
 from gui.toolkit.theme import Theme, faded
 from gui.toolkit.widgets.export_mode import can_use_bitmaps, is_exporting
 from gui.views.base.frame import Frame
+from gui.views.base.labels import Label, LabelPlacer
 from gui.views.base.marks import draw_shades, ramp
 from gui.views.base.plot import Plot
 from gui.views.base.stroke import corners
+from gui.views.landscape.contour_values import SIZE, Value, contour_values
 
 
 class ContourRequest(NamedTuple):
@@ -24,18 +26,22 @@ class ContourRequest(NamedTuple):
     frame: Frame
     theme: Theme
     pixel_ratio: float
+    has_values: bool
 
 
 class ContourImage(NamedTuple):
     request: ContourRequest
     contours: Contours
     image: QImage
+    values: list[Value]
 
 
 class ContourLayer:
     """A ContourLayer paints a plane's contours in a thread, moving the old image meanwhile."""
 
-    def __init__(self, plot: Plot) -> None:
+    def __init__(self, plot: Plot, relabel: Callable[[], object]) -> None:
+        """Set up a layer that calls `relabel` when the contours' values have changed."""
+        self._relabel = relabel
         self.rendered: ContourImage | None = None
         self.sampler = plot.workspace.worker("landscape")
         self._layer = plot.layer(self._draw)
@@ -43,10 +49,12 @@ class ContourLayer:
         self._wanted: ContourRequest | None = None
         self._awaited = False
 
-    def show(self, plane: Plane, reference: Reference) -> None:
+    def show(self, plane: Plane, reference: Reference, has_values: bool) -> None:
         """Request contours. Work on the same plane goes on until it has a first image."""
         plot = self._plot
-        request = ContourRequest(plane, reference, plot.frame, plot.theme, plot.devicePixelRatioF())
+        request = ContourRequest(
+            plane, reference, plot.frame, plot.theme, plot.devicePixelRatioF(), has_values
+        )
         if request == self._wanted:
             return
         if self._wanted is None or self._wanted.plane.identity != plane.identity:
@@ -64,18 +72,27 @@ class ContourLayer:
             for contours in sample_contours(
                 request.plane, request.frame.bounds, best, exists, task.progress
             ):
+                shown = contours.with_round_levels() if request.has_values else contours
+                values = contour_values(shown, request.frame, request.theme.em)
                 task.post(
-                    self._receive, ContourImage(request, contours, _painted(request, contours))
+                    self._receive, ContourImage(request, shown, _painted(request, shown), values)
                 )
 
         self._awaited = True
         self.sampler.submit(job)
 
     def _receive(self, rendered: ContourImage) -> None:
+        if rendered.values or (self.rendered and self.rendered.values):
+            self._relabel()
         self.rendered, self._awaited = rendered, False
         self._layer.update()
         if self._wanted and self._wanted != rendered.request:
             self._begin(self._wanted)
+
+    def write_values(self, labels: LabelPlacer) -> None:
+        frame, ink = self._plot.frame, self._plot.theme.ink
+        for text, places, reach in self.rendered.values if self.rendered else ():
+            labels.place(Label(text, frame.pixels(places), ink, False, 0, SIZE, True, doubts=reach))
 
     def _draw(self, painter: QPainter) -> None:
         frame, theme, rendered = self._plot.frame, self._plot.theme, self.rendered
@@ -120,12 +137,14 @@ def _painted(request: ContourRequest, contours: Contours) -> QImage:
 def draw_contours(painter: QPainter, frame: Frame, theme: Theme, contours: Contours) -> None:
     shares = (contours.bands - 0.5) / (BANDS - 1)  # the nearest colour is then the band's own
     draw_shades(painter, frame.rect, shares, ramp(theme.heights, BANDS))
-    if contours.blank.any():
-        blank = np.array([0, QColor(theme.card).rgb()], dtype=np.uint32)
-        draw_shades(painter, frame.rect, contours.blank.astype(float), blank)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     # Qt draws a line of one pixel or less by a quick method that looks ragged on curves.
     painter.setPen(QPen(faded(theme.contour, 0.42), max(0.06 * theme.em, 1.05)))
     for line in contours.lines:
         pixels = frame.pixels(line)
         painter.drawPolyline([QPointF(*point) for point in pixels[corners(pixels)].tolist()])
+    holes = QPainterPath()
+    for outline in contours.holes:
+        holes.addPolygon([QPointF(*point) for point in frame.pixels(outline).tolist()])
+        holes.closeSubpath()
+    painter.fillPath(holes, QColor(theme.card))

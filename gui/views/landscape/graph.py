@@ -31,6 +31,8 @@ from gui.state.workspace import Workspace
 from gui.views.base.paths import Paths
 from gui.views.base.shapes import draw_curve, draw_start
 from gui.views.base.stroke import Stroke
+from gui.views.landscape.chord import ChordOverlay
+from gui.views.landscape.menu import ON_A_CURVE
 from gui.views.landscape.overlays import FieldOverlays
 from gui.views.landscape.plane_plot import PlanePlot
 from gui.views.landscape.step_shapes import StepShapes
@@ -45,9 +47,10 @@ class GraphPlot(PlanePlot):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.graph: Graph | None = None
-        self.fields = FieldOverlays(self)
+        self.fields = FieldOverlays(self, self.names.forget)
         self.paths = ArcPaths(self, lambda _, steps: steps.rows[:, [X, LOSS]])
         self._whole = self.layer(self._draw_whole, cached=True)
+        self.chord = ChordOverlay(self)
         self._live = self.layer(self._draw_cursor)
         self.overlay = LineOverlay(self)
         self.layer(self._draw_names)
@@ -60,7 +63,7 @@ class GraphPlot(PlanePlot):
     @property
     def _overlays(self) -> tuple[OverlayName, ...]:
         chosen = self.workspace.scene.views[LandscapeSettings].overlays
-        return ("nonconvex",) if "nonconvex" in chosen else ()
+        return tuple(name for name in chosen if name in ON_A_CURVE)
 
     def _follow(self) -> None:
         results, before = self.workspace.results, self.plane
@@ -132,9 +135,14 @@ class GraphPlot(PlanePlot):
         self._whole.update()
         if self.plane and self.graph and self.isVisible():
             self.fields.show(self.plane, self._overlays)
+            self.chord.follow()
 
     def _pixels(self, x: Floats) -> Floats:
         assert self.graph
+        if self.plane and self.plane.objective.is_program:  # it may wiggle between the samples
+            return self.frame.pixels(
+                np.c_[np.ravel(x), self.plane.objective.at_each(np.reshape(x, (-1, 1)))[0]]
+            )
         return self.frame.pixels(self.graph.lift(x))
 
     def _start_pixels(self, results: Results) -> Floats:

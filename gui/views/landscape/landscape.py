@@ -13,8 +13,10 @@ from engine.viewmodels.landscape import framing, titles
 from engine.viewmodels.landscape.plane import Plane
 from engine.viewmodels.landscape.principal import PrincipalPlane
 from gui.state.workspace import Workspace
+from gui.views.base.labels import LabelPlacer
 from gui.views.base.paths import Paths
 from gui.views.base.shapes import draw_start
+from gui.views.landscape.chord import ChordOverlay
 from gui.views.landscape.contour_layer import ContourLayer
 from gui.views.landscape.overlays import FieldOverlays
 from gui.views.landscape.plane_chooser import PlaneChooser
@@ -27,8 +29,9 @@ class Landscape(PlanePlot):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.contour_layer = ContourLayer(self)
-        self.fields = FieldOverlays(self)
+        self.contour_layer = ContourLayer(self, self.names.forget)
+        self.fields = FieldOverlays(self, self.names.forget)
+        self.chord = ChordOverlay(self)
         self.paths = Paths(self, lambda _, steps: self._project(steps))
         self._whole = self.layer(self._draw_whole, cached=True)
         self._live = self.layer(self._draw_cursor)
@@ -80,8 +83,10 @@ class Landscape(PlanePlot):
         super().reframed()
         self._whole.update()
         if self.plane and (results := self.workspace.results) and self.isVisible():
-            self.contour_layer.show(self.plane, results.problem.reference)
-            self.fields.show(self.plane, results.scene.views[LandscapeSettings].overlays)
+            overlays = results.scene.views[LandscapeSettings].overlays
+            self.contour_layer.show(self.plane, results.problem.reference, "values" in overlays)
+            self.fields.show(self.plane, overlays)
+            self.chord.follow()
 
     def _remember_bounds(self) -> None:
         if self.plane:
@@ -117,6 +122,11 @@ class Landscape(PlanePlot):
     def _draw_names(self, painter: QPainter) -> None:
         if self.workspace.results and self.plane:
             super()._draw_names(painter)
+
+    def _place_names(self) -> LabelPlacer:
+        labels = super()._place_names()
+        self.contour_layer.write_values(labels)
+        return labels
 
     def _first_ways(self, results: Results) -> Floats:
         return self._pixels(framing.first_directions(results.focus)) - self._start_pixels(results)

@@ -12,15 +12,27 @@ from engine.common.values import Bounds
 from engine.scene.pipeline import Results
 from engine.scene.view_settings import LandscapeSettings, OverlayName, PlaneName
 from engine.viewmodels.landscape import titles
+from engine.viewmodels.landscape.chord import chord_ends
 from engine.viewmodels.landscape.plane import Plane
 from gui.toolkit.widgets.dropdown import Menu
 from gui.views.base.plot import Plot
 
-OVERLAYS: dict[OverlayName, str] = {
-    "gradient": "Gradient field",
-    "hessian": "Hessian’s eigenvectors",
-    "nonconvex": "Hatch where it is not convex",
+OVERLAYS: dict[OverlayName, tuple[str, str]] = {
+    "values": ("Contour values", "Writes each contour’s height on it."),
+    "saddles": (
+        "Saddles and maxima",
+        "Marks the other points where the gradient is 0, with the Hessian’s eigenvalues λ.",
+    ),
+    "chord": (
+        "A chord, to test convexity",
+        "Drag its ends. A convex function never rises above any of its chords.",
+    ),
+    "gradient": ("Gradient field", "Arrows that point straight downhill."),
+    "hessian": ("Hessian’s eigenvectors", "The directions that curve the most and the least."),
+    "nonconvex": ("Hatch where it is not convex", "There it curves down in some direction."),
 }
+"""The title of each overlay, and its tooltip."""
+ON_A_CURVE = ("saddles", "chord", "nonconvex")
 
 
 def fill_menu(
@@ -41,14 +53,17 @@ def fill_menu(
         menu.pair_of(
             results.problem.labels,
             (names[plane.axes[0]], names[plane.axes[1]]),
-            lambda axes: change(axes=axes, bounds=None),
+            lambda axes: change(axes=axes, bounds=None, chord=None),
         )
         menu.addSeparator()
+    offered = {name: OVERLAYS[name] for name in OVERLAYS if len(names) > 1 or name in ON_A_CURVE}
     menu.some_of(
-        {name: text for name, text in OVERLAYS.items() if len(names) > 1 or name == "nonconvex"},
+        {name: title for name, (title, _) in offered.items()},
         lambda: plot.workspace.scene.views[LandscapeSettings].overlays,
-        lambda overlays: change(overlays=overlays),
+        partial(_choose_overlays, plot, plane),
     )
+    for action, (_, tip) in zip(menu.actions()[-len(offered) :], offered.values(), strict=True):
+        menu.explain(action, tip)
     menu.addSeparator()
     menu.command("Zoom to the step, and follow it (Z)", lambda: change(follow=True))
     menu.command("Zoom to the paths", lambda: change(follow=False, bounds=around_paths()))
@@ -56,11 +71,20 @@ def fill_menu(
     menu.command("Reset the zoom (double-click)", lambda: change(follow=False, bounds=None))
 
 
+def _choose_overlays(plot: Plot, plane: Plane, overlays: tuple[str, ...]) -> None:
+    """Change the overlays. A new chord is laid across the view, and then stays where it is."""
+    chord = plot.workspace.scene.views[LandscapeSettings].chord
+    ends = tuple(
+        chord_ends(chord, plot.asked_bounds or plot.frame.bounds, len(plane.axes)).ravel().tolist()
+    )
+    plot.workspace.change_views(overlays=overlays, chord=ends if "chord" in overlays else None)
+
+
 def _choose_kind(plot: Plot, kind: PlaneName) -> None:
     """Change the kind of plane. A principal one has its own coordinates, so the zoom is reset."""
     settings = plot.workspace.scene.views[LandscapeSettings]
     is_alike = (kind == "principal") == (settings.plane == "principal")
-    plot.workspace.change_views(plane=kind, bounds=settings.bounds if is_alike else None)
+    plot.workspace.change_views(plane=kind, **{} if is_alike else {"bounds": None, "chord": None})
 
 
 def _ask_for_bounds(plot: Plot) -> None:

@@ -1,5 +1,7 @@
 """This module draws the gradient field, the Hessian's axes and the non-convex hatching."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPen
 
@@ -17,7 +19,9 @@ from gui.views.base.stroke import clipped
 class FieldOverlays:
     """FieldOverlays computes overlays in a thread. The old ones stay until new ones are ready."""
 
-    def __init__(self, plot: Plot) -> None:
+    def __init__(self, plot: Plot, relabel: Callable[[], object]) -> None:
+        """Set up overlays that call `relabel` when the saddles and maxima have changed."""
+        self._relabel = relabel
         self.marks = OverlayMarks()
         self._plot = plot
         self._coalescing_worker = CoalescingWorker(plot.workspace.worker("fields"))
@@ -26,6 +30,7 @@ class FieldOverlays:
         self._layer.hide()  # even an empty bitmap would be copied in every frame
 
     def show(self, plane: Plane, names: tuple[OverlayName, ...]) -> None:
+        names = tuple(name for name in names if name not in ("values", "chord"))
         if not names or plane.identity != self._identity:
             self._coalescing_worker.cancel()
             self._identity, self.marks = plane.identity, OverlayMarks()
@@ -44,10 +49,12 @@ class FieldOverlays:
         self._coalescing_worker.request((plane, grid, names), job)
 
     def _receive(self, marks: OverlayMarks) -> None:
+        if marks.points or self.marks.points:
+            self._relabel()
         self.marks = marks
         self._plot.remark(marks.remark, "overlays")
-        self._layer.show()
         self._layer.update()
+        self._layer.setVisible(marks.has_lines)
 
     def _draw(self, painter: QPainter) -> None:
         frame, theme, marks = self._plot.frame, self._plot.theme, self.marks

@@ -18,13 +18,16 @@ from gui.state.workspace import Workspace
 from gui.toolkit.widgets.card import Card
 from gui.toolkit.widgets.dropdown import Dropdown, Menu
 from gui.views.base.key import RaceKey
-from gui.views.base.labels import MAX_NAMED, Label, LabelPlacer
+from gui.views.base.labels import LabelPlacer
 from gui.views.base.marks import draw_tag
 from gui.views.base.names import Names
 from gui.views.base.paths import Paths
 from gui.views.base.plot import REMARK_MARGIN, Plot
-from gui.views.base.shapes import draw_optima, draw_polygon, name_ends
+from gui.views.base.shapes import draw_polygon
+from gui.views.landscape.chord import ChordOverlay
+from gui.views.landscape.landmarks import Landmarks
 from gui.views.landscape.menu import fill_menu
+from gui.views.landscape.overlays import FieldOverlays
 from gui.views.landscape.plane_tip import PlaneTip
 from gui.views.landscape.step_shapes import StepShapes
 
@@ -38,6 +41,8 @@ class PlanePlot(Plot):
     top_margin, right_margin = REMARK_MARGIN, 0.6
     paths: Paths
     overlay: StepShapes
+    fields: FieldOverlays
+    chord: ChordOverlay
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Loss landscape")
@@ -52,10 +57,12 @@ class PlanePlot(Plot):
         self.box.sigRangeChangedManually.connect(self._remember_bounds)
         self.choice = Dropdown("What the landscape shows", self._fill_menu, style="link")
         self.card = Card("Loss landscape", self, self.choice)
-        self.tip, self.key = PlaneTip(workspace, self.choice), RaceKey(workspace)
+        self.tip = PlaneTip(workspace, self.choice, "Click for its axes, overlays and zoom.")
+        self.key = RaceKey(workspace)
         self.card.underline(self.key)
+        self.remarks = dict.fromkeys(("chord", "contours", "overlays", "paths", "step"), "")
         self.names = Names(self, self._place_names)
-        self._lowest = self._local = np.empty((0, 2))
+        self._landmarks: Landmarks | None = None
         workspace.changed.connect(self._follow)
         workspace.runs_advanced.connect(self._follow)
         workspace.explainer.changed.connect(self._follow_step)
@@ -131,8 +138,9 @@ class PlanePlot(Plot):
             self._probe.cancel()
             self._read([])
             return
-        over_start = self._is_on_start(self.pointer)
-        self.setCursor(Qt.CursorShape.SizeAllCursor if over_start else Qt.CursorShape.CrossCursor)
+        is_on_chord = self.chord.ends_under(np.array(self.pointer.toTuple()), True) is not None
+        can_drag = is_on_chord or self._is_on_start(self.pointer)
+        self.setCursor(Qt.CursorShape.SizeAllCursor if can_drag else Qt.CursorShape.CrossCursor)
         place = self.frame.place(self.pointer)[: len(plane.axes)]
         self._probe.compute(partial(titles.read_out, results.problem, plane, place), self._read)
 
@@ -153,7 +161,11 @@ class PlanePlot(Plot):
             explainer.set_guess(self.plane, self.frame.place(point)[: len(self.plane.axes)])
             self._dragging_start = False
             return
-        self._dragging_start = self._is_on_start(point)
+        is_on_start = self._is_on_start(point)
+        if (ends := self.chord.ends_under(np.array(point.toTuple()), not is_on_start)) is not None:
+            self.chord.grab(ends, self.frame.place(point))
+            return
+        self._dragging_start = is_on_start
         if not self._dragging_start:
             super().mousePressEvent(event)
         elif self.plane and self.plane.directions is None:  # a principal plane is framed anew
@@ -161,6 +173,7 @@ class PlanePlot(Plot):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._dragging_start = False
+        self.chord.release()
         super().mouseReleaseEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -172,7 +185,7 @@ class PlanePlot(Plot):
             self.workspace.request_scene(
                 self.workspace.scene.started_at(results.problem.parameters(start))
             )
-        else:
+        elif not (event.buttons() and self.chord.drag(self.frame.place(self.in_view(event)))):
             super().mouseMoveEvent(event)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
@@ -213,19 +226,15 @@ class PlanePlot(Plot):
         results, theme = self.workspace.results, self.theme
         assert results
         start, ways = self._start_pixels(results), self._first_ways(results)
-        optima, name = framing.optima(results)
-        self._lowest = self._pixels(optima)
-        self._local = self._pixels(framing.local_minima(results))
         with np.errstate(all="ignore"):
             ways = ways / np.hypot(*ways.T)[:, None]
         rays = start + theme.em * np.linspace(-START_ROOM, START_ROOM, 40)[:, None, None] * ways
         paths = (path.stroke.along for path in self.paths)
-        labels = self.labels(None, [rays.reshape(-1, 2), *self._own_lines(), *paths])
-        labels.keep_clear(self._local, 0.4)
-        name_ends(labels, theme, start, self._lowest, name)
-        if len(self._local) + len(self._lowest) <= MAX_NAMED:
-            for mark in self._local[:, None]:
-                labels.place(Label("local minimum", mark, theme.quiet, False, 0.6, 0.9))
+        labels = self.labels(
+            None, [rays.reshape(-1, 2), self.chord.pixels[::4], *self._own_lines(), *paths]
+        )
+        self._landmarks = Landmarks(results, self.fields.marks.points, self._pixels, theme)
+        self._landmarks.name(labels, start, self.chord)
         if not results.scene.views.follow:
             self.paths.name_each(labels)
         return labels
@@ -233,10 +242,11 @@ class PlanePlot(Plot):
     def _draw_names(self, painter: QPainter) -> None:
         """Mark the optima, write every label, and put each run's current step on top."""
         self.names.prepare()
-        draw_optima(painter, self._lowest, self.theme)
-        draw_optima(painter, self._local, self.theme, 0.55)
+        assert self._landmarks
+        self._landmarks.draw(painter)
         self.names.draw(painter, self.paths.heads, self.overlay.annotations)
         self.paths.draw_heads(painter)
+        self.remark(self.paths.remark, "paths")
 
     def _draw_tag(self, painter: QPainter) -> None:
         if self.pointer and self.reading and not self.workspace.scene.views.predict:

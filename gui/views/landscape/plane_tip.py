@@ -15,8 +15,10 @@ from gui.toolkit.widgets.basics import with_tooltip
 class PlaneTip(QObject):
     """A PlaneTip is the tooltip of a plane's name. It has a number only while the cursor rests."""
 
-    def __init__(self, workspace: Workspace, name: QWidget) -> None:
+    def __init__(self, workspace: Workspace, name: QWidget, choices: str) -> None:
+        """Set up the tooltip, which ends by saying what `choices` a click offers."""
         super().__init__(name)
+        self._choices = choices
         self._workspace, self._name = workspace, name
         self._coalescing_worker = CoalescingWorker(workspace.worker("excess"))
         self._plane: Plane | None = None
@@ -47,6 +49,6 @@ class PlaneTip(QObject):
         )
 
     def _say(self, excess: str) -> None:
-        if (text := f"{self._meaning} {excess}".strip()) != self.text:
+        if (text := " ".join(filter(None, [self._meaning, excess, self._choices]))) != self.text:
             self.text = text
             with_tooltip(self._name, self._name.accessibleName(), text)

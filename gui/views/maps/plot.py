@@ -28,6 +28,7 @@ from gui.views.maps.legend import MapLegend
 from gui.views.maps.menu import fill_common
 
 POLL_MS = 100
+CHOICES = "The solver that is mapped. Click for the axes, their ranges and the max. steps."
 
 
 class MapPlot(Plot):
@@ -50,7 +51,7 @@ class MapPlot(Plot):
         self.live = self.layer(self._draw_live)
         self.key, body = MapLegend(workspace), QWidget()
         body.setLayout(column((self, 1), self.key))
-        self.choice = Dropdown(f"What the {title.lower()} shows", self._fill_menu, style="link")
+        self.choice = Dropdown(f"What the {title.lower()} shows", self._fill_menu, CHOICES, "link")
         self.card = Card(title, body, self.choice)
         with_tooltip(self.card.title, f"{title}’s title", tip)
         self._clock = QTimer(self, interval=POLL_MS)

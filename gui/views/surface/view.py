@@ -16,7 +16,7 @@ from gui.toolkit.theme import Badge
 from gui.toolkit.widgets.card import Card
 from gui.toolkit.widgets.dropdown import Dropdown, Menu
 from gui.toolkit.widgets.export_mode import is_exporting
-from gui.views.base.key import MAX_NAMED_PATHS, ROOMY, RaceKey
+from gui.views.base.key import MAX_NAMED_PATHS, RaceKey
 from gui.views.base.labels import LabelPlacer
 from gui.views.base.marks import draw_markers
 from gui.views.base.names import Names
@@ -30,6 +30,8 @@ from gui.views.surface.paths import OCCLUDED_OPACITY, SurfacePaths
 from gui.views.surface.renderer import MeshRequest, RenderRequest, SurfaceRenderer
 from gui.views.surface.step_shapes import SurfaceShapes
 
+ROOMY = 18
+"""The height in ems from which the paths and the step are labelled."""
 TURNS = {
     "Turn left": (-0.1, 0.0),
     "Turn right": (0.1, 0.0),
@@ -65,7 +67,8 @@ class SurfaceView(Plot):
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.choice = Dropdown("What the surface shows", self._fill_menu, style="link")
         self.card = Card("Surface", self, self.choice)
-        self.tip, self.key = PlaneTip(workspace, self.choice), RaceKey(workspace)
+        self.tip = PlaneTip(workspace, self.choice, "Click for its heights and its angle.")
+        self.key = RaceKey(workspace)
         self.card.underline(self.key)
         self._chooser = PlaneChooser(workspace, self._follow)
         workspace.changed.connect(self._follow)

@@ -78,7 +78,7 @@ def test_every_view_is_vectors_and_text_with_no_furniture(export, view):
 
 def test_a_figure_names_its_plane_and_its_step(export):
     words = words_of(export("a.svg", "--solver newton --step 3"))
-    assert "Profile: best intercept" in words
+    assert "Profile over intercept" in words
     assert "Step 3 of 9" in words
     assert "Step 9 of 9" in words_of(export("a.svg", "--solver newton"))
 

@@ -50,7 +50,7 @@ def test_hovering_reads_the_profile_and_the_slice(launch):
     assert float(landscape.reading[0].split()[1]) == pytest.approx(best, rel=1e-5)
 
     app.choose("What the landscape shows", "Slice")
-    assert landscape.choice.shown == "Slice through the optimum: intercept 58.07"
+    assert landscape.choice.shown == "Slice at intercept = 58.07"
     place = hover(app, landscape, -4, -2)
     height = objective.value(np.array([58.074991126, *place]))
     assert float(landscape.reading[0].split()[1].replace(",", "")) == pytest.approx(

@@ -90,7 +90,7 @@ def test_the_slice_through_the_iterate_has_the_true_loss_there(launch):
         press(app, Key.Key_Right)
         plane, row = (contours_of(landscape).plane, trace_of(app).row(step))
         assert_allclose(plane.heights(row[None, X:][:, plane.axes])[0], row[0])
-    assert landscape.choice.shown.startswith("Slice through the iterate")
+    assert landscape.choice.shown.startswith("Slice at ")
 
 
 def test_a_prediction_is_hidden_then_revealed_and_measured(launch):

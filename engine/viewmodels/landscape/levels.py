@@ -1,0 +1,74 @@
+"""This module chooses the levels of a view's contours, so that they spread over what is seen."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.common.arrays import Floats
+from engine.common.formatting import typeset
+
+WALL = 20
+"""Above this many times the middle height, a function's levels rise ever faster."""
+
+
+class Warp(NamedTuple):
+    """A Warp maps values to a scale on which contours are evenly spaced, and back."""
+
+    forward: Callable[[Floats], Floats]
+    back: Callable[[Floats], Floats]
+    low: float
+    high: float
+    """Values beyond these two, as at poles, are clipped."""
+
+
+def function_warp(known: Floats, is_bounded: bool) -> Warp | None:
+    """Return the scale for these values of a function, or None if they are all the same."""
+    shares = [0, 0.002, 0.2, 0.5, 0.8, 0.995]
+    least, low, lower, middle, upper, high = np.quantile(known.clip(-1e150, 1e150), shares).tolist()
+    if high - low <= 1e-13 * abs(high) + 1e-300:
+        return None
+    if not is_bounded:
+        unit = min(high - middle, middle - low, WALL * (upper - lower)) or high - low
+        return Warp(
+            lambda values: _eased(np.arcsinh((values - middle) / unit), 4),
+            lambda heights: middle + unit * np.sinh(_uneased(heights, 4)),
+            low,
+            high,
+        )
+    # By the logarithm of the height, down to a share of the middle one, unless that is on a wall.
+    body = min(middle - least, 12 * (lower - least))
+    if body <= 1e-13 * abs(least) + 1e-300:  # a level floor
+        body = max(middle - least, (high - least) / 4e4)
+    knee = max(2 * (low - least), body / 25)
+    wall = math.log1p(WALL * body / knee)
+    return Warp(
+        lambda values: _eased(np.log1p((values - least) / knee), wall),
+        lambda heights: least + knee * np.expm1(_uneased(heights, wall)),
+        least,
+        high,
+    )
+
+
+def _eased(heights: Floats, reach: float) -> Floats:
+    """Shrink whatever lies beyond ± `reach`, so that far-off values take few of the levels."""
+    within = heights.clip(-reach, reach)
+    return within + np.arcsinh(heights - within)
+
+
+def _uneased(heights: Floats, reach: float) -> Floats:
+    within = heights.clip(-reach, reach)
+    return within + np.sinh(heights - within)
+
+
+def round_levels(levels: Floats) -> list[tuple[float, str]]:
+    """Return a round number near each level but the first and the last, with its text."""
+    rounded, gaps = [], np.diff(levels)
+    for level, room in zip(levels[1:-1], np.minimum(gaps[:-1], gaps[1:]).tolist(), strict=True):
+        power = 10.0 ** math.floor(math.log10(max(0.7 * room, 1e-300)))
+        unit = power * max(each for each in (1, 2, 5) if each == 1 or each * power <= 0.7 * room)
+        value = round(level / unit) * unit
+        digits = math.floor(math.log10(max(abs(value), power) / power) + 1e-9) + 1
+        rounded.append((value, typeset(value, min(max(digits, 4), 16))))
+    return rounded
