@@ -165,7 +165,9 @@ def overruled(scene: Scene, options: dict[str, Any]) -> Scene:
                 raise InputError(f"{flag} is for {kind.noun}, not for {scene.problem.noun}.")
     spec, stop = scene.problem.with_options(options), options.get("stop", scene.stop)
     scene = with_edited_problem(scene, spec)
-    views = {name: options[name] for name in ("cutoff", "units", "chord") if name in options}
+    views: dict[str, Any] = {
+        name: options[name] for name in ("cutoff", "units", "chord") if name in options
+    }
     if "predict" in options:
         require(bool(spec.table), f"--predict is for a table, not for {spec.noun}.")
         views |= {"new_row": options["predict"], "page": "results"}

@@ -87,9 +87,8 @@ def _soars(scales: Scales, reach: float) -> Mask:
         (scales.change_within(j, 10 * feature), scales.change_within(j, 5 * feature))
         for j, feature in enumerate(scales.features.tolist())
     )
-    return np.array([far > 2**SOARING * near > 0 for far, near in rises]) & (
-        10 * scales.features < reach
-    )
+    is_steep = np.array([far > 2**SOARING * near > 0 for far, near in rises])
+    return np.asarray(is_steep & (10 * scales.features < reach))
 
 
 def _view_beneath_a_wall(found: MinimaSearchResult, scales: Scales, soars: Mask) -> Floats:

@@ -23,7 +23,7 @@ def defined_shares(plane: Plane, bounds: Bounds, is_known: Mask, size: int) -> F
     """
     nearest = np.rint(np.linspace(0, len(is_known) - 1, size)).astype(int)
     is_known = is_known[np.ix_(nearest, nearest)]
-    shares = is_known.astype(float)
+    shares: Floats = is_known.astype(float)
     if is_known.all() or not plane.objective.is_program:
         return shares
     rows, columns = np.nonzero(_grown(is_known, 3) & _grown(~is_known, 3))

@@ -43,23 +43,36 @@ def function_warp(known: Floats, is_bounded: bool) -> Warp | None:
         body = max(middle - least, (high - least) / 4e4)
     knee = max(2 * (low - least), body / 25)
     wall = math.log1p(WALL * body / knee)
-    return Warp(
+    warp = Warp(
         lambda values: _eased(np.log1p((values - least) / knee), wall),
         lambda heights: least + knee * np.expm1(_uneased(heights, wall)),
         least,
         high,
+    )
+    soaring = math.log1p((high - least) / knee) - wall
+    return _equalized(warp, known, min(soaring / 20, 0.6)) if soaring > 0 else warp
+
+
+def _equalized(warp: Warp, known: Floats, share: float) -> Warp:
+    """Return a scale that gives out this share of the levels by area in view."""
+    counts, knots = np.histogram(warp.forward(known.clip(warp.low, warp.high)), 400)
+    areas = np.convolve(counts, np.hanning(61), "same")  # smooth, or the contours would have kinks
+    moved = np.r_[0, np.cumsum(share * areas / areas.sum() + (1 - share) / len(areas))]
+    return warp._replace(
+        forward=lambda values: np.interp(warp.forward(values), knots, moved),
+        back=lambda heights: warp.back(np.interp(heights, moved, knots)),
     )
 
 
 def _eased(heights: Floats, reach: float) -> Floats:
     """Shrink whatever lies beyond ± `reach`, so that far-off values take few of the levels."""
     within = heights.clip(-reach, reach)
-    return within + np.arcsinh(heights - within)
+    return np.asarray(within + np.arcsinh(heights - within))
 
 
 def _uneased(heights: Floats, reach: float) -> Floats:
     within = heights.clip(-reach, reach)
-    return within + np.sinh(heights - within)
+    return np.asarray(within + np.sinh(heights - within))
 
 
 def round_levels(levels: Floats) -> list[tuple[float, str]]:

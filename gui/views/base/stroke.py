@@ -107,7 +107,7 @@ class Stroke:
 def anchors_on(points: Floats) -> Floats:
     """Return a few of a line's points where its label could go, the best first."""
     shares = np.array([0.6, 0.45, 0.75, 0.3, 0.9, 0.18, 0.97, 0.06] if len(points) else [])
-    return points.take((shares * len(points)).astype(int), axis=0)
+    return np.asarray(points[(shares * len(points)).astype(int)])
 
 
 def draw_line(

@@ -1,6 +1,7 @@
 """This module draws the chord that tests convexity, and lets a hand drag its ends or all of it."""
 
-from typing import TYPE_CHECKING, cast
+from collections.abc import Callable
+from typing import cast
 
 import numpy as np
 from PySide6.QtGui import QPainter
@@ -9,16 +10,16 @@ from PySide6.QtWidgets import QBoxLayout
 from engine.common.arrays import Floats
 from engine.scene.view_settings import LandscapeSettings
 from engine.viewmodels.landscape.chord import Chord, chord_ends, rounded_to_view, sample_chord
+from engine.viewmodels.landscape.plane import Plane
 from gui.state.coalescing_worker import CoalescingWorker
 from gui.toolkit.theme import Badge
 from gui.toolkit.widgets.basics import row
+from gui.toolkit.widgets.card import Card
 from gui.views.base.labels import Label, LabelPlacer
 from gui.views.base.marks import draw_markers
+from gui.views.base.plot import Plot
 from gui.views.base.shapes import draw_curve
 from gui.views.landscape.chord_plot import ChordPlot, draw_against_chord
-
-if TYPE_CHECKING:
-    from gui.views.landscape.plane_plot import PlanePlot
 
 HANDLE_EMS, GRIP_EMS = 0.36, 0.8
 
@@ -26,7 +27,10 @@ HANDLE_EMS, GRIP_EMS = 0.36, 0.8
 class ChordOverlay:
     """A ChordOverlay is the chord on a landscape. The Scene gets its ends when a drag is over."""
 
-    def __init__(self, plot: "PlanePlot") -> None:
+    def __init__(self, plot: Plot, card: Card, relabel: Callable[[], object]) -> None:
+        """Set up a chord that calls `relabel` whenever it has moved."""
+        self._card, self._relabel = card, relabel
+        self._plane: Plane | None = None
         self.chord: Chord | None = None
         self.inset: ChordPlot | None = None
         """The graph along the chord, which contours need and a curve doesn't."""
@@ -37,9 +41,9 @@ class ChordOverlay:
         self._grip: tuple[Floats, Floats] | None = None
         """During a drag: how far each end follows the hand, and where it was from the hand's 0."""
 
-    def follow(self) -> None:
-        plot = self._plot
-        settings, plane = plot.workspace.scene.views[LandscapeSettings], plot.plane
+    def follow(self, plane: Plane | None) -> None:
+        plot, self._plane = self._plot, plane
+        settings = plot.workspace.scene.views[LandscapeSettings]
         if not (plane and "chord" in settings.overlays):
             self._sampler.cancel()
             plot.remark("", "ends")
@@ -62,7 +66,7 @@ class ChordOverlay:
     def _arrange(self) -> None:
         """Put the graph beside the contours in a wide card, and beneath them in any other."""
         if self._pair:
-            card, ways = self._plot.card, QBoxLayout.Direction
+            card, ways = self._card, QBoxLayout.Direction
             is_wide = card.width() > 1.5 * card.height()
             self._pair.setDirection(ways.LeftToRight if is_wide else ways.TopToBottom)
             self._pair.setStretch(1, 3 if is_wide else 2)
@@ -71,7 +75,7 @@ class ChordOverlay:
         plot, self.chord = self._plot, chord
         if chord and chord.places.shape[1] == 2 and not self.inset:
             self.inset = ChordPlot(plot.workspace)
-            column = cast(QBoxLayout, plot.card.layout())
+            column = cast(QBoxLayout, self._card.layout())
             place = column.indexOf(plot)
             column.removeWidget(plot)
             self._pair = row((plot, 5), (self.inset, 3))
@@ -81,7 +85,7 @@ class ChordOverlay:
             self.inset.show_chord(chord)
         else:
             plot.remark(chord.verdict if chord else "", "chord")
-        plot.names.forget()
+        self._relabel()
         self._layer.update()
 
     @property
@@ -106,7 +110,7 @@ class ChordOverlay:
             return None
         reach, distances = GRIP_EMS * self._plot.theme.em, np.hypot(*(self._handles - point).T)
         if distances.min() < reach:
-            return np.eye(2)[distances.argmin()]
+            return np.asarray(np.eye(2)[distances.argmin()])
         is_on_it = np.hypot(*(self.pixels - point).T).min() < reach / 2
         return np.ones(2) if whole and is_on_it else None
 
@@ -121,7 +125,7 @@ class ChordOverlay:
         moving, offsets = self._grip
         moved = rounded_to_view(offsets + place[: offsets.shape[1]], self._plot.frame.bounds)
         self._ends = np.where(moving, moved, self._ends)
-        self.follow()
+        self.follow(self._plane)
         return True
 
     def release(self) -> None:

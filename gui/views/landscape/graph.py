@@ -50,7 +50,7 @@ class GraphPlot(PlanePlot):
         self.fields = FieldOverlays(self, self.names.forget)
         self.paths = ArcPaths(self, lambda _, steps: steps.rows[:, [X, LOSS]])
         self._whole = self.layer(self._draw_whole, cached=True)
-        self.chord = ChordOverlay(self)
+        self.chord = ChordOverlay(self, self.card, self.names.forget)
         self._live = self.layer(self._draw_cursor)
         self.overlay = LineOverlay(self)
         self.layer(self._draw_names)
@@ -135,7 +135,7 @@ class GraphPlot(PlanePlot):
         self._whole.update()
         if self.plane and self.graph and self.isVisible():
             self.fields.show(self.plane, self._overlays)
-            self.chord.follow()
+            self.chord.follow(self.plane)
 
     def _pixels(self, x: Floats) -> Floats:
         assert self.graph

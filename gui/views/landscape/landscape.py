@@ -31,7 +31,7 @@ class Landscape(PlanePlot):
         super().__init__(workspace)
         self.contour_layer = ContourLayer(self, self.names.forget)
         self.fields = FieldOverlays(self, self.names.forget)
-        self.chord = ChordOverlay(self)
+        self.chord = ChordOverlay(self, self.card, self.names.forget)
         self.paths = Paths(self, lambda _, steps: self._project(steps))
         self._whole = self.layer(self._draw_whole, cached=True)
         self._live = self.layer(self._draw_cursor)
@@ -86,7 +86,7 @@ class Landscape(PlanePlot):
             overlays = results.scene.views[LandscapeSettings].overlays
             self.contour_layer.show(self.plane, results.problem.reference, "values" in overlays)
             self.fields.show(self.plane, overlays)
-            self.chord.follow()
+            self.chord.follow(self.plane)
 
     def _remember_bounds(self) -> None:
         if self.plane:

@@ -57,7 +57,7 @@ def test_so_does_that_of_a_profile():
 def test_an_exponential_wall_leaves_levels_for_the_rest(rate):
     plane = function(f"(3 - x exp({rate} y))^2 + (2 - x)^2")
     [contours] = sample_contours(plane, VIEW, 0, True)
-    assert np.ptp(contours.bands[:140].astype(int)) >= 1
+    assert np.ptp(contours.bands[:140].astype(int)) >= 2
     assert np.bincount(contours.bands.astype(int).ravel()).max() < 0.4 * contours.bands.size
 
 
