@@ -86,6 +86,8 @@ class PredictionSettings(Value, frozen=True):
     """A row is predicted to be positive where its probability is above this."""
     new_row: TypedRow | None = None
     """The values of a row to predict, if one is wanted. Other features take typical values."""
+    all_terms: bool = False
+    """Whether the table of coefficients has the whole Results page."""
 
     def __post_init__(self) -> None:
         require(0 < self.cutoff < 1, "The cutoff must be between 0 and 1.")
