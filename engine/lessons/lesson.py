@@ -7,7 +7,7 @@ from engine.common.values import Value
 from engine.scene.scene import Scene
 from engine.tables.datasets import DATASETS
 
-MOST_SCENES = 500
+MAX_SCENES = 500
 
 
 class Lesson(Value, frozen=True):
@@ -18,8 +18,8 @@ class Lesson(Value, frozen=True):
     """The SHA-256 that each table's file had when the lesson was saved, by its path."""
 
     def __post_init__(self) -> None:
-        if len(self.scenes) > MOST_SCENES:
-            raise InputError(f"A lesson can have at most {MOST_SCENES} scenes.")
+        if len(self.scenes) > MAX_SCENES:
+            raise InputError(f"A lesson can have at most {MAX_SCENES} scenes.")
 
     @property
     def tables(self) -> list[str]:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-LEAST_LIKENESS = 0.25
+MIN_LIKENESS = 0.25
 """The share of its features that an entry must keep to be recognized in another place."""
 
 
@@ -31,7 +31,7 @@ def origins(old: Sequence[Any], new: Sequence[Any]) -> dict[int, int]:
     edited = [place for place in range(len(new)) if place not in found]
     pairs = [(-likeness(p, was), abs(p - was), p, was) for p in edited for was in free]
     for unlikeness, _, place, was in sorted(pairs):
-        if -unlikeness >= LEAST_LIKENESS and place not in found and was in free:
+        if -unlikeness >= MIN_LIKENESS and place not in found and was in free:
             found[place] = was
             del free[was]
     for place in edited:

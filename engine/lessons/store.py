@@ -22,8 +22,8 @@ from engine.lessons.lesson import Lesson
 from engine.tables.datasets import RESOURCES
 
 SUFFIX = ".toml"
-MOST_BYTES = 2_000_000
-MOST_COPIED_BYTES = 200_000_000
+MAX_BYTES = 2_000_000
+MAX_COPIED_BYTES = 200_000_000
 BUILT_IN = (
     "one-dimension",
     "penguins-three-ways",
@@ -89,8 +89,8 @@ def _read(path: Path) -> tuple[Lesson, Version]:
     try:
         if not path.is_file():
             raise InputError("There is no such file.")
-        if path.stat().st_size > MOST_BYTES:
-            raise InputError(f"A lesson can have at most {MOST_BYTES // 10**6} MB.")
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"A lesson can have at most {MAX_BYTES // 10**6} MB.")
         content = path.read_bytes()
         text = io.StringIO(content.decode().removeprefix("\ufeff"), newline=None).read()
         lesson = from_toml(text)
@@ -168,8 +168,8 @@ def save_lesson(lesson: Lesson, path: Path, original: str | None = None) -> Less
     from_toml(text)  # a file that wouldn't open must not replace one that does
     if original := version_on_disk(str(path)).text if original is None else original:
         text = with_comments_of(original, text)
-    if len(text.encode(errors="replace")) > MOST_BYTES:
-        raise InputError(f"A lesson can have at most {MOST_BYTES // 10**6} MB. Split this one.")
+    if len(text.encode(errors="replace")) > MAX_BYTES:
+        raise InputError(f"A lesson can have at most {MAX_BYTES // 10**6} MB. Split this one.")
     with atomic_write(path) as file:
         file.write(text)
     return lesson.with_tables(
@@ -202,7 +202,7 @@ def _destination(table: Path, digest: str | None, lesson_path: Path) -> Path:
         table = table.resolve()
     if table.is_relative_to(lesson_path.parent) and not is_pasted(table):
         return table
-    if table.stat().st_size > MOST_COPIED_BYTES:
+    if table.stat().st_size > MAX_COPIED_BYTES:
         return table
     folder = lesson_path.with_name(f"{lesson_path.stem}-data")
     names = (table.name if n == 1 else f"{table.stem} ({n}){table.suffix}" for n in count(1))

@@ -21,7 +21,7 @@ from engine.scene.words import NoProblem
 Stops = tuple[int | Literal["end"], ...]
 
 MOST_SOLVERS = 8
-MOST_CHARACTERS = 10_000
+MAX_CHARACTERS = 10_000
 PART_BREAK = re.compile(r"(^\s*---+\s*$)", re.MULTILINE)
 """A line of dashes begins the next part of a caption."""
 USUAL_SOLVERS = (SolverConfig("gradient-descent"),)
@@ -84,7 +84,7 @@ class Scene(Value, frozen=True):
         require(all(0 <= step <= MOST_STEPS for step in steps), "A stop must be a step from 0.")
         escapes = self.caption.count("\\")  # a caption of format 1 may have gained any number
         longest = max(len(self.title), len(self.caption) - escapes, len(self.notes))
-        require(longest <= MOST_CHARACTERS, f"A text can have {MOST_CHARACTERS:,} characters.")
+        require(longest <= MAX_CHARACTERS, f"A text can have {MAX_CHARACTERS:,} characters.")
         require(self.phase >= 0, "The phase is counted from 0.")
         check_view_names(self.show, "show")
 

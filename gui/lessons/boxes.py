@@ -10,7 +10,7 @@ from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QTextCursor
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
 
-from engine.scene.scene import MOST_CHARACTERS
+from engine.scene.scene import MAX_CHARACTERS
 from gui.toolkit.exception_guard import Guarded
 from gui.toolkit.widgets.basics import with_tooltip
 
@@ -22,7 +22,7 @@ class LineBox(Guarded, QLineEdit):
     def __init__(
         self, name: str, on_edit: Callable[[str], object], tip: str, hint: str = ""
     ) -> None:
-        super().__init__(placeholderText=hint, maxLength=MOST_CHARACTERS)
+        super().__init__(placeholderText=hint, maxLength=MAX_CHARACTERS)
         with_tooltip(self, name, tip)
         self.textEdited.connect(on_edit)
 

@@ -21,7 +21,7 @@ from engine.problems.report import Json, ProblemReport
 from engine.problems.spec import AddOption, BuildContext, Example, ProblemSpec
 from engine.running.run import Run
 
-FUNCTIONS_SINCE_FORMAT_2 = re.compile(r"sec|csc|cot|tg|log(?!(2|10)\()\d", re.IGNORECASE)
+LOGARITHM_SINCE_FORMAT_2 = re.compile(r"log(?!(2|10)\()\d", re.IGNORECASE)
 
 
 class FunctionReport(ProblemReport):
@@ -153,7 +153,7 @@ class FunctionSpec(ProblemSpec, frozen=True):
         return replace(self, text=disambiguated(self.text))
 
     def as_format_1(self) -> Self | None:
-        is_later = FUNCTIONS_SINCE_FORMAT_2.search(self.text) or self.from_format_1() != self
+        is_later = LOGARITHM_SINCE_FORMAT_2.search(self.text) or self.from_format_1() != self
         return None if is_later else self
 
     def checked(self) -> Self:

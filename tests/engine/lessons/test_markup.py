@@ -13,7 +13,7 @@ from engine.lessons.markup import Block, blocks_of, plain_spans
 from engine.lessons.store import open_lesson, save_lesson
 from engine.problems.function.spec import FunctionSpec
 from engine.scene.pipeline import prepare
-from engine.scene.scene import MOST_CHARACTERS, Scene, parts_of
+from engine.scene.scene import MAX_CHARACTERS, Scene, parts_of
 from engine.scene.words import NoProblem
 
 SAVED = (
@@ -155,7 +155,7 @@ def test_a_placeholder_that_meant_nothing_in_format_1_stays_as_it_was_typed():
 
 
 def test_the_longest_caption_of_format_1_still_opens():
-    caption = "*a* " * (MOST_CHARACTERS // 4)
+    caption = "*a* " * (MAX_CHARACTERS // 4)
     assert looks_as_saved(from_toml(old_lesson(caption)).scenes[0], caption)
 
 
