@@ -120,7 +120,7 @@ class Scene(Value, frozen=True):
         """Return this Scene with a changed problem, and without what that leaves meaningless."""
         if spec == self.problem:
             return self
-        unframed = self.views.changed(bounds=None, map_ranges=())
+        unframed = self.views.changed(bounds=None, chord=None, map_ranges=())
         if self.problem.has_same_parameters(spec):
             views = self.views if keep_view else unframed
             return replace(self, problem=spec, start=self.start_for(spec), views=views)

@@ -136,7 +136,7 @@ def test_a_lesson_is_complete(name):
     captions = " ".join(scene.caption for scene in whole.scenes)
     for source in {scene.table_name for scene in whole.scenes if scene.table_name}:
         assert CREDITS[source] in DATASETS[source].credit
-        assert CREDITS[source] not in captions or name == CURVATURE
+        assert CREDITS[source] not in captions
     for look in ("", "-dark"):
         thumbnail = path_of_lesson(name).parent / "thumbnails" / f"{name}{look}.png"
         assert thumbnail.stat().st_size < 40_000
