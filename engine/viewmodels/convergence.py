@@ -53,7 +53,10 @@ def _fast_rate(drops: Floats) -> Rate | None:
     third = len(drops) // 3
     early, middle, late = (part.mean() for part in np.split(drops, [third, len(drops) - third]))
     quickens = late > max(1.5 * middle, 1.5 * early, 1.0) and drops[-third:].min() > 0
-    return Rate("superlinear") if quickens else None
+    if not quickens:
+        return None
+    is_level = len(drops) > FEWEST_STEPS and np.ptp(drops[-5:]) < 0.05 * last  # after a slow start
+    return Rate("linear", math.exp(-last)) if is_level else Rate("superlinear")
 
 
 def _fitted_rate(steps: Integers, heights: Floats) -> Rate | Unmeasured:
@@ -69,7 +72,7 @@ def _fitted_rate(steps: Integers, heights: Floats) -> Rate | Unmeasured:
         return "oscillating" if (np.diff(heights[half]) > 1e-9).any() else "no headway"
     # Noise makes both lines fit alike, and then the lesser claim is made.
     if power_scatter < 1.25 * scatter and -power < STEEPEST_POWER:
-        return Rate("sublinear", -power)
+        return Rate("sublinear", -power if -power > 1e-3 else None)
     return Rate("linear", math.exp(slope))
 
 

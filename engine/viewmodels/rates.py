@@ -64,7 +64,11 @@ class Errors(NamedTuple):
         if self.bound:
             return np.asarray(self.bound.constant * self.distances[0] * self.bound.factor**steps)
         real, rate = np.flatnonzero(self.distances > self.limit.floor), self.asymptotic
-        if not (rate and rate.figure and len(real)) or rate.is_bound:
+        if (
+            not (rate and rate.figure and len(real))
+            or rate.is_bound
+            or self.observed == "diverging"
+        ):
             return None
         with np.errstate(over="ignore"):
             return np.asarray(
@@ -79,6 +83,8 @@ class Errors(NamedTuple):
     def theory_words(self) -> str:
         """A phrase that says what theory claims, as a bound or a limit, and in which norm."""
         if bound := self.bound:
+            if not bound.factor:
+                return "0 after one step"
             factor = f"{typeset(bound.constant, 3)} × " * (bound.constant != 1)
             norm = "a bound via the H-norm" if bound.in_energy_norm else "a bound in the 2-norm"
             return f"at most {factor}{factor_words(bound.factor)}ᵏ e₀ ({norm})"
@@ -142,6 +148,8 @@ def _theory(run: Run, limit: LimitPoint) -> tuple[Rate | None, ErrorBound | None
     if not (spectrum.is_regular and spectrum.most):
         return None, None
     rate = run.solver.rate(spectrum, run.settings)
+    if rate and rate.figure == 0:
+        rate = Rate("superlinear")
     bound = run.solver.bound(spectrum, run.settings) if _is_quadratic(run, limit) else None
     return rate_of_the_distance(rate) if rate and rate.kind != "sublinear" else None, bound
 

@@ -134,7 +134,10 @@ class LinePlot(Plot):
         labels = self.labels(painter, [*(points for _, points, _ in curves), *drops], boxes)
         labels.keep_clear(np.array([spot.toTuple() for _, spot, _ in spots]).reshape(-1, 2), 0.48)
         for text, spot, colour in reversed(spots):
-            labels.write(text, [spot], colour, gap=0.8)
+            count = len(labels.placed)
+            labels.write(text, [spot], colour, gap=0.8, if_room=True)
+            if len(labels.placed) == count:  # short of room, a trial has its number alone
+                labels.write(text.partition(":")[0], [spot], colour, gap=0.8)
         for text, points, colour in curves:
             labels.place(Label(text, anchors_on(points), colour, False, 0.4, if_room=True))
 

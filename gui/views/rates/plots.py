@@ -169,7 +169,7 @@ class RatioPlot(RatePlot):
             np.rint(pixels[:, 0] * MAX_RATIOS / self.frame.width), return_index=True
         )[1]
         pixels = pixels[np.union1d(columns, columns[1:] - 1)]
-        draw_markers(painter, pixels, badge._replace(marker="circle"), 0.1 * self.theme.em)
+        draw_markers(painter, pixels, badge._replace(marker="circle"), 0.14 * self.theme.em)
         return pixels
 
     def theory(self, errors: Errors, steps: Floats) -> tuple[Floats | None, str]:

@@ -12,7 +12,7 @@ from gui.state.workspace import Workspace
 from gui.toolkit.widgets.basics import Panel, button, container, row, with_tooltip
 from gui.toolkit.widgets.text_box import draw_fitted_text
 
-MOST_REMEDIES = 2
+MAX_REMEDIES = 2
 
 
 class OutcomeView(Panel):
@@ -25,7 +25,7 @@ class OutcomeView(Panel):
         self.text = ""
         self._room = container(row())
         self.remedies = [
-            button("", partial(self._apply, place), "remedy") for place in range(MOST_REMEDIES)
+            button("", partial(self._apply, place), "remedy") for place in range(MAX_REMEDIES)
         ]
         self.setLayout(row((self._room, 1), *self.remedies))
         for signal in (workspace.changed, workspace.runs_advanced, workspace.restyled):

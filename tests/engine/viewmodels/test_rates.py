@@ -91,6 +91,12 @@ def test_the_observed_factor_is_the_asymptotic_one(solver):
         ("heart --solver newton", "quadratic", "quadratic (only asymptotic)"),
         ("heart --solver bfgs", "superlinear", "superlinear (only asymptotic)"),
         ("heart --solver newton:c1=0.6", "linear ×0.50", "linear (only asymptotic)"),
+        (
+            "--function ackley --solver gradient-descent",
+            "linear ×0.24",
+            "linear ×0.24 (only asymptotic)",
+        ),
+        ("--function x^2 --solver gradient-descent", "too few steps", "0 after one step"),
         ("--function x^4 --solver newton", "linear ×0.67", "no rate is claimed"),
         (
             "--function (x-1)^4 --solver gradient-descent --max-steps 9999",
