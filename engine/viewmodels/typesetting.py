@@ -20,6 +20,8 @@ LAID_OUT_ONCE = {"math", "mstyle", "mfrac", "msqrt", "mroot", "menclose", "mtabl
 LAID_OUT_ONCE |= {"msub", "msup", "msubsup", "munder", "mover", "munderover"}
 MACRO = re.compile(r"\\(def|newcommand|newenvironment)")
 """A few that call each other would expand without end."""
+NORM = re.compile(r"\\[lr]?Vert(?![a-zA-Z])")
+"""The typesetter can stretch these bars without end, but not the same ones spelt as \\|."""
 LENGTH = re.compile(r"\s*[-+]?([\d.]+(e[-+]?\d+)?|inf|nan)", re.IGNORECASE)
 
 _typesetting = threading.Lock()
@@ -59,12 +61,13 @@ def _typeset(latex: str) -> str:
     import ziamath
     from ziamath.tex import tex2mml
 
+    spelt = NORM.sub(r"\\|", latex)
     with _typesetting:
         ziamath.config.svg2 = False  # Qt's reader knows no symbols
         ziamath.config.precision = 2
         with suppress(Exception):  # whatever its parser happens to trip over
-            if not MACRO.search(latex) and _work(fromstring(tex2mml(latex))) <= MAX_WORK:
-                svg: str = ziamath.Latex(latex, size=SIZE, inline=True).svg()
+            if not MACRO.search(latex) and _work(fromstring(tex2mml(spelt))) <= MAX_WORK:
+                svg: str = ziamath.Latex(spelt, size=SIZE, inline=True).svg()
                 return svg.replace(' fill="black"', "")
     raise InputError(f"“{latex}” can't be typeset.")
 

@@ -92,7 +92,7 @@ class OptimizePage(Panel):
             self._plots.fit()
         self.symbols.setChecked("problem" in names)
         for plot in self.cards.plots:
-            plot.explain(views.dissects or views.panel in ("step", "code"))
+            plot.explain(views.dissects or views.panel in ("step", "code") or "line" in names)
         if len(self.cards.built) > count:
             self._workspace.changed.emit()  # a new view catches up as it does with any change
 

@@ -21,3 +21,9 @@ def test_measures_are_in_ems_from_the_baseline():
 def test_what_would_hang_or_fail_is_refused(latex):
     with pytest.raises(InputError, match="can't be typeset"):
         uncached_outline(latex)
+
+
+@pytest.mark.parametrize("norm", [r"\Vert g\Vert", r"\lVert g\rVert", r"\left\Vert g\right\Vert"])
+def test_a_norm_is_no_taller_than_its_line(norm):
+    typeset = uncached_outline(rf"\displaystyle\sum_k a_k{norm}^2")
+    assert typeset.ascent + typeset.descent < 3
