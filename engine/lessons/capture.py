@@ -24,6 +24,8 @@ def views_on_page(results: Results) -> tuple[ViewName, ...]:
     names = PAGES.get(scene.views.page if scene.problem.table else "optimize", optimize)
     if names is PAGES["results"] and scene.views[PredictionSettings].new_row is not None:
         names = ("prediction", "curve", "accuracy")
+    elif names is PAGES["results"] and scene.views[PredictionSettings].all_terms:
+        names = ("estimates",)
     return tuple(name for name in names if name and VIEWS[name].suits(results.problem))
 
 

@@ -42,6 +42,7 @@ def best_coefficients(problem: Problem) -> Coefficients:
     """Return the optimum's coefficients, with NaN for any that has no one finite best value."""
     best, reference = problem.best_coefficients, problem.reference
     if not isinstance(problem, TableProblem):
+        best = denoised(best, np.abs(problem.coefficients(problem.start(None))))
         return Coefficients(best, best)
     scaled, table = coefficients_at(problem, reference.parameters)
     # A scaled intercept depends on the slopes, so it may run away though the table's doesn't.

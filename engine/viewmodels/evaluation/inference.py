@@ -10,7 +10,12 @@ from engine.common.arrays import Floats, Mask
 from engine.common.errors import join_names
 from engine.problems.tabular.dispersion import dispersion_of
 from engine.problems.tabular.problem import TableProblem
-from engine.viewmodels.evaluation.coefficients import best_coefficients, penalty_words, scaled_title
+from engine.viewmodels.evaluation.coefficients import (
+    best_coefficients,
+    penalty_words,
+    scaled_title,
+    shown_loss,
+)
 
 UPPER_QUANTILE = 0.975
 
@@ -37,7 +42,8 @@ def infer(problem: TableProblem) -> Inference:
     from scipy import special
 
     estimates, family = best_coefficients(problem).table, problem.sample.family
-    errors = np.where((problem.std_errors > 0) & ~_held(problem), problem.std_errors, np.nan)
+    is_known = (problem.std_errors > 0) & ~_held(problem) & (not _is_exact(problem))
+    errors = np.where(is_known, problem.std_errors, np.nan)
     statistics = estimates / errors
     if family.predicts == "numbers":
         freedom = problem.sample.observations() - problem.estimated
@@ -63,6 +69,12 @@ def infer(problem: TableProblem) -> Inference:
     )
 
 
+def _is_exact(problem: TableProblem) -> bool:
+    """Return whether a line goes through every row, so that its residuals are rounding noise."""
+    is_line = problem.sample.family.predicts == "numbers"
+    return is_line and shown_loss(problem, problem.reference.loss) == 0
+
+
 def _held(problem: TableProblem) -> Mask:
     return ~np.isin(np.arange(len(problem.held)), problem.free)
 
@@ -84,7 +96,8 @@ def _caveats(problem: TableProblem) -> Iterator[str]:
         )
     if held := list(compress(problem.design.names, _held(problem))):
         yield f"Held, so not estimated: {join_names(held, 4)}. The rest take that as known."
-    if problem.sample.family.predicts == "numbers" and not (problem.std_errors > 0).any():
+    has_errors = (problem.std_errors > 0).any() and not _is_exact(problem)
+    if problem.sample.family.predicts == "numbers" and not has_errors:
         if problem.sample.observations() < problem.estimated:
             yield "The weights add up to fewer observations than terms, so errors are unknown."
         else:

@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QBoxLayout
 
 from engine.scene.view_settings import PredictionSettings
 from gui.state.workspace import Workspace
@@ -18,27 +19,29 @@ from gui.views.results.new_row import NewRowView
 from gui.views.results.roc import Roc
 from gui.views.results.status import ResultsStatus
 
+WIDE_PAGE = 1.5
+"""On a page of this shape two plots lie side by side, as stacked they would be slivers."""
+
 
 class ResultsPage(Panel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__("plain", margins=(0, 0), gap=0.5)
         self.status = ResultsStatus(workspace)
         self.evaluation = evaluation = LiveEvaluation(workspace, self)
-        self.coefficients, self.fit = (
-            EstimatesView(evaluation, may_expand=True),
-            LikelihoodView(evaluation),
-        )
+        self.coefficients = EstimatesView(evaluation, may_expand=True)
+        self.fit = LikelihoodView(evaluation)
         self.new_row = NewRowView(evaluation)
         self.new_row.hide()
         self.link = LinkView(evaluation)
         self.confusion = ConfusionMatrixView(evaluation)
         self.error_metrics = ErrorMetricsView(evaluation)
         self.learning, self.roc = LearningCurvesPlot(evaluation), Roc(evaluation)
-        views = Panel("plain", margins=(0, 0), gap=0.7)
-        upper = row((self.link.card, 1), self.confusion, self.error_metrics)
-        self._lower = Panel("plain", margins=(0, 0), gap=0.7)
-        self._lower.setLayout(row((self.learning.card, 6), (self.roc.card, 5), self.fit))
-        views.setLayout(column((upper, 1), (self._lower, 1)))
+        self._views = views = Panel("plain", margins=(0, 0), gap=0.7)
+        self._curves = Panel("plain", margins=(0, 0), gap=0.7)
+        self._curves.setLayout(row((self.learning.card, 6), (self.roc.card, 5)))
+        self._plots = column((self.link.card, 1), (self._curves, 1))
+        tables = column((self.confusion, 1), (self.error_metrics, 1), (self.fit, 1))
+        views.setLayout(row((self._plots, 1), tables))
         self.splitter = Splitter()
         self.splitter.addWidget(container(column(self.coefficients, self.new_row)))
         self.splitter.addWidget(views)
@@ -47,8 +50,6 @@ class ResultsPage(Panel):
             "Room for the coefficients",
             "Drag it, or press Down, to see more terms",
         )
-        self._views = views
-        self.coefficients.expand.toggled.connect(self._arrange)
         self.setLayout(column(self.status, (self.splitter, 1)))
         self._workspace = workspace
         self._arranged: object = None
@@ -72,10 +73,14 @@ class ResultsPage(Panel):
         self.confusion.setVisible(has_classes)
         self.roc.card.setVisible(has_classes)
         self.error_metrics.setVisible(not has_classes)
-        self._predicts = results.scene.views[PredictionSettings].new_row is not None
+        settings = results.scene.views[PredictionSettings]
+        self._predicts = settings.new_row is not None
+        is_low = self.width() > WIDE_PAGE * self.height() and not has_classes
+        ways = QBoxLayout.Direction
+        self._plots.setDirection(ways.LeftToRight if is_low else ways.TopToBottom)
         self.new_row.setVisible(self._predicts)
-        self._views.setVisible(self._predicts or not self.coefficients.expand.isChecked())
-        for part in (self.coefficients, self._lower):
+        self._views.setVisible(self._predicts or not settings.all_terms)
+        for part in (self.coefficients, self._curves, self.fit):
             part.setVisible(not self._predicts)
         if not (evaluation := self.evaluation.evaluation):
             return

@@ -3,7 +3,10 @@
 import numpy as np
 from PySide6.QtGui import QShowEvent
 
+from engine.common.arrays import Floats
+from engine.common.formatting import denoised
 from engine.core.problem import Problem
+from engine.running.run import Run
 from engine.running.stepper import LOSS, X
 from engine.viewmodels.evaluation.coefficients import (
     IN_TABLE_UNITS,
@@ -80,9 +83,17 @@ class CoefficientsView(Panel):
         badges = workspace.theme.badges(results.scene.solvers)
         for run, name, badge in zip(results.runs, results.labels, badges, strict=True):
             row, is_minor = workspace.row_of(run), run is not results.focus
-            values = coefficients_at(problem, row[X:])
+            values = coefficients_at(problem, self._iterate(run, row[X:]))
             lines += _series(problem, name, badge.colour, row[LOSS], values, is_minor)
         self.table.show_lines([*lines, *self._best], f"Step {workspace.playback.step:,}")
+
+    def _iterate(self, run: Run, x: Floats) -> Floats:
+        """Return x, with 0 where its step cancelled all but rounding. Playing skips that check."""
+        step = self._workspace.step_of(run)
+        if not step or self._workspace.playback.rate:
+            return x
+        with np.errstate(all="ignore"):
+            return denoised(x, np.abs(run.trace.row(step - 1)[X:]))
 
 
 def _series(

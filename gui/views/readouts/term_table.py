@@ -16,7 +16,7 @@ from gui.toolkit.widgets.grid import LEFT, RIGHT
 
 SIZES = (1.7, 1.45, 1.2, 1.0, 0.9, 0.8)
 USUAL_SIZE = 0.9
-MAX_STRIP_ROWS = 11
+MIN_BLOCK_ROWS, MAX_STRIP_ROWS = 5, 11
 LINE, GUTTER, NUMBER, WIDEST_NUMBER, WIDEST_NAME = 1.3, 1.4, 5.2, 11.0, 18.0
 """These lengths are in ems of the table's own type."""
 UNITS_SIZE = 0.85
@@ -77,7 +77,8 @@ class TermTable(Guarded, QAbstractScrollArea):
         if not (headings and self.lines):
             return
         count, room = len(headings), self.height() - theme.px(0.5)
-        ways = [(size, True) for size in SIZES[:-1]] + [(size, False) for size in SIZES[-2:]]
+        sizes = [size for size in SIZES if size <= USUAL_SIZE or room > self._wanted_height]
+        ways = [(size, True) for size in sizes[:-1]] + [(size, False) for size in sizes[-2:]]
         options = [self._arrange(size, has_minors, room) for size, has_minors in ways]
         self._arranged = arranged = next(
             (each for each in options if each.rows * each.blocks >= count and self._is_roomy(each)),
@@ -87,7 +88,7 @@ class TermTable(Guarded, QAbstractScrollArea):
         self.horizontalScrollBar().setRange(0, beyond)
         self.horizontalScrollBar().setPageStep(arranged.blocks)
         usual = self._arrange(USUAL_SIZE, True, 0)
-        rows = min(math.ceil(count / usual.blocks), MAX_STRIP_ROWS)
+        rows = min(max(math.ceil(count / usual.blocks), MIN_BLOCK_ROWS), MAX_STRIP_ROWS, count)
         height = math.ceil(usual.heading + rows * LINE * theme.text_px(USUAL_SIZE)) + theme.px(0.5)
         if height != self._wanted_height:
             self._wanted_height = height

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QFontMetrics, QResizeEvent, QShowEvent
 
+from engine.scene.view_settings import PredictionSettings
 from engine.viewmodels.evaluation.coefficients import scaled_title
 from gui.toolkit.theme import Theme
 from gui.toolkit.widgets.basics import Caption, button, column, container, label, row
@@ -53,7 +54,9 @@ class EstimatesView(Card):
         self.grids = [FigureTable("Coefficients", self.terms) for _ in range(MAX_BLOCKS)]
         self.grid = self.grids[0]
         self.caveat, self.units = label(style="quiet", wrap=True), Caption(UNITS, "quiet")
-        self.expand = button("All terms", lambda: None, "mode", "Give this table the whole page")
+        self.expand = button(
+            "All terms", self._toggle_all_terms, "mode", "Give this table the whole page"
+        )
         self.expand.setCheckable(True)
         blocks = row(*((grid, 1) for grid in self.grids), gap=GAP_PX)
         body = container(column((blocks, 1), self.caveat, gap=4))
@@ -68,6 +71,13 @@ class EstimatesView(Card):
         self._laid_out: object = None
         self._text_height = 1
         source.changed.connect(self._show)
+
+    @property
+    def _is_expanded(self) -> bool:
+        return self._source.workspace.scene.views[PredictionSettings].all_terms
+
+    def _toggle_all_terms(self) -> None:
+        self._source.workspace.change_views(all_terms=not self._is_expanded)
 
     def height_wanted(self, most: float) -> int:
         """Return a height of whole lines, a little over `most` if that shows the last ones."""
@@ -102,6 +112,7 @@ class EstimatesView(Card):
         problem = evaluation.results.fit
         scaled, count = scaled_title(problem), len(problem.all_names)
         self.units.show_text(UNITS + f", unless {scaled}" * bool(scaled))
+        self.expand.setChecked(self._is_expanded)
         self.terms.symbols = [*map(problem.symbol, range(count))]
         self.terms.show_columns([*estimate_columns(evaluation, theme)], count)
         layout = theme, evaluation.results.labels, evaluation.inference.caveat, self.size()
@@ -110,9 +121,7 @@ class EstimatesView(Card):
             self.caveat.setText(evaluation.inference.caveat)
             self.caveat.setVisible(bool(evaluation.inference.caveat))
             self.expand.setText(f"All {count:,} terms")
-            self.expand.setVisible(
-                self._may_expand and (count > FEW_TERMS or self.expand.isChecked())
-            )
+            self.expand.setVisible(self._may_expand and (count > FEW_TERMS or self._is_expanded))
             self._lay_out(theme)
             QTimer.singleShot(0, self, self._spread_rows)  # once the grids have their heights
 

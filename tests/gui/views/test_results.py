@@ -240,3 +240,5 @@ def test_many_terms_flow_into_the_room_that_there_is(launch, tmp_path):
     lecturer.settle()
     grids = lecturer.page_tabs.pages["Results"].coefficients.grids
     assert not any(grid.verticalScrollBar().maximum() for grid in grids if grid.isVisible())
+    lecturer.session.capture()
+    assert lecturer.session.scene.show == ("estimates",)

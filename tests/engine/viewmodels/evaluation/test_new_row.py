@@ -16,6 +16,7 @@ from engine.running.run import drive
 from engine.scene.pipeline import prepare
 from engine.tables.datasets import RESOURCES
 from engine.viewmodels.evaluation.coefficients import best_coefficients
+from engine.viewmodels.evaluation.inference import infer
 from engine.viewmodels.evaluation.link import lay_out_link
 
 
@@ -94,6 +95,7 @@ def test_rounding_noise_is_zero_and_a_tiny_coefficient_is_not(tmp_path):
     (path := tmp_path / "exact.csv").write_text(f"x,w,y\n{rows}")
     problem = solved(path).problem
     assert best_coefficients(problem).table.tolist() == [0, pytest.approx(0.3), 0]
+    assert "exact" in infer(problem).caveat
     assert RowSet(problem, False).loss(problem.best_predictors) == 0
     assert 0 < best_coefficients(solved(path, "--features", "w").problem).table[1] < 1e-29
 
