@@ -123,8 +123,9 @@ class LineView(LinePlot):
             explanation.step,
         )
         assert results and explainer.explanation
-        title = f"{results.focus_label}, along step {step:,} to {step + 1:,}"
-        self.card.title.show_text(title)
+        is_wide = self.card.width() >= self.theme.px(2 * WIDE)
+        name = (results.labels if is_wide else results.brief_labels)[results.focus_place]
+        self.card.title.show_text(f"Step {step:,} to {step + 1:,}: {name}")
         if isinstance(graph, str) or not explainer.phase:
             self.show_graph(graph)
             self._show_beneath("")

@@ -19,7 +19,7 @@ from gui.views.base.stroke import Stroke, anchors_on
 
 MAX_DOTS = 40
 """A run of more steps than this is drawn as a line alone."""
-MAX_RATIOS = 300
+MAX_PAIRS = 300
 """About this many pairs of ratios are drawn across a plot."""
 MAX_SPREAD = 30
 """If one run is over this many times as long as another, the steps may have a log scale."""
@@ -166,7 +166,7 @@ class RatioPlot(RatePlot):
             return super().draw_series(painter, steps, pixels, badge)
         pixels = pixels[pixels[:, 1] > 0]
         columns = np.unique(
-            np.rint(pixels[:, 0] * MAX_RATIOS / self.frame.width), return_index=True
+            np.rint(pixels[:, 0] * MAX_PAIRS / self.frame.width), return_index=True
         )[1]
         pixels = pixels[np.union1d(columns, columns[1:] - 1)]
         draw_markers(painter, pixels, badge._replace(marker="circle"), 0.14 * self.theme.em)

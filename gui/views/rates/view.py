@@ -29,6 +29,10 @@ COLUMNS = (
     ),
 )
 NO_LIMIT = "No run approaches a known minimum, so there is no error to measure."
+MAX_RATIOS = 4
+"""With more runs than this, only the ratios of the one in focus are drawn."""
+LEAST_AREA = 380
+"""A view of fewer square ems than this has the errors alone."""
 LEAST_PLOT = 9
 """A plot needs this many ems of height, and the table gives way to that."""
 
@@ -93,8 +97,11 @@ class RatesView(Panel):
             cells = "hidden" if is_hidden else cells[0], cells[1]
             rows.append(TableRow(title, badge, cells, place == focus, brief))
         self._arrange(rows, has_plots=bool(runs))
-        for plot in self.plots if runs else ():
-            plot.show_runs(runs, "β" if "beta" in results.problem.vocabulary.point else "x")
+        if runs:
+            letter = "β" if "beta" in results.problem.vocabulary.point else "x"
+            focused = [each for each in runs if each.is_focus] * (len(runs) > MAX_RATIOS)
+            self.errors.show_runs(runs, letter)
+            self.ratios.show_runs(focused or runs, letter)
 
     def _arrange(self, rows: list[TableRow], has_plots: bool) -> None:
         """Put the plots side by side or one above the other. Short of room, describe one run."""
@@ -108,10 +115,10 @@ class RatesView(Panel):
         self.table.resize(self.width(), self.table.height())
         has_room = height - 1.4 * (len(rows) + 1) >= LEAST_PLOT * (1 if is_wide else 2)
         is_listed = len(rows) > 1 and has_room and self.table.is_whole
-        ((title, _, (observed, theory), *_),) = (each for each in rows if each.is_chosen)
+        ((_, _, (observed, theory), _, title),) = (each for each in rows if each.is_chosen)
         words = f"{title}. " * (len(rows) > 1) + f"Observed: {observed}.\nIn theory, {theory}."
         self.remark.setText(words if has_plots else NO_LIMIT)
         self.remark.setVisible(not (is_listed and has_plots))
         self.table.setVisible(is_listed and has_plots)
-        for plot in self.plots:
-            plot.setVisible(has_plots)
+        self.errors.setVisible(has_plots)
+        self.ratios.setVisible(has_plots and width * height >= LEAST_AREA)

@@ -4,28 +4,35 @@ from PySide6.QtGui import QShowEvent
 
 from engine.running.run import Run
 from engine.scene.pipeline import Results
-from engine.viewmodels.race import HEADINGS, RaceRow, race_row
+from engine.viewmodels.race import RaceRow, race_row
 from gui.state.workspace import Workspace
 from gui.toolkit.widgets.basics import Panel, column
 from gui.views.readouts.solver_table import SolverTable, TableColumn, TableRow
 
 COLUMNS = (
     TableColumn("status", 6.2, "How the run ended", is_text=True),
-    *map(
-        TableColumn,
-        HEADINGS,
-        (4.4, 5.4, 4.0, 4.4, 9.0, 9.0),
-        (
-            "The updates made",
-            "Of the loss, with or without its gradient, and of the Hessian. "
-            "A minibatch is a share of one",
-            "The time spent computing, on this machine",
-            "The optimality gap f − f*: the loss less the least. With <, it is lost in rounding",
-            "How the optimality gap fell in the run’s tail. With ×0.9, a step leaves 0.9 of it",
-            "How the optimality gap should fall near the optimum. ≤ marks a worst case",
-        ),
-        (False, False, False, False, True, True),
-        (0, 1, 3, 0, 0, 2),
+    TableColumn("steps", 4.4, "The updates made"),
+    TableColumn(
+        "evaluations",
+        5.4,
+        "Of the loss, with or without its gradient, and of the Hessian. "
+        "A minibatch is a share of one",
+        spare=1,
+    ),
+    TableColumn("time", 4.0, "The time spent computing, on this machine", spare=3),
+    TableColumn("final gap", 4.4, "The optimality gap f − f*. With <, it is lost in rounding"),
+    TableColumn(
+        "rate of the gap",
+        9.0,
+        "How the optimality gap fell in the run’s tail. With ×0.9, a step leaves 0.9 of it",
+        is_text=True,
+    ),
+    TableColumn(
+        "in theory",
+        9.0,
+        "How the optimality gap should fall near the optimum. ≤ marks a worst case",
+        is_text=True,
+        spare=2,
     ),
 )
 AT_THE_CURSOR = tuple(
