@@ -53,7 +53,8 @@ def _fast_rate(drops: Floats) -> Rate | None:
     third = len(drops) // 3
     early, middle, late = (part.mean() for part in np.split(drops, [third, len(drops) - third]))
     quickens = late > max(1.5 * middle, 1.5 * early, 1.0) and drops[-third:].min() > 0
-    if not quickens:
+    plunges = min(first, second, last) > 0 and drops[-3:].mean() > max(4.0, 3 * early, 3 * middle)
+    if not (quickens or plunges):
         return None
     is_level = len(drops) > FEWEST_STEPS and np.ptp(drops[-5:]) < 0.05 * last  # after a slow start
     return Rate("linear", math.exp(-last)) if is_level else Rate("superlinear")

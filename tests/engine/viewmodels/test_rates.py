@@ -90,6 +90,11 @@ def test_the_observed_factor_is_the_asymptotic_one(solver):
     [
         ("heart --solver newton", "quadratic", "quadratic (only asymptotic)"),
         ("heart --solver bfgs", "superlinear", "superlinear (only asymptotic)"),
+        (
+            "--function rosenbrock --solver bfgs:c2=0.056",
+            "superlinear",
+            "superlinear (only asymptotic)",
+        ),
         ("heart --solver newton:c1=0.6", "linear ×0.50", "linear (only asymptotic)"),
         (
             "--function ackley --solver gradient-descent",
