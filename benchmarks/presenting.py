@@ -46,11 +46,11 @@ def projected(request, width, height):
 def scene_changes(name):
     """Milliseconds from the click until every view on the slide has painted its first picture."""
     window = projected(request_from({"source": name}, "newton"), 1920, 1080)
-    session, slide, times = window.session, window.presenter.projection.slide, []
+    session, projection, times = window.session, window.presenter.projection, []
     workspace = window.workspace
 
     def is_drawn():
-        plots = [plot for plot in slide.cards.plots if plot.isVisible()]
+        plots = [plot for plot in projection.slide.cards.plots if plot.isVisible()]
         busy = (each for each in workspace.workers if each.task and each.name not in REFINING)
         return not workspace.is_loading and all(map(has_a_picture, plots)) and not any(busy)
 

@@ -12,6 +12,7 @@ from engine.lessons.stops import stops_of
 from engine.scene.scene import Scene
 from gui.lessons.session import LessonSession
 from gui.presenting.clicker import Clicker
+from gui.presenting.deck import Deck
 from gui.presenting.mirror import Mirror
 from gui.presenting.pen import Pen, pen_buttons
 from gui.slides.caption import CaptionView
@@ -42,7 +43,7 @@ PREVIEW_PAUSE_MS = 400
 
 
 class Console(Panel):
-    def __init__(self, session: LessonSession, clicker: Clicker, slide: Slide, pen: Pen) -> None:
+    def __init__(self, session: LessonSession, clicker: Clicker, deck: Deck, pen: Pen) -> None:
         super().__init__("plain", margins=(0, 0), gap=0.7)
         self._session, self._workspace = session, session.workspace
         self._pen = pen
@@ -56,7 +57,7 @@ class Console(Panel):
         self._frame = container(column(self.preview))
         self._frame.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.next = Card("Next", self._frame)
-        self.mirror = Mirror(slide, pen)
+        self.mirror = Mirror(deck, pen)
         self._on_screen = Card("On the screen: draw here", self.mirror)
         self._previewed: Scene | None = None
         now = Panel()

@@ -4,6 +4,7 @@ from PySide6.QtCore import QEvent, QObject, QRect, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QPixmap, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from gui.presenting.deck import Deck
 from gui.presenting.ink import InkLayer
 from gui.presenting.pen import Pen
 from gui.toolkit.exception_guard import Guarded
@@ -13,15 +14,15 @@ REFRESH_MS = 200
 
 
 class Mirror(Guarded, QWidget):
-    def __init__(self, slide: QWidget, pen: Pen) -> None:
+    def __init__(self, deck: Deck, pen: Pen) -> None:
         super().__init__()
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.ink = InkLayer(pen)
         self.ink.setParent(self)
-        self._slide, self._picture = slide, QPixmap()
+        self._deck, self._picture = deck, QPixmap()
         self._timer = QTimer(self, singleShot=True, interval=REFRESH_MS)
         self._timer.timeout.connect(self._take_picture)
-        slide.window().installEventFilter(self)
+        deck.window().installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         is_repainted = event.type() == QEvent.Type.UpdateRequest
@@ -33,11 +34,12 @@ class Mirror(Guarded, QWidget):
         if self.ink.is_drawing:
             self._timer.start()
             return
-        size = self._slide.size().scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatio)
+        slide = self._deck.page.slide
+        size = slide.size().scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatio)
         box = QRect(self.rect().topLeft(), size)
         box.moveCenter(self.rect().center())
         self.ink.setGeometry(box)
-        self._picture = self._slide.grab().scaled(
+        self._picture = slide.grab().scaled(
             size * self.devicePixelRatio(), mode=Qt.TransformationMode.SmoothTransformation
         )
         self.update()

@@ -75,7 +75,7 @@ class Presenter(QObject):
     def console(self) -> "Console":
         from gui.presenting.console import Console
 
-        return Console(self._session, self.clicker, self.projection.slide, self.pen)
+        return Console(self._session, self.clicker, self.projection.deck, self.pen)
 
     @property
     def has_two_screens(self) -> bool:

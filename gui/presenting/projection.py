@@ -2,21 +2,19 @@
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QMouseEvent, QResizeEvent, QScreen
-from PySide6.QtWidgets import QGridLayout
 
 from engine.scene.views import ViewName
 from engine.viewmodels.layout import shown_views
 from gui.lessons.session import LessonSession
 from gui.presenting.blackout import Blackout
+from gui.presenting.deck import Deck
 from gui.presenting.footer import Footer
-from gui.presenting.ink import InkLayer
 from gui.presenting.pen import Pen
 from gui.presenting.placeholder import Placeholder
+from gui.presenting.relay import Viewpoint
 from gui.slides.slide import Slide
-from gui.slides.viewpoint import Viewpoint
 from gui.toolkit.style import apply_theme
 from gui.toolkit.theme import THEMES, for_projection
-from gui.toolkit.widgets.basics import Panel, column
 from gui.toolkit.widgets.top_window import TopWindow
 
 ZOOMS = (0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.35, 1.5)
@@ -32,28 +30,36 @@ class Projection(TopWindow):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._session, self._workspace, self._place = session, session.workspace, session.place
         self._pen, self._zoom = pen, ZOOMS.index(1.0)
-        self.viewpoint = Viewpoint(self._workspace, self._workspace.theme)
-        self.slide = Slide(self.viewpoint.as_workspace)
-        self.footer = Footer(self.viewpoint.as_workspace, session, pen)
-        body = Panel("plain", margins=(0.5, 0.35), gap=0.25)
-        self.placeholder, stack = Placeholder(session), QGridLayout()
-        self.ink = InkLayer(pen)
-        for layer in (self.slide, self.placeholder, self.ink):
-            stack.addWidget(layer, 0, 0)
-        body.setLayout(column((stack, 1), self.footer))
-        self.setCentralWidget(body)
+        self.deck = Deck(session, pen)
+        self.setCentralWidget(self.deck)
         self.setMinimumSize(320, 240)
         self.blackout = Blackout(self)
-        apply_theme(self, self.viewpoint.theme)
         self._workspace.restyled.connect(self._restyle)
         session.changed.connect(self._follow_scene)
         self._show_only()
+
+    @property
+    def slide(self) -> Slide:
+        return self.deck.page.slide
+
+    @property
+    def footer(self) -> Footer:
+        return self.deck.page.footer
+
+    @property
+    def placeholder(self) -> Placeholder:
+        return self.deck.page.placeholder
+
+    @property
+    def viewpoint(self) -> Viewpoint:
+        return self.deck.page.viewpoint
 
     def fill(self, screen: QScreen) -> None:
         self.leave_screen()  # from another screen, if it is being moved
         self.setWindowState(Qt.WindowState.WindowNoState)
         self.setScreen(screen)
         self.setGeometry(screen.geometry())
+        self._restyle()
         self.showFullScreen()
         self.activateWindow()
         self.setFocus()
@@ -92,7 +98,7 @@ class Projection(TopWindow):
         theme = for_projection(base, self.width(), self.height(), ZOOMS[self._zoom])
         if theme != self.viewpoint.theme:
             apply_theme(self, theme)
-            self.viewpoint.restyle(theme)
+            self.deck.restyle(theme)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.blackout.setGeometry(self.rect())

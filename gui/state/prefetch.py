@@ -21,7 +21,7 @@ class Prefetcher:
     """A Prefetcher computes and caches the results of the scenes likely to be opened next."""
 
     def __init__(self, worker: Worker) -> None:
-        self._worker = worker
+        self.worker = worker
         self._cache: dict[Scene, Results] = {}
 
     def get(self, scene: Scene) -> Results | None:
@@ -33,7 +33,7 @@ class Prefetcher:
 
     def clear(self) -> None:
         """Drop all cached results, as when a table's file may have changed."""
-        self._worker.cancel()
+        self.worker.cancel()
         self._cache = {}
 
     def prefetch(
@@ -55,6 +55,6 @@ class Prefetcher:
                     run_until(results.runs, MOST_STEPS, BUDGET_SECONDS, task.progress)
                     task.post(self._cache.update, {scene: results})
 
-        self._worker.cancel()
+        self.worker.cancel()
         if missing:
-            self._worker.submit(job)
+            self.worker.submit(job)

@@ -63,10 +63,10 @@ def test_page_down_alone_gives_a_whole_lesson(launch, name):
     app.press(Key.Key_F5)
     session, projection = app.session, app.projection
     app.qtbot.waitUntil(projection.isActiveWindow)
-    before, slide, clicks = None, projection.slide, count()
+    before, clicks = None, count()
     app.settle()
     while (now := (session.place, app.playback.step, app.workspace.explainer.stage)) != before:
-        before = now
+        before, slide = now, projection.slide
         assert next(clicks) < MAX_CLICKS
         assert tuple(slide.shown) == session.scene.show
         assert all(card.isVisible() for card in slide.shown.values())
@@ -89,11 +89,10 @@ def test_the_code_on_a_slide_is_that_of_the_scenes_solver(launch):
     projection = app.projection
     app.qtbot.waitUntil(projection.isActiveWindow)
     app.settle()
-    code = projection.findChild(CodePanel).text
-    assert "Plain gradient descent" in code.toPlainText()
+    assert "Plain gradient descent" in app.slide.findChild(CodePanel).text.toPlainText()
     clicks = count()
     while app.session.place == 2:
         assert next(clicks) < MAX_CLICKS
         QTest.keyClick(projection.windowHandle(), Key.Key_PageDown)
         app.settle()
-    assert "grow" in code.toPlainText()
+    assert "grow" in app.slide.findChild(CodePanel).text.toPlainText()

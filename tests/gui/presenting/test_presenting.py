@@ -63,7 +63,7 @@ def test_a_clickers_other_buttons_neither_end_the_lecture_nor_take_its_keys(hall
     click(hall, Key.Key_F5)
     click(hall, Key.Key_F5, modifier=Modifier.ShiftModifier)
     click(hall, Key.Key_Return, modifier=Modifier.ControlModifier)
-    (slider,) = (each for each in hall.projection.findChildren(Slider) if each.isVisible())
+    (slider,) = (each for each in hall.footer.findChildren(Slider) if each.isVisible())
     for _ in range(9):
         click(hall, *[Key.Key_Tab] * (not slider.hasFocus()))
     assert hall.projection.isVisible() and slider.hasFocus()
@@ -141,7 +141,7 @@ def test_the_next_scene_is_there_at_once(hall):
 
 def test_a_slider_and_the_start_can_be_moved_and_one_key_resets_them(hall):
     before = hall.results.scene
-    (slider,) = (each for each in hall.projection.findChildren(Slider) if each.isVisible())
+    (slider,) = (each for each in hall.footer.findChildren(Slider) if each.isVisible())
     hall.drag(slider, slider.place_of(0.5).toPoint(), slider.place_of(0.2).toPoint())
     landscape = hall.slide.cards.plots[0]
     hall.drag(landscape.viewport(), spot(landscape, 0, 0), spot(landscape, -0.3, 0.2))
