@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QPlainTextEdit, QTableView, Q
 from engine.scene.views import VIEWS
 from gui.slides.slide import Slide
 from gui.views.readouts.coefficients import CoefficientsView
+from gui.views.results.coefficients import EstimatesView
 
 TOLERANCE_PX = 2
 """A cell that loses no more than this many pixels counts as whole."""
@@ -56,12 +57,14 @@ def omission_note(slide: Slide) -> str:
 
 
 def _truncations(card: QWidget) -> Iterator[Truncation]:
-    for readout in card.findChildren(CoefficientsView):
+    flowing = [card] if isinstance(card, EstimatesView) else card.findChildren(CoefficientsView)
+    for readout in flowing:
         if (cut := Truncation(*readout.terms_in_view(), "terms")).shown < cut.total:
             yield cut
     for area in card.findChildren(QAbstractScrollArea):
         if area.isVisible():
-            yield from (cut for cut in _extents(area) if cut.shown < cut.total)
+            cuts = (cut for cut in _extents(area) if not (flowing and cut.noun == "rows"))
+            yield from (cut for cut in cuts if cut.shown < cut.total)
 
 
 def _extents(area: QAbstractScrollArea) -> Iterator[Truncation]:

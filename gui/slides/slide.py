@@ -74,8 +74,9 @@ class Slide(Guarded, QWidget):
                 card.setGeometry(boxes[name])
                 card.show()
             self.cards.watch(names)
+        is_about_a_step = not {"step", "line"}.isdisjoint((*shown_views(results), *names))
         for plot in self.cards.plots:
-            plot.explain(results.scene.views.dissects or "step" in (*shown_views(results), *names))
+            plot.explain(results.scene.views.dissects or is_about_a_step)
         if len(self.cards.built) > count:
             self.workspace.changed.emit()  # a new view catches up as it does with any change
 

@@ -185,7 +185,7 @@ def test_plus_and_minus_size_the_type_and_escape_leaves(hall):
     assert hall.projected_theme.em == em
     assert hall.projected_theme.name == "High contrast"
     click(hall, Key.Key_Escape)
-    assert not hall.projection.isVisible() and hall.page.isVisible()
+    assert not hall.projection.isVisible() and hall.window.controller.slide.isVisible()
 
 
 def test_no_text_is_under_24_pixels_at_1080p(hall, monkeypatch):
@@ -242,7 +242,7 @@ if __name__ == "__main__":
     seen["clicked"] = [len(seen["clicked"]) > 30, all(seen["clicked"])]
     window.workspace.playback.go_to(7)
     app.screenRemoved.emit(presenter.screen)
-    seen["unplugged"] = [presenter.projection.isVisible(), window.optimize.isVisible()]
+    seen["unplugged"] = [presenter.projection.isVisible(), window.controller.slide.isVisible()]
     app.screenAdded.emit(app.screens()[1])
     seen["plugged"] = [presenter.projection.isVisible(), window.workspace.playback.step]
     window.workspace.close()
