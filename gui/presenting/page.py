@@ -32,8 +32,9 @@ class Page(Panel):
         self.viewpoint = Viewpoint(self._live, theme)
         self.viewpoint.look_at(self.standby)
         self.slide = Slide(self.viewpoint.as_workspace)
+        self.slide.setParent(self)  # before what lies over it
         self.footer = Footer(self.viewpoint.as_workspace, session, pen)
-        self.placeholder, stack = Placeholder(session), QGridLayout()
+        self.placeholder, stack = Placeholder(session, self), QGridLayout()
         for layer in (self.slide, self.placeholder, InkLayer(pen)):
             stack.addWidget(layer, 0, 0)
         self.setLayout(column((stack, 1), self.footer))

@@ -1,6 +1,7 @@
 """The message that is projected in place of a scene that isn't ready, or can't be shown."""
 
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QWidget
 
 from engine.common.formatting import without_options
 from gui.lessons.session import LessonSession
@@ -11,8 +12,9 @@ DELAY_MS = 200
 
 
 class Placeholder(Panel):
-    def __init__(self, session: LessonSession) -> None:
+    def __init__(self, session: LessonSession, parent: QWidget) -> None:
         super().__init__(gap=0.8)
+        self.setParent(parent)  # or it would open as a window, if it has something to say at once
         self._session, self._workspace = session, session.workspace
         self.title, self.text = label(style="name", wrap=True), label(wrap=True)
         for each in (self.title, self.text):
