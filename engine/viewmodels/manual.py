@@ -45,16 +45,21 @@ def contents() -> list[Section]:
     return [*firsts.values()]
 
 
+def patterns(query: str) -> list[str]:
+    """Return a regular expression for each word of a query, which matches where a word begins."""
+    return [rf"(?<![^\W_]){re.escape(word)}" for word in query.split()]
+
+
 def search(query: str) -> list[Section]:
     """Return the sections that have every word, those with the words in their heading first."""
-    words = query.casefold().split()
-    phrase = " ".join(words)
+    words = [re.compile(each, re.IGNORECASE) for each in patterns(query)]
+    phrase = " ".join(query.casefold().split())
 
     def rank(section: Section) -> tuple[int, int]:
-        in_heading = sum(word in section.heading.casefold() for word in words)
+        in_heading = sum(bool(word.search(section.heading)) for word in words)
         return -in_heading, -section.text.casefold().count(phrase)
 
-    found = (each for each in sections() if all(word in each.text.casefold() for word in words))
+    found = (each for each in sections() if all(word.search(each.text) for word in words))
     return sorted(found, key=rank)[:MAX_RESULTS]
 
 

@@ -104,7 +104,7 @@ class Manual(Dialog):
     def _choose(self, place: int) -> None:
         if 0 <= place < len(self._listed):
             self.go_to(self._listed[place].page, anchor(self._listed[place].heading))
-            self.page.highlight(self.query.text().split())
+            self.page.highlight(self.query.text())
 
     def _choose_next(self) -> None:
         self.entries.setCurrentRow((self.entries.currentRow() + 1) % max(len(self._listed), 1))

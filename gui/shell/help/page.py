@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QRegularExpression, Qt, QUrl
 from PySide6.QtGui import (
     QColor,
     QFont,
@@ -20,7 +20,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QTextBrowser, QTextEdit
 
-from engine.viewmodels.manual import anchor
+from engine.viewmodels.manual import anchor, patterns
 from gui.state.workspace import Workspace
 from gui.toolkit.exception_guard import Guarded
 from gui.toolkit.theme import faded
@@ -70,11 +70,11 @@ class ManualPage(Guarded, QTextBrowser):
         top = layout.blockBoundingRect(block).top() - self._workspace.theme.em if block else 0
         self.verticalScrollBar().setValue(round(top))
 
-    def highlight(self, words: list[str]) -> None:
-        """Mark the words, and scroll on to the first of them if none is in sight."""
+    def highlight(self, query: str) -> None:
+        """Mark a query's words, and scroll on to the first of them if none is in sight."""
         style, marks = QTextCharFormat(), []
         style.setBackground(faded(self._workspace.theme.negative.colour, 0.3))
-        for word in words:
+        for word in map(QRegularExpression, patterns(query)):
             cursor = QTextCursor(self.document())
             while not (cursor := self.document().find(word, cursor)).isNull():
                 marks.append(mark := QTextEdit.ExtraSelection())
@@ -143,6 +143,9 @@ class ManualPage(Guarded, QTextBrowser):
         style.setTopMargin(theme.px(0.5))
         style.setBottomMargin(theme.px(0.5))
         table.setFormat(style)
+        first = table.cellAt(0, 0)
+        if not (cursor := first.firstCursorPosition()).block().text():
+            cursor.deleteChar()  # after a block of code, Qt begins the cell with an empty line
 
     def _fit_images(self) -> None:
         """Scale each image to the page's width, and smoothly, as the document itself would not."""

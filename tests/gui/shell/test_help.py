@@ -37,6 +37,10 @@ def test_every_page_is_listed_and_fits_with_its_tables_and_images(manual):
         tables = [each for each in document.rootFrame().childFrames() if type(each) is QTextTable]
         assert document.firstBlock().text() == section.page_title
         assert len(tables) == len(re.findall(r"^ *\|---", text, re.MULTILINE))
+        corners = [each.cellAt(0, 0) for each in tables]
+        assert all(
+            c.firstCursorPosition().block() == c.lastCursorPosition().block() for c in corners
+        )
         right = document.size().width() - document.documentMargin()
         assert right <= manual.page.viewport().width(), section.page.name
         for name in re.findall(r"!\[.*?\]\((.*?)\)", text):
