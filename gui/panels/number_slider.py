@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
+from PySide6.QtWidgets import QSizePolicy
 
 from engine.core.parameters import SliderSpec
 from engine.lessons.sliders import ExposedSlider
@@ -59,7 +60,8 @@ class NumberSlider(Form):
         field = self.field(number.title, number.value, move, number.help, "inline")
         unfold = button("range", self._toggle_range, "link")
         with_tooltip(unfold, f"Range of {number.title}", "Choose the slider’s ends and its scale")
-        heading = row((Caption(number.title, "quiet"), 1), *[unfold] * has_range, field, gap=0)
+        heading = row(Caption(number.title, "quiet"), None, *[unfold] * has_range, field, gap=0)
+        field.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.box.addLayout(column(heading, steered_slider(self, number, 0.85), gap=0))
 
     def _toggle_range(self) -> None:
