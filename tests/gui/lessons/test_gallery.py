@@ -70,7 +70,8 @@ def test_page_down_alone_gives_a_whole_lesson(launch, name):
         assert next(clicks) < MAX_CLICKS
         assert tuple(slide.shown) == session.scene.show
         assert all(card.isVisible() for card in slide.shown.values())
-        assert slide.caption.title == session.scene.title and PENDING not in slide.caption.text
+        assert slide.caption.title == session.scene.title.replace("$", "")
+        assert PENDING not in slide.caption.text
         read.setdefault(session.place, set()).add(slide.caption.text)
         projection.repaint()
         QTest.keyClick(projection.windowHandle(), Key.Key_PageDown)

@@ -154,3 +154,19 @@ def test_a_letter_has_its_own_range_in_the_sidebar_and_a_start_follows_it(launch
     app.press(Key.Key_K, CTRL)
     assert app.session.scene.ranges == (("a", SliderRange(1, 100, log=True)),)
     assert app.session.scene.start[0] == "2a"
+
+
+def test_a_long_caption_shrinks_to_its_share_and_nothing_passes_the_edge(app):
+    app.session.go_to(1)
+    app.settle()
+    slide, sizes = app.window.controller.slide, []
+    wide = "$$" + "+".join(["a_1"] * 60) + "$$\n" + "w" * 200
+    for caption in ("Short", f"{wide}\n" + "- an item\n" * 14):
+        app.session.edit_presentation(caption=caption)
+        app.settle()
+        sizes.append(slide.caption.em)
+        assert not slide.caption.is_cut and slide.caption.height() <= slide.height() / 2
+    assert sizes[0] > app.workspace.theme.em > sizes[1]
+    image = slide.caption.grab().toImage()
+    edge = {image.pixel(image.width() - 1, y) for y in range(image.height())}
+    assert len(edge) == 1
