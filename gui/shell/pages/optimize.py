@@ -23,11 +23,15 @@ MIN_STACKED_HEIGHT, ROOMY_HEIGHT, WIDE = 26, 29, 75
 
 
 class PlotArea(Panel):
-    """A PlotArea stacks the two lesser plots, or sets all three in a row where height is short."""
+    """A PlotArea stacks the two lesser plots, or sets all three in a row where height is short.
+
+    A narrow row has room for only two, so it hides the `spare` one.
+    """
 
     def __init__(self) -> None:
         super().__init__("plain", margins=(0, 0), gap=0.7)
         self.left, self.right = column(), column()
+        self.spare: QWidget | None = None
         self._row = row((self.left, 27), (self.right, 23))
         self.setLayout(self._row)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -36,11 +40,12 @@ class PlotArea(Panel):
         self.fit()
 
     def fit(self) -> None:
-        em = self.font().pixelSize()
-        is_short = self.height() / em < (
-            ROOMY_HEIGHT if self.width() / em > WIDE else MIN_STACKED_HEIGHT
-        )
-        is_row, ways = is_short and self.right.count() > 1, QBoxLayout.Direction
+        em, ways = self.font().pixelSize(), QBoxLayout.Direction
+        is_wide = self.width() > WIDE * em
+        is_short = self.height() < em * (ROOMY_HEIGHT if is_wide else MIN_STACKED_HEIGHT)
+        if self.spare:
+            self.spare.setHidden(is_short and not is_wide)
+        is_row = is_short and self.right.count() > 1 and (is_wide or not self.spare)
         self.right.setDirection(ways.LeftToRight if is_row else ways.TopToBottom)
         self._row.setStretch(1, 46 if is_row else 23)
 
@@ -89,7 +94,11 @@ class OptimizePage(Panel):
                 card.show()
                 assert isinstance(card, Card)
                 card.offer(f"The {place} view", partial(self._fill_menu, place))
-            self._plots.fit()
+        is_optional = len(cards) > 1 and names[1] not in (views.small, "landscape")
+        self._plots.spare = cards[1] if is_optional else None
+        if not is_optional:
+            cards[-1].show()
+        self._plots.fit()
         self.symbols.setChecked("problem" in names)
         for plot in self.cards.plots:
             plot.explain(views.dissects or views.panel in ("step", "code") or "line" in names)

@@ -57,7 +57,10 @@ def test_no_tab_squeezes_the_plots(launch, size):
         if tab.isVisible():
             app.panel(name)
             assert tab.width() >= tab.sizeHint().width(), name
-            assert min(app.page.map.height(), app.page.loss_curve.height()) > 110, name
+            plots = [app.landscape, app.page.loss_curve, app.page.map]
+            shown = [each for each in plots if each.isVisible()]
+            assert shown == plots or (shown == plots[:2] and size[0] == 1024 and name != "step")
+            assert all(each.height() > 110 and each.width() > 280 for each in shown), name
 
 
 def test_the_tabs_and_the_modes_fit_beside_reveal(launch):
