@@ -40,7 +40,7 @@ def _opened(term: str) -> str:
     (start, end), before = groups[0], term[: groups[0][0]]
     group, after = term[start:end], term[end:]
     if group.startswith(r"\left"):
-        opening, closing = "[]" if group[-1] == ")" else group[-1] * 2
+        opening, closing = ("[", "]") if group[-1] == ")" else (group[-1], group[-1])
         return before + opening + group[6:].rpartition(r"\right")[0] + closing + after
     if before.endswith(r"\sqrt"):
         return rf"{before[:-5]}[{group[1:-1]}]^{{1/2}}{after}"
