@@ -17,7 +17,7 @@ from engine.problems.tabular.sample import Sample
 from engine.problems.tabular.terms import Term, list_terms
 from engine.tables.table import Column, Numbers
 
-MOST_CELLS = 500_000_000
+MAX_CELLS = 500_000_000
 MEASURED_ROWS = 1_000
 LARGEST = 1e100
 """Beyond this, or below its inverse, the squares in a Hessian leave the range of a float."""
@@ -104,10 +104,10 @@ def _deviation(values: Floats, mean: float, weights: Floats | None) -> float:
 def build_design(sample: Sample, progress: Progress = no_progress) -> Design:
     model, cut, notes = sample.model, sample.train_count, list(sample.notes)
     terms, row_count = list_terms(sample, notes), len(sample.rows)
-    if len(terms) * row_count > MOST_CELLS:
+    if len(terms) * row_count > MAX_CELLS:
         raise InputError(
             f"{row_count:,} rows of {len(terms):,} terms are more than the limit of "
-            f"{MOST_CELLS:,} numbers. Use fewer rows or features."
+            f"{MAX_CELLS:,} numbers. Use fewer rows or features."
         )
     train, test = np.empty((len(terms), cut)), np.empty((len(terms), row_count - cut))
     shift, spread = np.zeros(len(terms)), np.ones(len(terms))

@@ -7,7 +7,7 @@ import numpy as np
 from engine.common.errors import AmbiguousTable, InputError, Interpretation, join_names
 from engine.problems.tabular.model import Model
 from engine.problems.tabular.proportions import ROWS_IN_A_CLASS, are_proportions
-from engine.problems.tabular.target import MOST_CLASSES, family_of
+from engine.problems.tabular.target import MAX_CLASSES, family_of
 from engine.problems.tabular.weights import option
 from engine.tables.columns import as_labels, distinct, exclusion_reason, meaning, whole
 from engine.tables.table import Column, Labels, Numbers, Table, folded
@@ -17,7 +17,7 @@ TARGET_NAME = re.compile(
 )
 TIME_NAME = re.compile(r"year|month|date|timestamp")
 REMARK_NAME = re.compile(r"(comment|note|remark)s?")
-MOST_OFFERED = 4
+MAX_OFFERED = 4
 
 
 def guess_target(table: Table, model: Model) -> Column:
@@ -47,7 +47,7 @@ def guess_target(table: Table, model: Model) -> Column:
             f"No target was named, and this model could predict any of {join_names(names)}.",
             *(
                 Interpretation(f"Predict {name}", option("target", name), model={"target": name})
-                for name in names[:MOST_OFFERED]
+                for name in names[:MAX_OFFERED]
             ),
         )
     return suited[0] if len(suited) == 1 else usual
@@ -89,7 +89,7 @@ def is_named_as_target(column: Column) -> bool:
 
 
 def _holds_classes(column: Column) -> bool:
-    most = 2 if isinstance(column, Numbers) else MOST_CLASSES
+    most = 2 if isinstance(column, Numbers) else MAX_CLASSES
     return distinct(column, most) <= most
 
 
@@ -117,8 +117,8 @@ def _suits(column: Column, table: Table, model: Model) -> bool:
     if predicts == "counts":
         return are_counts
     if model.trials is None:
-        most = min(MOST_CLASSES, len(values) // ROWS_IN_A_CLASS) if whole(values) else 0
-        few = distinct(column, MOST_CLASSES) <= max(most, 2)
+        most = min(MAX_CLASSES, len(values) // ROWS_IN_A_CLASS) if whole(values) else 0
+        few = distinct(column, MAX_CLASSES) <= max(most, 2)
         return few or are_proportions(values)
     trials = table.column(model.trials)
     exceeds = isinstance(trials, Numbers) and np.mean(column.values > trials.values) > 0.1

@@ -10,7 +10,7 @@ from engine.common.values import Named, Value, require
 FamilyName = Literal["logistic", "probit", "poisson", "linear"]
 Scale = Literal["standard", "minmax", "center", "none"]
 Reduction = Literal["mean", "sum"]
-MOST_DEGREE = 20
+MAX_DEGREE = 20
 
 
 class Model(Value, frozen=True):
@@ -39,7 +39,7 @@ class Model(Value, frozen=True):
     """The column that says how many trials the target's successes are out of."""
 
     def __post_init__(self) -> None:
-        require(1 <= self.degree <= MOST_DEGREE, f"The degree must be from 1 to {MOST_DEGREE}.")
+        require(1 <= self.degree <= MAX_DEGREE, f"The degree must be from 1 to {MAX_DEGREE}.")
         require(0 <= self.test_size < 1, "The test size must be at least 0 and less than 1.")
         require(0 <= self.seed < 2**32, f"The seed must be from 0 to {2**32 - 1:,}.")
         for name, strength in self.penalties.items():

@@ -12,7 +12,7 @@ from engine.common.formatting import denoised
 from engine.problems.tabular.families.family import Family
 from engine.problems.tabular.problem import TableProblem
 
-MOST_DRAWN = 1_000
+MAX_DRAWN = 1_000
 
 
 class ErrorMetrics(NamedTuple):
@@ -61,7 +61,7 @@ class RowSet:
     def drawn(self) -> Integers:
         """The rows that a picture shows, in random order. They are the same at every step."""
         random = np.random.default_rng(0)
-        return random.choice(len(self), min(len(self), MOST_DRAWN), replace=False)
+        return random.choice(len(self), min(len(self), MAX_DRAWN), replace=False)
 
     def predictors(self, parameters: Floats) -> Floats:
         design = self.problem.design

@@ -25,7 +25,7 @@ from engine.tables.columns import (
 )
 from engine.tables.table import Column, Labels, Table, folded
 
-MOST_CLASSES = 20
+MAX_CLASSES = 20
 AFFIRMATIVE = ("1", "true", "yes")
 SYNONYMS = (
     {"y", "yes"},
@@ -179,9 +179,9 @@ def _code_classes(table: Table, rows: Integers, model: Model, repeats: Floats | 
     target = table.column(model.target or "")
     if isinstance(target, Labels) and target.doubt and model.classes is None:
         raise InputError(f"{target.doubt} If these are classes, list those to keep (--classes).")
-    if model.positive is None and distinct(on_rows(target, rows), MOST_CLASSES) > MOST_CLASSES:
+    if model.positive is None and distinct(on_rows(target, rows), MAX_CLASSES) > MAX_CLASSES:
         raise InputError(
-            f"{target.name} has more than {MOST_CLASSES} different values, so it doesn't look like "
+            f"{target.name} has more than {MAX_CLASSES} different values, so it doesn't look like "
             "classes. Choose another target or family, or name the positive class."
         )
     labels = as_labels(target)

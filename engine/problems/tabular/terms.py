@@ -15,7 +15,7 @@ from engine.tables.columns import distinct, present
 from engine.tables.table import Column, Labels, Numbers
 
 INTERCEPT = "(Intercept)"
-MOST_TERMS = 1_000
+MAX_TERMS = 1_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,14 +37,14 @@ class Term:
 def list_terms(sample: Sample, notes: list[str]) -> tuple[Term, ...]:
     intercept = [Term(INTERCEPT)] if sample.model.intercept else []
     plain = (term for feature in sample.features for term in _terms_of(feature, sample, notes))
-    terms = tuple(islice(chain(intercept, plain, _products(sample)), MOST_TERMS + 2))
-    if len(terms) > MOST_TERMS + len(intercept):
+    terms = tuple(islice(chain(intercept, plain, _products(sample)), MAX_TERMS + 2))
+    if len(terms) > MAX_TERMS + len(intercept):
         widest = Counter(term.factors[0].name for term in terms if term.level is not None)
         cause = "".join(
             f" Most come from {name}." for name, n in widest.items() if 2 * n > len(terms)
         )
         raise InputError(
-            f"This model has more than {MOST_TERMS:,} terms, which is the limit.{cause} "
+            f"This model has more than {MAX_TERMS:,} terms, which is the limit.{cause} "
             "Use fewer features or a lower degree."
         )
     if not terms:

@@ -15,7 +15,7 @@ from engine.running.stepper import LOSS, X
 
 BUDGET = 1e8
 """About how many multiplications the test curve may take."""
-FEWEST_STEPS, MOST_STEPS = 32, 2_000
+FEWEST_STEPS, MAX_STEPS = 32, 2_000
 
 
 class LearningCurve(NamedTuple):
@@ -48,7 +48,7 @@ def learning_curves(run: Run, progress: Progress = no_progress) -> LearningCurve
     if not test:
         return LearningCurves(run, problem, (train,))
     affordable = BUDGET / (len(test) * (len(design.terms) + 8))
-    picks, losses = _spread_over(steps, int(np.clip(affordable, FEWEST_STEPS, MOST_STEPS))), []
+    picks, losses = _spread_over(steps, int(np.clip(affordable, FEWEST_STEPS, MAX_STEPS))), []
     for pick in picks:
         progress("Predicting the test rows", None)
         losses.append(test.mean_loss(problem.parameters(rows[pick, X:])))

@@ -17,8 +17,8 @@ from engine.problems.tabular.sample import Sample
 from engine.problems.tabular.titles import column_title
 from engine.tables.table import Column, Labels
 
-MOST_POINTS = 2_000
-MOST_NAMED = 4
+MAX_POINTS = 2_000
+MAX_NAMED = 4
 GRID = (240, 160)
 CURVE = (600,)
 LOG_ODDS, TABLE = 8.0, 2048
@@ -128,8 +128,8 @@ class PredictionGrid:
         """Return a note on what the plot leaves out."""
         sample, parts = self.problem.sample, []
         if self.held:
-            few = join_names(self.held, MOST_NAMED)
-            rest = " at typical values" * (len(self.held) > MOST_NAMED)
+            few = join_names(self.held, MAX_NAMED)
+            rest = " at typical values" * (len(self.held) > MAX_NAMED)
             parts.append(f"Predicted for {few}{rest}, not each row’s own")
         if len(self.shown) < len(sample.rows):
             parts.insert(0, f"{len(self.shown):,} of {len(sample.rows):,} rows drawn")
@@ -175,7 +175,7 @@ def prediction_grid(problem: TableProblem, features: tuple[Column, ...]) -> Pred
     """Build the grid over these features. Others are held at their means or commonest levels."""
     design, sample = problem.design, problem.sample
     random = np.random.default_rng(0)
-    shown = np.sort(random.choice(len(sample.rows), min(len(sample.rows), MOST_POINTS), False))
+    shown = np.sort(random.choice(len(sample.rows), min(len(sample.rows), MAX_POINTS), False))
     sizes = GRID if len(features) == 2 else CURVE
     extents, points, grid, at, held = [], [], [], {}, []
     for feature, size in zip(features, sizes, strict=True):

@@ -9,7 +9,7 @@ import numpy as np
 from engine.common.arrays import Floats, weighted_sum
 from engine.problems.tabular.families.family import Family
 
-MOST_CORNERS = 1_000
+MAX_CORNERS = 1_000
 """Beyond this many rows of a class, the ROC curve is thinned. Its area stays exact."""
 
 
@@ -95,7 +95,7 @@ class Ranking:
 
     def _curve(self) -> Floats:
         classes = self._negatives.z, self._positives.z
-        few = [z[:: math.ceil(len(z) / MOST_CORNERS)] for z in classes]
+        few = [z[:: math.ceil(len(z) / MAX_CORNERS)] for z in classes]
         levels = np.r_[np.inf, np.unique(np.concatenate(few))[::-1], -np.inf]
         return self._rates_above(levels)
 

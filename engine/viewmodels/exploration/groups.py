@@ -10,7 +10,7 @@ from engine.problems.tabular.sample import Sample
 from engine.tables.columns import as_labels, require_numbers
 from engine.tables.table import Labels
 
-MOST_CLASSES = 6
+MAX_CLASSES = 6
 
 
 class Groups(NamedTuple):
@@ -38,7 +38,7 @@ def _classes(sample: Sample, target: Labels, rows: Integers) -> tuple[tuple[str,
     seen, used = tally(rows), tally(sample.used_rows)
     used[target.levels.index(sample.response.positive or "")] = len(rows) + 1
     ranked = np.lexsort((-seen, -used))[: np.count_nonzero(seen)]
-    own = ranked if len(ranked) <= MOST_CLASSES else ranked[: MOST_CLASSES - 1]
+    own = ranked if len(ranked) <= MAX_CLASSES else ranked[: MAX_CLASSES - 1]
     names = [target.levels[code] for code in own] + ["the rest"] * (len(own) < len(ranked))
     groups = np.full(len(target.levels) + 1, len(own))
     groups[own], groups[-1] = np.arange(len(own)), -1

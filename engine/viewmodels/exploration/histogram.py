@@ -12,8 +12,8 @@ from engine.tables.table import Column, Labels
 from engine.viewmodels.exploration.groups import Groups, group_rows
 from engine.viewmodels.exploration.rows import as_modelled, rows_in_view
 
-MOST_BINS = 40
-MOST_LEVELS = 12
+MAX_BINS = 40
+MAX_LEVELS = 12
 LARGEST = 1e300
 """Values are drawn no further out than this, so that their range is a number too."""
 
@@ -40,7 +40,7 @@ class Histogram:
 
     @property
     def has_few_values(self) -> bool:
-        return self.is_discrete and len(self.edges) - 1 <= MOST_LEVELS
+        return self.is_discrete and len(self.edges) - 1 <= MAX_LEVELS
 
     def bin_at(self, place: float) -> int | None:
         index = int(np.searchsorted(self.edges, place, side="right")) - 1
@@ -59,8 +59,8 @@ def places_of(column: Column) -> tuple[Floats, tuple[str, ...]]:
         return np.clip(column.values, -LARGEST, LARGEST), ()
     counts = np.bincount(column.codes + 1, minlength=len(column.levels) + 1)[1:]
     own = np.flatnonzero(counts)
-    if is_pooled := len(own) > MOST_LEVELS:
-        own = np.sort(np.argsort(-counts, kind="stable")[: MOST_LEVELS - 1])
+    if is_pooled := len(own) > MAX_LEVELS:
+        own = np.sort(np.argsort(-counts, kind="stable")[: MAX_LEVELS - 1])
     places = np.full(len(column.levels) + 1, float(len(own)))
     places[own], places[-1] = np.arange(len(own)), np.nan
     levels = [column.levels[code] for code in own] + ["the rest"] * is_pooled
@@ -80,8 +80,8 @@ def bin_counts(name: str, places: Floats, levels: tuple[str, ...], groups: Group
 def _edges(values: Floats) -> tuple[Floats, bool]:
     """Return round bin edges, about as many as Rice's rule gives, and whether they are discrete."""
     low, high = float(values.min()), float(values.max())
-    count, is_whole = min(max(2 * len(values) ** (1 / 3), 6), MOST_BINS), whole(values)
-    if is_whole and high - low < 2 * max(count, MOST_LEVELS / 2) and abs(low) < 1e12:
+    count, is_whole = min(max(2 * len(values) ** (1 / 3), 6), MAX_BINS), whole(values)
+    if is_whole and high - low < 2 * max(count, MAX_LEVELS / 2) and abs(low) < 1e12:
         return np.arange(low - 0.5, high + 1), True
     rough = max((high - low) / count or abs(low) / 10, 1e-14 * abs(low), 1 / LARGEST)
     power = math.floor(math.log10(rough))

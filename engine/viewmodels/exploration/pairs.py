@@ -16,8 +16,8 @@ from engine.viewmodels.exploration.groups import Groups, group_rows
 from engine.viewmodels.exploration.histogram import Histogram, bin_counts, places_of
 from engine.viewmodels.exploration.rows import as_modelled, rows_in_view
 
-DEFAULT_COLUMNS, MOST_COLUMNS = 4, 7
-MOST_POINTS, MOST_POINTS_IN_ALL = 2_000, 15_000
+DEFAULT_COLUMNS, MAX_COLUMNS = 4, 7
+MAX_POINTS, MAX_POINTS_IN_ALL = 2_000, 15_000
 ROWS_TO_RANK_BY = 5_000
 JITTER = 0.28
 
@@ -55,7 +55,7 @@ def compute_pairs(
 ) -> Pairs:
     rows, random = rows_in_view(sample, everything), np.random.default_rng(0)
     groups, panels = group_rows(sample, rows), list(combinations(range(len(names)), 2))
-    most = min(MOST_POINTS, MOST_POINTS_IN_ALL // max(len(panels), 1))
+    most = min(MAX_POINTS, MAX_POINTS_IN_ALL // max(len(panels), 1))
     known = np.flatnonzero(groups.codes >= 0)
     shown = random.choice(known, min(len(known), most), replace=False)
     histograms, points, measures, correlations = [], [], [], {}

@@ -13,7 +13,7 @@ from engine.tables.columns import on_rows
 from engine.tables.table import Column, Labels
 from engine.viewmodels.exploration.rows import as_modelled, rows_in_view
 
-MOST_SHARES = 6
+MAX_SHARES = 6
 DIGITS = 5
 
 
@@ -65,7 +65,7 @@ def summary_of(column: Column) -> Summary:
     if isinstance(column, Labels):
         counts = np.bincount(column.codes[~gaps])
         distinct = int(np.count_nonzero(counts))
-        commonest = np.argsort(-counts, kind="stable")[: min(distinct, MOST_SHARES)]
+        commonest = np.argsort(-counts, kind="stable")[: min(distinct, MAX_SHARES)]
         shares = tuple((column.levels[code], float(counts[code] / present)) for code in commonest)
         return Summary(column.name, present, missing, distinct, shares=shares)
     values = np.sort(column.values)[:present]

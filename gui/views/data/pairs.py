@@ -12,7 +12,7 @@ from engine.scene.changes import model_of, remodelled
 from engine.scene.view_settings import DataSettings
 from engine.viewmodels.evaluation.glossary import GLOSSARY
 from engine.viewmodels.exploration.pairs import (
-    MOST_COLUMNS,
+    MAX_COLUMNS,
     Pairs,
     compute_pairs,
     default_columns,
@@ -61,7 +61,7 @@ class PairsView(Guarded, QWidget):
     def _choices(self, sample: Sample) -> Choices:
         settings = self._workspace.scene.views[DataSettings]
         paired = in_order(sample, settings.paired)
-        return paired[: MOST_COLUMNS + 1] if len(paired) > 1 else (), settings.all_rows
+        return paired[: MAX_COLUMNS + 1] if len(paired) > 1 else (), settings.all_rows
 
     def _fill_menu(self, menu: Menu) -> None:
         if not (results := self._workspace.fitted):
@@ -72,10 +72,10 @@ class PairsView(Guarded, QWidget):
             del names[sample.target]
 
         def choose(ticked: tuple[str, ...]) -> None:
-            if len(ticked) <= max(MOST_COLUMNS, len(self._shown())):
+            if len(ticked) <= max(MAX_COLUMNS, len(self._shown())):
                 self._workspace.change_views(paired=in_order(sample, ticked))
 
-        menu.heading(f"Up to {MOST_COLUMNS} columns")
+        menu.heading(f"Up to {MAX_COLUMNS} columns")
         menu.some_of(names, self._shown, choose, least=2)
 
     def _receive(self, pairs: Pairs | None) -> None:

@@ -1,8 +1,6 @@
 """This module shows the table's rows and the use of each. Only visible cells are formatted."""
 
-import csv
 import html
-import io
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -15,6 +13,7 @@ from engine.common.errors import InputError, pluralize
 from engine.common.formatting import ABSENT
 from engine.common.progress import Progress
 from engine.problems.tabular.sample import Sample
+from engine.tables.sheet import tab_separated
 from engine.tables.table import Numbers
 from engine.viewmodels.evaluation.glossary import GLOSSARY
 from engine.viewmodels.exploration.rows import RowListing, RowOrder, RowUse, cell, list_rows
@@ -243,7 +242,4 @@ def _as_text(
     listing: RowListing, headings: Sequence[str], places: list[range], columns: list[int]
 ) -> str:
     rows = ([text_at(listing, i, j) for j in columns] for i in sorted(set().union(*places)))
-    text = io.StringIO()
-    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-    writer.writerows(map(for_spreadsheet, row) for row in filter(None, [headings, *rows]))
-    return text.getvalue()
+    return tab_separated([[*map(for_spreadsheet, row)] for row in filter(None, [headings, *rows])])

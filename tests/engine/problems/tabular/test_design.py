@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.preprocessing import MinMaxScaler, PolynomialFeatures, StandardScaler
 
-from engine.problems.tabular.terms import MOST_TERMS
+from engine.problems.tabular.terms import MAX_TERMS
 from tests.engine.fits import prepared, problem_of, refusal, simulated, solve, statuses, write_table
 
 A, B, Y = simulated("logistic", rows=60).values()
@@ -71,7 +71,7 @@ def test_a_category_found_only_in_the_test_rows(tmp_path):
 
 def test_the_most_terms_are_fitted():
     generator = np.random.default_rng(0)
-    features, y = generator.normal(size=(MOST_TERMS, 1500)), generator.normal(size=1500)
+    features, y = generator.normal(size=(MAX_TERMS, 1500)), generator.normal(size=1500)
     problem = problem_of({f"x{j}": x for j, x in enumerate(features)} | {"y": y})
     expected = np.linalg.lstsq(np.c_[np.ones(1500), features.T], y)[0]
     assert_allclose(problem.best_coefficients, expected, atol=1e-10)

@@ -140,7 +140,7 @@ def test_ties_count_half_and_a_thinned_curve_keeps_its_area(monkeypatch):
     expected = np.column_stack(metrics.roc_curve(y, z, drop_intermediate=False)[:2])
     curve = Ranking(LOGISTIC, z, y).curve
     np.testing.assert_allclose(np.unique(curve, axis=0), expected, atol=1e-12)
-    monkeypatch.setattr(ranking, "MOST_CORNERS", 10)
+    monkeypatch.setattr(ranking, "MAX_CORNERS", 10)
     thinned = Ranking(LOGISTIC, z, y)
     assert len(thinned.curve) <= 22
     assert thinned.area == pytest.approx(metrics.roc_auc_score(y, z))
@@ -193,7 +193,7 @@ def test_overflow_is_judged_without_a_warning(fit, family, monkeypatch):
 
 @pytest.mark.parametrize("loss", ["mean", "sum"])
 def test_learning_curves_leave_out_the_penalty(fit, loss, monkeypatch):
-    monkeypatch.setattr(learning, "MOST_STEPS", 32)
+    monkeypatch.setattr(learning, "MAX_STEPS", 32)
     descent, stop = SolverConfig("gradient-descent"), StopConfig("never", max_steps=200)
     results = fit("poisson", descent, stop, l2=0.5, loss=loss, hold=(("b", -0.3),))
     train, test = learning.learning_curves(results.focus).curves
