@@ -33,7 +33,8 @@ class Deck(Guarded, QWidget):
         self._spares: list[Page] = []
         self._is_turning, self._not_before = False, 0.0
         self._worker = self._workspace.worker("prefetch")
-        self.page = self._new_page(self._workspace.theme)
+        self.theme = self._workspace.theme
+        self.page = self._new_page()
         self.page.go_live()
         self._workspace.replaced.connect(self._begin_turning)
         session.changed.connect(self._end_turning)
@@ -46,9 +47,10 @@ class Deck(Guarded, QWidget):
             signal.connect(self._prepare_soon)
 
     def restyle(self, theme: Theme) -> None:
+        self.theme = theme
         self._dismiss_spares()
         for page in (self.page, *self._spares):
-            page.viewpoint.restyle(theme)
+            page.restyle(theme)
         self._prepare_later()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -61,8 +63,8 @@ class Deck(Guarded, QWidget):
         self._worker.cancel()
         self._dismiss_spares()
 
-    def _new_page(self, theme: Theme) -> Page:
-        page = Page(self._session, self._pen, theme)
+    def _new_page(self) -> Page:
+        page = Page(self._session, self._pen, self.theme)
         page.setParent(self)
         return page
 
@@ -136,7 +138,7 @@ class Deck(Guarded, QWidget):
                 free[0].stand_by(scene, results, wanted[scene])
                 free[0].show()
             else:
-                self._spares.append(self._new_page(self.page.viewpoint.theme))
+                self._spares.append(self._new_page())
                 self._place_pages()
         self._prepare_soon()
 

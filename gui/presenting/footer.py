@@ -67,6 +67,8 @@ class Footer(Panel):
         widest = re.sub(r"\d", "0", self._place_at(max(playback.last, 999)))
         width = QFontMetrics(theme.font(0.9)).horizontalAdvance(widest) + theme.px(0.5)
         self.place.setFixedWidth(max(width, self.place.width() * self._workspace.is_steering))
+        for words in (self.credit, self.place):  # so that they are level with the buttons
+            words.setFixedHeight(self.pen_buttons.sizeHint().height())
         self.place.show_text(self._place_at(playback.step), steady=True)
 
     def _place_at(self, step: int) -> str:

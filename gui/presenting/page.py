@@ -6,6 +6,8 @@ from PySide6.QtWidgets import QGridLayout
 
 from engine.scene.pipeline import Results
 from engine.scene.scene import Scene
+from engine.scene.views import VIEWS
+from engine.viewmodels.layout import shown_views
 from gui.lessons.session import LessonSession
 from gui.presenting.footer import Footer
 from gui.presenting.ink import InkLayer
@@ -14,8 +16,13 @@ from gui.presenting.placeholder import Placeholder
 from gui.presenting.relay import Viewpoint
 from gui.slides.slide import Slide
 from gui.state.workspace import Workspace
+from gui.toolkit.style import apply_theme
 from gui.toolkit.theme import Theme
 from gui.toolkit.widgets.basics import Panel, column
+
+CROWD = 5
+CROWD_ASPECT_RATIO = 1.7
+"""This many plots need a screen this wide for its height. On a narrower one their type shrinks."""
 
 
 class Page(Panel):
@@ -31,6 +38,8 @@ class Page(Panel):
         self.is_ready = False
         self.viewpoint = Viewpoint(self._live, theme)
         self.viewpoint.look_at(self.standby)
+        self._theme = theme
+        self.viewpoint.changed.connect(self._fit_type)
         self.slide = Slide(self.viewpoint.as_workspace)
         self.slide.setParent(self)  # before what lies over it
         self.footer = Footer(self.viewpoint.as_workspace, session, pen)
@@ -38,6 +47,10 @@ class Page(Panel):
         for layer in (self.slide, self.placeholder, InkLayer(pen)):
             stack.addWidget(layer, 0, 0)
         self.setLayout(column((stack, 1), self.footer))
+
+    def restyle(self, theme: Theme) -> None:
+        self._theme = theme
+        self._fit_type()
 
     def stand_by(self, scene: Scene, results: Results, step: float) -> None:
         """Have the views work out their pictures of a scene."""
@@ -71,6 +84,17 @@ class Page(Panel):
         self.viewpoint.look_at(self._live)
         self.rest()
         self.viewpoint.announce()
+
+    def _fit_type(self) -> None:
+        theme, results, screen = self._theme, self.viewpoint.results, self.window()
+        names = shown_views(results) if results else ()
+        if sum(not VIEWS[name].is_strip for name in names) >= CROWD:
+            share = min(screen.width() / screen.height() / CROWD_ASPECT_RATIO, 1)
+            theme = replace(theme, em=theme.px(share), least_px=round(share * theme.least_px))
+        if theme != self.viewpoint.theme:
+            if theme != self._theme or self.styleSheet():  # or else the window's style will do
+                apply_theme(self, theme)
+            self.viewpoint.restyle(theme)
 
     def _hold(self, results: Results) -> None:
         self.standby.scene, self.standby.results = results.scene, results

@@ -96,7 +96,7 @@ class Projection(TopWindow):
     def _restyle(self) -> None:
         base = THEMES[self._workspace.theme.name]
         theme = for_projection(base, self.width(), self.height(), ZOOMS[self._zoom])
-        if theme != self.viewpoint.theme:
+        if theme != self.deck.theme:
             apply_theme(self, theme)
             self.deck.restyle(theme)
 

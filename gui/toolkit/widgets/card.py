@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
 
 from gui.toolkit.widgets.basics import Caption, Panel, Part, column, label, row
 from gui.toolkit.widgets.dropdown import Dropdown, Menu
+from gui.toolkit.widgets.export_mode import is_on_a_slide
 
 
 class Card(Panel):
@@ -42,6 +43,24 @@ class Card(Panel):
     def hasHeightForWidth(self) -> bool:
         """Return False, or a footnote that wraps would make Qt ignore the card's stretch."""
         return False
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest) and is_on_a_slide(self):
+            self._fold_head()
+        return super().event(event)
+
+    def _fold_head(self) -> None:
+        """Put the choices beneath the title if both don't fit, as a slide has no tooltips."""
+        items = filter(None, map(self._head.itemAt, range(self._head.count())))
+        widths = [
+            item.sizeHint().width() + self._head.spacing() for item in items if not item.isEmpty()
+        ]
+        fits = (
+            sum(widths) - self._head.spacing()
+            <= self.width() - 2 * self._column.contentsMargins().left()
+        )
+        ways = QBoxLayout.Direction
+        self._head.setDirection(ways.LeftToRight if fits else ways.TopToBottom)
 
     def offer(self, name: str, fill: Callable[[Menu], None]) -> None:
         """Add a menu beside the title, of the views that can take this one's place."""
