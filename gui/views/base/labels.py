@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -100,7 +101,7 @@ class LabelPlacer:
         sides: dict[str, int] | None = None,
     ) -> None:
         self._painter, self._theme, self._view = painter, theme, view.adjusted(3, 3, -3, -3)
-        self.crowds = [Crowding(busy, view, theme.em / 3)]
+        self.crowds = [Crowding(busy, view, theme.em / 2.5)] if busy else []
         self.placed: list[PlacedLabel] = []
         self.taken = np.array([box.getCoords() for box in taken]).reshape(-1, 4)
         """The left, top, right and bottom of all that a label must not touch."""
@@ -146,34 +147,45 @@ class LabelPlacer:
         offsets, costs = self._offsets(label, half)
         anchors = label.near[is_seen].repeat(len(offsets), axis=0)
         middles = (label.near[is_seen, None] + offsets).reshape(-1, 2).clip(low + half, high - half)
-        doubts = np.zeros(len(is_seen)) if label.doubts is None else label.doubts
-        costs = np.add.outer(doubts[is_seen], costs).ravel() + self._costs(
-            label, anchors, middles, half
-        )
-        side = self._earlier.pop(text, len(costs)) if label.gap else len(costs)
-        if side >= len(costs) or costs[side] == np.inf:
+        side = self._earlier.pop(text, len(middles)) if label.gap else len(middles)
+        if (
+            side >= len(middles)
+            or self._is_barred(label, anchors[[side]], middles[[side]], half)[0]
+        ):
+            doubts = np.zeros(len(is_seen)) if label.doubts is None else label.doubts
+            costs = np.add.outer(doubts[is_seen], costs).ravel() + self._covered(middles, half)
+            costs += 0.1 * self._covered(middles, half + 0.4 * theme.em)
+            costs[self._is_barred(label, anchors, middles, half)] = np.inf
+            if costs.min() == np.inf:
+                return
             side = self._sides[text] = int(costs.argmin())
-        if costs[side] < np.inf:
-            box = QRectF(*np.rint(middles[side] - half).tolist(), *(2 * half).tolist())
-            is_apart = side % len(offsets) >= len(SIDES)
-            leader = self._leader(label, anchors[side], box) if is_apart else None
-            self.add(PlacedLabel(label._replace(text=text), box, leader))
+        box = QRectF(*np.rint(middles[side] - half).tolist(), *(2 * half).tolist())
+        leader = (
+            self._leader(label, anchors[side], box) if side % len(offsets) >= len(SIDES) else None
+        )
+        self.add([PlacedLabel(label._replace(text=text), box, leader)])
 
-    def add(self, placed: PlacedLabel) -> None:
-        """Write a label at the place that it already has."""
+    def add(self, labels: Sequence[PlacedLabel]) -> None:
+        """Write labels at the places that they already have."""
         margin = 0.15 * self._theme.em
-        boxes = [placed.box.adjusted(-margin, 0, margin, 0).getCoords()]
-        if leader := placed.leader:
-            boxes += [leader.pointAt(share).toTuple() * 2 for share in (0.3, 0.7)]
-        self.taken = np.vstack([self.taken, np.array(boxes)])
-        self.placed.append(placed)
-        if self._painter:
-            placed.draw(self._painter, self._theme)
+        boxes = [each.box.adjusted(-margin, 0, margin, 0).getCoords() for each in labels]
+        for each in labels:
+            if leader := each.leader:
+                boxes += [leader.pointAt(share).toTuple() * 2 for share in (0.3, 0.7)]
+            if self._painter:
+                each.draw(self._painter, self._theme)
+        self.taken = np.vstack([self.taken, np.array(boxes).reshape(-1, 4)])
+        self.placed += labels
 
-    def is_clear(self, box: QRectF) -> bool:
-        """Return whether a box covers nothing that has been given to this placer."""
-        middle, half = np.array([box.center().toTuple()]), np.array(box.size().toTuple()) / 2
-        return not (self._collides(middle, half - 1)[0] or self._covered(middle, half)[0])
+    def clear_ones(self, labels: Sequence[PlacedLabel]) -> list[PlacedLabel]:
+        """Return those of some labels that cover nothing that this placer knows of."""
+        if not labels:
+            return []
+        boxes = np.array([each.box.getRect() for each in labels])
+        half = boxes[:, 2:] / 2
+        middles = boxes[:, :2] + half
+        covers = self._collides(middles, half - 1) | (self._covered(middles, half) > 0)
+        return [*compress(labels, ~covers)]
 
     def _offsets(self, label: Label, half: Floats) -> tuple[Floats, Floats]:
         """Return where a label's middle may lie from its point, and what each place costs."""
@@ -182,18 +194,19 @@ class LabelPlacer:
         gaps = (label.gap + RINGS[:, None, None]) * self._theme.em
         return (SIDES * half + AWAY * gaps).reshape(-1, 2), RING_COSTS
 
-    def _costs(self, label: Label, anchors: Floats, middles: Floats, half: Floats) -> Floats:
-        em, covered = self._theme.em, self._covered(middles, half)
-        is_barred = self._collides(middles, half) | (label.if_room & (covered > 0))
-        nearest = anchors.clip(middles - half, middles + half)
+    def _is_barred(self, label: Label, anchors: Floats, middles: Floats, half: Floats) -> Mask:
+        em, is_barred = self._theme.em, self._collides(middles, half)
+        if label.if_room:
+            is_barred |= self._covered(middles, half) > 0
+        if not label.gap:
+            return np.asarray(is_barred | (anchors != middles).any(axis=1))
+        nearest = np.minimum(np.maximum(anchors, middles - half), middles + half)
         apart = np.hypot(*(nearest - anchors).T)
-        if label.gap:  # the view's edge may have pushed it back over its point
-            is_barred |= apart < 0.6 * label.gap * em
+        is_barred |= apart < 0.6 * label.gap * em  # the view's edge has pushed it over its point
+        if (has_leader := apart > (label.gap + 1) * em).any():
             leaders = nearest + (anchors - nearest) * (0.5 * em / np.maximum(apart, em))[:, None]
-            is_barred |= (apart > (label.gap + 1) * em) & self._collides(leaders, np.zeros(2))
-        else:
-            is_barred |= (anchors != middles).any(axis=1)
-        return np.where(is_barred, np.inf, covered + 0.1 * self._covered(middles, half + 0.4 * em))
+            is_barred |= has_leader & self._collides(leaders, np.zeros(2))
+        return is_barred
 
     def _covered(self, middles: Floats, half: Floats) -> Floats:
         return sum((crowd.within(middles, half) for crowd in self.crowds), np.zeros(len(middles)))

@@ -53,21 +53,16 @@ class Names:
                 each.draw(painter, plot.theme)
             return
         labels = LabelPlacer(painter, plot.theme, plot.frame.rect, step.lines)
-        if not step.lines:
-            labels.crowds = []
         labels.keep_clear(heads, HEAD_EMS)
         labels.keep_clear(np.reshape(step.spots, (-1, 2)), SPOT_EMS)
-        stays = [is_moving or labels.is_clear(each.box) for each in standing.placed]
+        names = [each for each in standing.placed if each.label.gap]
+        staying = names if is_moving else labels.clear_ones(names)
+        values = labels.clear_ones(standing.placed[len(names) :])
+        labels.add(staying)
         labels.crowds += standing.crowds
         labels.taken = np.vstack([labels.taken, standing.markers])
-        for each, does_stay in zip(standing.placed, stays, strict=True):
-            if does_stay and each.label.gap:
-                labels.add(each)
-        for each, does_stay in zip(standing.placed, stays, strict=True):
-            if not does_stay and each.label.gap:
-                labels.place(each.label)
-        for label in step.labels:
+        ousted = [each.label for each in names if not any(each is other for other in staying)]
+        for label in (*ousted, *step.labels):
             labels.place(label)
-        for each in standing.placed:  # the values of contours come last, and never move
-            if not each.label.gap and labels.is_clear(each.box):
-                labels.add(each)
+        labels.crowds = []  # the values of contours give way to all else, and never move
+        labels.add(labels.clear_ones(values))

@@ -91,12 +91,13 @@ class Paths:
         self._plot, self._project = plot, project
         self._paths: list[RunPath] | None = None
         self._heads: dict[tuple[Run, int], Floats] = {}
+        self._at_cursor: tuple[int, Floats, Mask] | None = None
         self.in_detail = False
         """Whether every step near the cursor is drawn, however late in the run it is."""
 
     def forget(self) -> None:
         """Drop the cached paths, because the runs or the view have changed."""
-        self._paths, self._heads = None, {}
+        self._paths, self._heads, self._at_cursor = None, {}, None
 
     def __iter__(self) -> Iterator[RunPath]:
         """Yield each path. The run in focus comes last, to be drawn on top."""
@@ -123,8 +124,7 @@ class Paths:
     @property
     def remark(self) -> str:
         """A sentence that says so, if the run in focus is out of view at the cursor."""
-        *_, path = self
-        return "" if self._are_in_view(self._head(path))[0] else "The iterate is out of view."
+        return "" if self._marked()[1][-1] else "The iterate is out of view."
 
     def _placed(self, run: Run) -> tuple[Integers, Floats]:
         parts = [run.trace.decimated]
@@ -164,20 +164,27 @@ class Paths:
     @property
     def heads(self) -> Floats:
         """The pixels at which each run's current step is marked."""
-        (_, width, height), inset = self._plot.frame, 0.6 * self._plot.theme.em
-        heads = np.reshape([self._head(path) for path in self], (-1, 2))
-        is_seen = self._are_in_view(heads)[:, None]
-        return np.where(is_seen, heads, heads.clip(inset, (width - inset, height - inset)))
+        return self._marked()[0]
+
+    def _marked(self) -> tuple[Floats, Mask]:
+        """Return those pixels, and whether each step is in view. If not, they are on the edge."""
+        if not self._at_cursor or self._at_cursor[0] != self._plot.workspace.playback.step:
+            (_, width, height), inset = self._plot.frame, 0.6 * self._plot.theme.em
+            heads = np.array([self._head(path) for path in self]).reshape(-1, 2)
+            if not (is_seen := self._are_in_view(heads)).all():
+                heads[~is_seen] = heads[~is_seen].clip(inset, (width - inset, height - inset))
+            self._at_cursor = self._plot.workspace.playback.step, heads, is_seen
+        return self._at_cursor[1:]
 
     def draw_heads(self, painter: QPainter) -> None:
-        """Mark each run's current step. One that is out of view is hollow, on the nearest edge."""
+        """Mark each run's current step. One that is out of view is hollow."""
         theme, radius = self._plot.theme, 0.42 * self._plot.theme.em
-        for path, head in zip(self, self.heads[:, None], strict=True):
-            if (head == self._head(path)).all():
-                draw_markers(painter, head, path.badge, radius, theme.card)
+        for path, head, is_seen in zip(self, *self._marked(), strict=True):
+            if is_seen:
+                draw_markers(painter, head[None], path.badge, radius, theme.card)
             else:
                 hollow = path.badge._replace(colour=theme.card)
-                draw_markers(painter, head, hollow, radius, path.badge.colour)
+                draw_markers(painter, head[None], hollow, radius, path.badge.colour)
 
     def _head(self, path: RunPath) -> Floats:
         key = path.run, (step := self._plot.workspace.step_of(path.run))

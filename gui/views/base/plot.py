@@ -126,6 +126,7 @@ class Plot(Guarded, pg.GraphicsView):  # type: ignore[misc]
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.NoViewportUpdate)
+        self.setOptimizationFlag(QGraphicsView.OptimizationFlag.DontAdjustForAntialiasing)
         self.workspace = workspace
         self.pointer: QPointF | None = None
         """Where the mouse is, in the view's pixels, while it is over the view."""
@@ -187,7 +188,8 @@ class Plot(Guarded, pg.GraphicsView):  # type: ignore[misc]
         """Say a few words above the data. The plot's `top_margin` must be `REMARK_MARGIN`."""
         if text != self.remarks.setdefault(source, ""):
             self.remarks[source] = text
-            self._remark_layer.update()
+            line = self._remark_layer.boundingRect().toRect()
+            self.viewport().update(line.adjusted(0, 0, 2, -2))  # any lower would repaint the data
 
     def _draw_remarks(self, painter: QPainter) -> None:
         """Write the remarks on one line, or just the first if they don't all fit."""
@@ -200,7 +202,7 @@ class Plot(Guarded, pg.GraphicsView):  # type: ignore[misc]
             text = painter.fontMetrics().elidedText(
                 texts[0], Qt.TextElideMode.ElideRight, int(room.width())
             )
-        painter.drawText(room, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, text)
+        painter.drawText(room, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignTop, text)
 
     def cover_layers(self) -> None:
         """Fit the layers to the view, and redraw them."""

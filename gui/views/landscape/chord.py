@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import cast
 
 import numpy as np
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QBoxLayout
 
 from engine.common.arrays import Floats
@@ -12,6 +13,7 @@ from engine.scene.view_settings import LandscapeSettings
 from engine.viewmodels.landscape.chord import Chord, chord_ends, rounded_to_view, sample_chord
 from engine.viewmodels.landscape.plane import Plane
 from gui.state.coalescing_worker import CoalescingWorker
+from gui.toolkit.pyside_internals import draw_segments
 from gui.toolkit.theme import Badge
 from gui.toolkit.widgets.basics import row
 from gui.toolkit.widgets.card import Card
@@ -19,6 +21,7 @@ from gui.views.base.labels import Label, LabelPlacer
 from gui.views.base.marks import draw_markers
 from gui.views.base.plot import Plot
 from gui.views.base.shapes import draw_curve
+from gui.views.base.stroke import clipped
 from gui.views.landscape.chord_plot import ChordPlot, draw_against_chord
 
 HANDLE_EMS, GRIP_EMS = 0.36, 0.8
@@ -104,6 +107,10 @@ class ChordOverlay:
         (_, width, height), inset = self._plot.frame, HANDLE_EMS * self._plot.theme.em
         return self.pixels[[0, -1]].clip(inset, (width - inset, height - inset))
 
+    @property
+    def is_held(self) -> bool:
+        return self._grip is not None
+
     def ends_under(self, point: Floats, whole: bool) -> Floats | None:
         """Return which ends a press here would move: one, or with `whole` both from in between."""
         if not self.chord:
@@ -131,6 +138,8 @@ class ChordOverlay:
     def release(self) -> None:
         if self._grip is not None:
             self._grip = None
+            self._relabel()
+            self._layer.update()
             self._plot.workspace.change_views(chord=tuple(self._ends.ravel().tolist()))
 
     def keep_clear(self, labels: LabelPlacer) -> None:
@@ -149,8 +158,9 @@ class ChordOverlay:
         if self.inset:
             line = self.pixels
             draw_curve(painter, line[[0, -1]], frame.rect, theme.ink, 0.12 * theme.em, dashed=True)
-            above = np.where(chord.is_above[:, None], line, np.nan)
-            draw_curve(painter, above, frame.rect, theme.alarm, 0.36 * theme.em)
+            changes = np.flatnonzero(np.diff(chord.is_above))  # an end is never above the chord
+            painter.setPen(QPen(QColor(theme.alarm), 0.36 * theme.em, c=Qt.PenCapStyle.FlatCap))
+            draw_segments(painter, clipped(line[changes].reshape(-1, 4), frame.rect)[0])
         else:
             draw_against_chord(painter, frame, theme, chord, chord.places[:, 0])
         handle = Badge(theme.card, "square")

@@ -14,7 +14,7 @@ from gui.views.base.frame import Frame
 from gui.views.base.labels import Label
 from gui.views.base.plot import REMARK_MARGIN, Plot
 from gui.views.base.shapes import draw_curve
-from gui.views.base.stroke import anchors_on
+from gui.views.base.stroke import anchors_on, corners
 
 
 class ChordPlot(Plot):
@@ -47,7 +47,9 @@ class ChordPlot(Plot):
             self.draw_grid(painter)
             line = draw_against_chord(painter, frame, theme, chord, chord.shares)
             pixels = frame.pixels(np.c_[chord.shares, chord.heights])
-            curve = draw_curve(painter, pixels, frame.rect, theme.ink, 0.14 * theme.em)
+            curve = draw_curve(
+                painter, pixels[:: 1 + len(pixels) // 250], frame.rect, theme.ink, 0.14 * theme.em
+            )
             name = Label("chord", anchors_on(line), theme.ink, False, gap=0.3, size=0.9)
             self.labels(painter, [line, curve]).place(name)
 
@@ -59,8 +61,11 @@ def draw_against_chord(
     line = frame.pixels(np.c_[across, chord.line])
     if chord.is_above.any():
         tops = frame.pixels(np.c_[across, np.where(chord.is_above, chord.heights, chord.line)])
-        outline = np.vstack([tops, line[::-1]]).clip(-1e4, 1e4)
+        outline = np.vstack([tops[corners(tops)], line[:1]]).clip(-1e4, 1e4)
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # lines cover its edges
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(faded(theme.alarm, 0.35))
         painter.drawPolygon([QPointF(x, y) for x, y in outline.tolist()])
+        painter.restore()
     return draw_curve(painter, line[[0, -1]], frame.rect, theme.ink, 0.12 * theme.em, dashed=True)

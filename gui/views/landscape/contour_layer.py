@@ -13,7 +13,7 @@ from gui.state.worker import Task
 from gui.toolkit.theme import Theme, faded
 from gui.toolkit.widgets.export_mode import can_use_bitmaps, is_exporting
 from gui.views.base.frame import Frame
-from gui.views.base.labels import Label, LabelPlacer
+from gui.views.base.labels import Label, LabelPlacer, PlacedLabel
 from gui.views.base.marks import draw_shades, ramp
 from gui.views.base.plot import Plot
 from gui.views.base.stroke import corners
@@ -48,6 +48,7 @@ class ContourLayer:
         self._plot = plot
         self._wanted: ContourRequest | None = None
         self._awaited = False
+        self._written: tuple[object, object, list[PlacedLabel]] = None, None, []
 
     def show(self, plane: Plane, reference: Reference, has_values: bool) -> None:
         """Request contours. Work on the same plane goes on until it has a first image."""
@@ -89,10 +90,16 @@ class ContourLayer:
         if self._wanted and self._wanted != rendered.request:
             self._begin(self._wanted)
 
-    def write_values(self, labels: LabelPlacer) -> None:
-        frame, ink = self._plot.frame, self._plot.theme.ink
-        for text, places, reach in self.rendered.values if self.rendered else ():
+    def write_values(self, labels: LabelPlacer, is_dragged: bool) -> None:
+        """Add the contours' values. A drag leaves them where they are, or hides them."""
+        frame, rendered, ink = self._plot.frame, self.rendered, self._plot.theme.ink
+        if is_dragged and self._written[0] is rendered and self._written[1] == frame:
+            labels.add(labels.clear_ones(self._written[2]))
+            return
+        count = len(labels.placed)
+        for text, places, reach in rendered.values if rendered else ():
             labels.place(Label(text, frame.pixels(places), ink, False, 0, SIZE, True, doubts=reach))
+        self._written = rendered, frame, labels.placed[count:]
 
     def _draw(self, painter: QPainter) -> None:
         frame, theme, rendered = self._plot.frame, self._plot.theme, self.rendered

@@ -125,7 +125,7 @@ class Landscape(PlanePlot):
 
     def _place_names(self) -> LabelPlacer:
         labels = super()._place_names()
-        self.contour_layer.write_values(labels)
+        self.contour_layer.write_values(labels, self.workspace.is_steering or self.chord.is_held)
         return labels
 
     def _first_ways(self, results: Results) -> Floats:

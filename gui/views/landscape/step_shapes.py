@@ -88,7 +88,11 @@ class StepShapes(QObject):
             self._draw_shapes(painter, self._standing_shapes(explanation))
         self._draw_guess(painter)
         painter.restore()
-        if self.zooms:
+        is_awaited = not (
+            explainer.is_current or plot.workspace.playback.playing or explainer.is_too_fast
+        )
+        # While the next step is awaited the remark stays, or it would blink.
+        if self.zooms and not (is_awaited and explanation and explanation.run is results.focus):
             plot.remark(remark, "step")
 
     def _shapes(

@@ -86,11 +86,12 @@ class SurfacePaths:
         rows = [self._workspace.row_of(path.run)[X:] for path in self.on(rendering)]
         return rendering.find(np.array(rows))
 
-    def draw_heads(self, painter: QPainter, rendering: Rendering) -> None:
+    def draw_heads(
+        self, painter: QPainter, rendering: Rendering, heads: tuple[Floats, Mask, Mask]
+    ) -> None:
         """Mark each run's current step. One that is off the surface is hollow, on the box."""
         theme = self._workspace.theme
-        heads = zip(self.on(rendering), *self.heads(rendering), strict=True)
-        for path, pixels, is_there, is_seen in heads:
+        for path, pixels, is_there, is_seen in zip(self.on(rendering), *heads, strict=True):
             badge, rim = path.badge, theme.card
             if not is_there:
                 badge, rim = badge._replace(colour=theme.card), badge.colour

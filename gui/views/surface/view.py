@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QHideEvent, QImage, QMouseEvent, QPainter
 
+from engine.common.arrays import Floats, Mask
 from engine.scene.view_settings import HeightScale, LandscapeSettings, SurfaceSettings
 from engine.viewmodels.landscape import framing, titles
 from engine.viewmodels.landscape.plane import Plane
@@ -61,6 +62,8 @@ class SurfaceView(Plot):
         self.names = Names(self, self._place_names)
         self.layer(self._draw_names)
         self._taken: list[QRectF] = []
+        self._ends: list[tuple[Floats, Mask, Mask]] = []
+        """Where the optima and the start are, as `Rendering.find` tells it."""
         self._drag_start: QPointF | None = None
         self._turning: tuple[float, float] | None = None
         """The angles during a drag. The Scene gets them at its end, to spare the other views."""
@@ -206,8 +209,8 @@ class SurfaceView(Plot):
         if not (rendering and results):
             return
         self.paths.draw_so_far(painter, rendering)
-        lowest, are_there, are_seen = rendering.find(framing.optima(results)[0])
-        start, is_there, is_seen = rendering.find(results.focus.start[None])
+        self.names.prepare()
+        (lowest, are_there, are_seen), (start, is_there, is_seen) = self._ends
         marks = [QPointF(*pixels) for pixels in lowest[are_there].tolist()]
         for mark, seen in zip(marks, are_seen[are_there], strict=True):
             painter.setOpacity(1 if seen else OCCLUDED_OPACITY)
@@ -225,8 +228,8 @@ class SurfaceView(Plot):
         top = QRectF(0, 0, self.width(), self.theme.px(REMARK_MARGIN))
         taken = [*self._taken, *[top] * bool(rendering.mesh.remark)]
         labels = self.labels(None, [points for *_, points in named], taken)
-        lowest, are_there, _ = rendering.find(optima)
-        start = rendering.find(results.focus.start[None])[0]
+        self._ends = [rendering.find(optima), rendering.find(results.focus.start[None])]
+        (lowest, are_there, _), (start, _, _) = self._ends
         name_ends(labels, self.theme, start, lowest[are_there], name)
         is_hidden = results.scene.views.hides_ahead
         if 1 < len(paths) <= MAX_NAMED_PATHS and self._is_roomy and not is_hidden:
@@ -241,8 +244,9 @@ class SurfaceView(Plot):
         if (rendering := self.renderer.rendering) and self.workspace.results:
             step = self.overlay.annotations
             step = step if self._is_roomy else step._replace(labels=())
-            self.names.draw(painter, self.paths.heads(rendering)[0], step)
-            self.paths.draw_heads(painter, rendering)
+            heads = self.paths.heads(rendering)
+            self.names.draw(painter, heads[0], step)
+            self.paths.draw_heads(painter, rendering, heads)
 
 
 def _draw_rendering(painter: QPainter, rendering: Rendering, smoothly: bool) -> None:
