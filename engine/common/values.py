@@ -25,3 +25,8 @@ class Bounds(Value, frozen=True):
     right: float
     bottom: float
     top: float
+
+    @property
+    def corners(self) -> tuple[tuple[float, float], tuple[float, float]]:
+        """The lower corner and the upper one, each as x and y."""
+        return (self.left, self.bottom), (self.right, self.top)

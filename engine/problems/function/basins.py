@@ -6,7 +6,7 @@ from engine.common.arrays import Floats, Integers, Mask
 from engine.core.basins import BasinIndex, CellOutcome
 from engine.problems.function.analysis import AnalysedFunction
 
-MOST_LANDMARKS = 300
+MAX_LANDMARKS = 300
 KINDS = {
     "minimum": CellOutcome.MINIMUM,
     "saddle": CellOutcome.SADDLE,
@@ -43,7 +43,7 @@ class FunctionBasins(BasinIndex):
         if problem.reference.minimum == "attained" and not problem.found.is_unique:
             outcomes[among[is_flat][problem.is_lowest(centres[is_flat])]] = CellOutcome.MINIMUM
         among, centres, least = among[~is_flat], centres[~is_flat], least[~is_flat]
-        while len(among) and len(self.places) < MOST_LANDMARKS:
+        while len(among) and len(self.places) < MAX_LANDMARKS:
             mark = self._register(centres[0], 10 * near)
             is_near = _is_near(centres.T, centres[0], 10 * near)
             if self.kinds[mark] != CellOutcome.SHORT:

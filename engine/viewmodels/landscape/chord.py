@@ -54,14 +54,14 @@ def chord_ends(chosen: tuple[float, ...] | None, bounds: Bounds, dimensions: int
     """Return A and B as rows: those chosen, if they suit the plane, or else two across the view."""
     if chosen and len(chosen) == 2 * dimensions:
         return np.reshape(chosen, (2, dimensions)).astype(float)
-    low, high = np.array([[bounds.left, bounds.bottom], [bounds.right, bounds.top]])
+    low, high = np.array(bounds.corners)
     ends = low + np.array([[0.25, 0.35], [0.75, 0.6]]) * (high - low)
     return rounded_to_view(ends, bounds)[:, :dimensions]
 
 
 def rounded_to_view(places: Floats, bounds: Bounds) -> Floats:
     """Round rows of x and y to the digits that a view of this size can show."""
-    spans = bounds.right - bounds.left, bounds.top - bounds.bottom
+    spans = np.ptp(bounds.corners, axis=0)
     digits = (3 - np.floor(np.log10(spans))).astype(int).tolist()
     return np.array(
         [[*map(round, place, digits)] for place in places.clip(-LARGEST, LARGEST).tolist()]

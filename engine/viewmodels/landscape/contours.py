@@ -81,8 +81,7 @@ class Contours:
         return [ring for points, ends in pairs for ring in np.split(points, ends[1:-1])]
 
     def _tracer(self, grid: Floats) -> Any:
-        across = np.linspace(self.bounds.left, self.bounds.right, FINE)
-        up = np.linspace(self.bounds.bottom, self.bounds.top, FINE)
+        across, up = np.linspace(*self.bounds.corners, FINE).T
         return contourpy.contour_generator(across, up, grid, fill_type="OuterOffset")
 
     def with_round_levels(self) -> Self:
@@ -139,8 +138,7 @@ def sample_contours(
 
 
 def grid_places(bounds: Bounds, size: int) -> Floats:
-    across = np.linspace(bounds.left, bounds.right, size)
-    up = np.linspace(bounds.bottom, bounds.top, size)
+    across, up = np.linspace(*bounds.corners, size).T
     return np.column_stack([np.tile(across, size), np.repeat(up, size)])
 
 

@@ -31,7 +31,7 @@ def defined_shares(plane: Plane, bounds: Bounds, is_known: Mask, size: int) -> F
         turns = np.arange(SAMPLES // 2) + 0.5  # a sunflower's spiral, and its mirror image
         spiral = REACH * np.sqrt(turns / len(turns)) * np.exp(2.39996j * turns)
         cells = ((columns + 1j * rows)[:, None] + np.r_[spiral, -spiral]).view(float).reshape(-1, 2)
-        low, high = np.array([[bounds.left, bounds.bottom], [bounds.right, bounds.top]])
+        low, high = np.array(bounds.corners)
         heights = plane.heights(low + cells / (size - 1) * (high - low))[0]
         shares[rows, columns] = np.isfinite(heights).reshape(len(rows), -1).mean(axis=1)
     return shares

@@ -115,7 +115,7 @@ def usual_bounds(results: Results, plane: Plane) -> Bounds:
         is_moving = results.scene.views[LandscapeSettings].plane == "iterate"
         ends = np.array([results.focus.start, goal(results) if is_moving else plane.anchor])
         bounds = _bounds_around(results.problem, plane, [ends], 0.8)
-    low, high = np.array([[bounds.left, bounds.bottom], [bounds.right, bounds.top]])
+    low, high = np.array(bounds.corners)
     is_guessing = results.scene.views.predict
     steps = np.vstack([_worth_framing(run, is_guessing) for run in results.runs])
     with np.errstate(all="ignore"):

@@ -35,9 +35,7 @@ class OverlayGrid(NamedTuple):
 
     @property
     def scale(self) -> Floats:
-        bounds = self.bounds
-        spans = np.array([bounds.right - bounds.left, bounds.top - bounds.bottom])
-        return np.asarray(spans / (self.width, self.height))
+        return np.asarray(np.ptp(self.bounds.corners, axis=0) / (self.width, self.height))
 
     def places(self, ems: Floats) -> Floats:
         return np.asarray(ems * self.scale + (self.bounds.left, self.bounds.bottom))

@@ -40,7 +40,7 @@ def saddles_and_maxima(
 ) -> list[StationaryPoint]:
     """Return those of a function of one or two variables, the broadest and most central first."""
     size = objective.size
-    low, high = np.array([[bounds.left, bounds.bottom], [bounds.right, bounds.top]])[:, :size]
+    low, high = np.array(bounds.corners)[:, :size]
     starts = grid_places(bounds, STARTS[size])[: STARTS[size] ** size, :size]
     ends = _roots_of_gradient(objective, starts, high - low, progress)
     ends = ends[((low <= ends) & (ends <= high)).all(axis=1)]

@@ -56,8 +56,7 @@ class Mesh:
 
     def on_floor(self, places: Floats) -> Floats:
         """Convert rows of the plane's coordinates to rows of the box's."""
-        bounds = self.contours.bounds
-        low, high = np.array([[bounds.left, bounds.bottom], [bounds.right, bounds.top]])
+        low, high = np.array(self.contours.bounds.corners)
         with np.errstate(all="ignore"):
             spots = (2 * (places - low) / (high - low) - 1) * self.half
             return np.asarray(spots / np.maximum(np.abs(spots).max(axis=1, keepdims=True) / 1e9, 1))

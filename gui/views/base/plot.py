@@ -5,12 +5,10 @@ what has moved.
 """
 
 from collections.abc import Callable, Iterable
-from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import (
-    QColor,
     QFontMetrics,
     QMouseEvent,
     QPainter,
@@ -18,7 +16,7 @@ from PySide6.QtGui import (
     QResizeEvent,
     QShowEvent,
 )
-from PySide6.QtWidgets import QGraphicsItem, QGraphicsView, QWidget
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsView
 
 from engine.common.arrays import Floats
 from engine.common.values import Bounds
@@ -28,41 +26,12 @@ from gui.toolkit.theme import Theme, faded
 from gui.views.base.axis import Axis, Ticks
 from gui.views.base.frame import Frame
 from gui.views.base.labels import LabelPlacer
+from gui.views.base.layer import Layer
 from gui.views.base.lettering import title_lines
+from gui.views.base.margins import TITLE_LINE, Titles, draw_remarks, draw_ticks, draw_titles
 
-TITLE_LINE = 1.15
 REMARK_MARGIN = 1.4
 """The ems above a plot that makes remarks. They are always kept free, so that it never jumps."""
-
-
-class Layer(Guarded, QGraphicsItem):
-    """A Layer is one of a plot's drawing functions, which can be repainted by itself."""
-
-    def __init__(self, draw: Callable[[QPainter], None], cached: bool, viewport: QWidget) -> None:
-        super().__init__()
-        self._draw, self._rect, self._viewport = draw, QRectF(), viewport
-        self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
-        if cached:
-            self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
-
-    def cover(self, rect: QRectF) -> None:
-        if rect != self._rect:
-            self.prepareGeometryChange()
-            self._rect = rect
-        self.update()
-
-    def update(self, *_: Any) -> None:
-        """Schedule a repaint through the viewport, so that all plots share one painting."""
-        super().update()
-        self._viewport.update(self.sceneBoundingRect().toAlignedRect().adjusted(-2, -2, 2, 2))
-
-    def boundingRect(self) -> QRectF:
-        return self._rect
-
-    def paint(self, painter: QPainter, option: Any, widget: Any = None) -> None:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)  # or a PDF takes JPEG
-        self._draw(painter)
 
 
 class Plot(Guarded, pg.GraphicsView):  # type: ignore[misc]
@@ -192,17 +161,8 @@ class Plot(Guarded, pg.GraphicsView):  # type: ignore[misc]
             self.viewport().update(line.adjusted(0, 0, 2, -2))  # any lower would repaint the data
 
     def _draw_remarks(self, painter: QPainter) -> None:
-        """Write the remarks on one line, or just the first if they don't all fit."""
-        if not (texts := [*filter(None, self.remarks.values())]):
-            return
-        painter.setFont(self.theme.figures(0.88))
-        painter.setPen(QColor(self.theme.quiet))
-        room, text = self._remark_layer.boundingRect(), "   ".join(texts)
-        if painter.fontMetrics().horizontalAdvance(text) > room.width():
-            text = painter.fontMetrics().elidedText(
-                texts[0], Qt.TextElideMode.ElideRight, int(room.width())
-            )
-        painter.drawText(room, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignTop, text)
+        if texts := [*filter(None, self.remarks.values())]:
+            draw_remarks(painter, self.theme, texts, self._remark_layer.boundingRect())
 
     def cover_layers(self) -> None:
         """Fit the layers to the view, and redraw them."""
@@ -244,49 +204,15 @@ class Plot(Guarded, pg.GraphicsView):  # type: ignore[misc]
         """Respond to the pointer's moving or leaving. Subclasses may override this."""
 
     def draw_margins(self, painter: QPainter) -> None:
-        view, theme, (across, up) = self.box.geometry(), self.theme, self._titles()
-        self._draw_ticks(painter)
-        painter.setFont(theme.font())
-        painter.setPen(QColor(theme.ink))
-        top = self.height() - theme.px(1.4) - (len(across) - 1) * theme.px(TITLE_LINE)
-        self._draw_title(painter, across, view.center().x(), top, self.width())
-        painter.save()
-        painter.rotate(-90)
-        self._draw_title(painter, up, -view.center().y(), 0, -self.height())
-        painter.restore()
+        view, ticks = self.box.geometry(), (self.x_ticks, self.y_ticks)
+        draw_ticks(painter, self.theme, self.frame, view.topLeft(), ticks, self.width())
+        draw_titles(painter, self.theme, self._titles(), view.center(), self.size())
 
-    def _titles(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        """Return the lines of each axis's title."""
+    def _titles(self) -> Titles:
         return (
             title_lines(self.theme, self.x_axis.title, self.width() - 2),
             title_lines(self.theme, self.y_axis.title, self.height() - 2),
         )
-
-    def _draw_ticks(self, painter: QPainter) -> None:
-        frame, origin, em = self.frame, self.box.pos(), self.theme.em
-        painter.setFont(self.theme.font(0.92))
-        painter.setPen(QColor(self.theme.quiet))
-        metrics = painter.fontMetrics()
-        for place, text in self.x_ticks:
-            x = origin.x() + frame.point(place, frame.bounds.top).x()
-            width = metrics.horizontalAdvance(text)
-            left = min(x - width / 2, self.width() - width)
-            painter.drawText(QPointF(left, origin.y() + frame.height + 1.2 * em), text)
-        for place, text in self.y_ticks:
-            y = origin.y() + frame.point(frame.bounds.left, place).y() + metrics.capHeight() / 2
-            painter.drawText(
-                QPointF(origin.x() - 0.4 * em - metrics.horizontalAdvance(text), y), text
-            )
-
-    def _draw_title(
-        self, painter: QPainter, lines: tuple[str, ...], middle: float, top: float, extent: int
-    ) -> None:
-        """Draw an axis's title, centred on the view if it can be, but between 0 and `extent`."""
-        for number, text in enumerate(lines):
-            width = painter.fontMetrics().horizontalAdvance(text) + 2
-            left = min(max(middle - width / 2, min(extent, 0)), max(extent, 0) - width)
-            box = QRectF(left, top + number * self.theme.px(TITLE_LINE), width, self.theme.px(1.4))
-            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 
     def draw_grid(self, painter: QPainter) -> None:
         """Draw a faint horizontal line at each tick of the y axis."""

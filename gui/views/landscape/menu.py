@@ -4,10 +4,8 @@ from collections.abc import Callable
 from functools import partial
 
 from msgspec.structs import astuple
-from PySide6.QtWidgets import QInputDialog
 
 from engine.common.errors import InputError
-from engine.common.formatting import parse_numbers
 from engine.common.values import Bounds
 from engine.scene.pipeline import Results
 from engine.scene.view_settings import LandscapeSettings, OverlayName, PlaneName
@@ -16,6 +14,7 @@ from engine.viewmodels.landscape.chord import chord_ends
 from engine.viewmodels.landscape.plane import Plane
 from gui.toolkit.widgets.dropdown import Menu
 from gui.views.base.plot import Plot
+from gui.views.base.ranges import ask_for_ranges
 
 OVERLAYS: dict[OverlayName, tuple[str, str]] = {
     "values": ("Contour values", "Writes each contour’s height on it."),
@@ -67,7 +66,8 @@ def fill_menu(
     menu.addSeparator()
     menu.command("Zoom to the step, and follow it (Z)", lambda: change(follow=True))
     menu.command("Zoom to the paths", lambda: change(follow=False, bounds=around_paths()))
-    menu.command("Type the ranges…", partial(_ask_for_bounds, plot))
+    ask = partial(ask_for_ranges, plot, astuple(plot.frame.bounds), partial(_show_typed, plot))
+    menu.command("Type the ranges…", ask)
     menu.command("Reset the zoom (double-click)", lambda: change(follow=False, bounds=None))
 
 
@@ -87,19 +87,7 @@ def _choose_kind(plot: Plot, kind: PlaneName) -> None:
     plot.workspace.change_views(plane=kind, **{} if is_alike else {"bounds": None, "chord": None})
 
 
-def _ask_for_bounds(plot: Plot) -> None:
-    workspace, bounds = plot.workspace, plot.frame.bounds
-
-    def show(text: str) -> None:
-        edges = parse_numbers(text)
-        if len(edges) != 4:
-            raise InputError("The ranges need four numbers: left, right, bottom and top.")
-        workspace.change_views(follow=False, bounds=Bounds(*sorted(edges[:2]), *sorted(edges[2:])))
-
-    dialog = QInputDialog(plot.window())
-    dialog.setWindowTitle("Talweg")
-    dialog.setLabelText("Left, right, bottom, top")
-    dialog.setTextValue(", ".join(f"{edge:.4g}" for edge in astuple(bounds)))
-    dialog.textValueSelected.connect(lambda text: workspace.attempt(partial(show, text)))
-    dialog.finished.connect(dialog.deleteLater)
-    dialog.show()
+def _show_typed(plot: Plot, ends: tuple[float, ...]) -> None:
+    if len(ends) != 4:
+        raise InputError("The ranges need four numbers: left, right, bottom and top.")
+    plot.workspace.change_views(follow=False, bounds=Bounds(*sorted(ends[:2]), *sorted(ends[2:])))

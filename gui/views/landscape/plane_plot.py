@@ -23,6 +23,7 @@ from gui.views.base.marks import draw_tag
 from gui.views.base.names import Names
 from gui.views.base.paths import Paths
 from gui.views.base.plot import REMARK_MARGIN, Plot
+from gui.views.base.ranges import zoom_factor
 from gui.views.base.shapes import draw_polygon
 from gui.views.landscape.chord import ChordOverlay
 from gui.views.landscape.landmarks import Landmarks
@@ -196,7 +197,7 @@ class PlanePlot(Plot):
         """Zoom. The margins zoom too, since they may widen under the pointer as the labels grow."""
         point = event.position() - self.box.pos()
         about = self.frame.place(point) if self.frame.rect.contains(point) else None
-        factor = 0.8 ** min(max(event.angleDelta().y() / 120, -10), 10)
+        factor = zoom_factor(event)
         bounds = self.frame.bounds
         width, reach = factor * (bounds.right - bounds.left), max(-bounds.left, bounds.right)
         if (factor > 1 and width < 1e100) or (factor < 1 and width > max(1e-11 * reach, 1e-100)):

@@ -77,13 +77,13 @@ class StepShapes(QObject):
             is_zoomed = views.follow and self.zooms
             is_small = not is_zoomed and self._reach(explanation, plane) < 1.2 * plot.theme.em
             if plane.directions is None and explanation.is_across(plane.axes):
-                remark = "This step is at right angles to the plane."
+                remark = "The step is normal to this plane."
             elif shapes := self._shapes(explanation, phase, is_small):
                 self._draw_shapes(painter, shapes)
                 if len(results.problem.free) > 2:
-                    remark = "The step is projected onto this plane."
+                    remark = "Arrows are projections."
             if is_small and not (remark or is_exporting(plot) or explainer.is_past_the_end):
-                remark = "Step too small to see: Z zooms to it."
+                remark = "Z zooms to this tiny step."
         elif explanation and explainer.is_current and not explainer.is_past_the_end:
             self._draw_shapes(painter, self._standing_shapes(explanation))
         self._draw_guess(painter)

@@ -3,16 +3,14 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QInputDialog
-
 from engine.common.errors import InputError, join_names
-from engine.common.formatting import parse_numbers
 from engine.running.sweeps.sweep import Sweep
 from engine.scene.view_settings import SweepSettings
 from engine.viewmodels.maps.settings import numeric_settings
 from gui.state.workspace import Workspace
 from gui.toolkit.widgets.dropdown import Menu
 from gui.views.base.plot import Plot
+from gui.views.base.ranges import ask_for_ranges
 
 BUDGETS = (20, 200, 1_000, 10_000, 100_000)
 
@@ -40,18 +38,12 @@ def set_ranges(workspace: Workspace, sweep: Sweep, ends: Sequence[float]) -> Non
 def _ask_for_ranges(plot: Plot, sweep: Sweep) -> None:
     names = [scale.name for scale in sweep.scales]
 
-    def show(text: str) -> None:
-        if len(ends := parse_numbers(text)) != 2 * len(names):
+    def show(ends: tuple[float, ...]) -> None:
+        if len(ends) != 2 * len(names):
             raise InputError(f"The ranges need a least and a most for {join_names(names)}.")
         for place, end in enumerate(() if sweep.axes else ends):
             numeric_settings(sweep.solver, sweep.settings)[names[place // 2]].checked(end)
         set_ranges(plot.workspace, sweep, ends)
 
-    dialog = QInputDialog(plot.window())
-    dialog.setWindowTitle("Talweg")
-    dialog.setLabelText("Left, right" + ", bottom, top" * (len(names) - 1))
     ends = (scale.value(end) for scale in sweep.scales for end in (scale.low, scale.high))
-    dialog.setTextValue(", ".join(f"{end:.4g}" for end in ends))
-    dialog.textValueSelected.connect(lambda text: plot.workspace.attempt(partial(show, text)))
-    dialog.finished.connect(dialog.deleteLater)
-    dialog.show()
+    ask_for_ranges(plot, ends, show)

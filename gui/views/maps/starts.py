@@ -21,6 +21,7 @@ from gui.views.base.labels import Label, LabelPlacer
 from gui.views.base.marks import draw_markers
 from gui.views.base.names import Names
 from gui.views.base.paths import MANY_PIECES, Paths
+from gui.views.base.ranges import zoom_factor
 from gui.views.base.shapes import draw_optima, draw_start, name_ends
 from gui.views.maps.cells import height_of
 from gui.views.maps.menu import set_ranges
@@ -75,7 +76,7 @@ class StartMap(MapPlot):
         point, view = event.position() - self.box.pos(), self.frame.bounds
         if not (self.asked and self.frame.rect.contains(point)):
             return
-        factor = 0.8 ** min(max(event.angleDelta().y() / 120, -10), 10)
+        factor = zoom_factor(event)
         about = np.repeat(self.frame.place(point), 2)
         ends = about + factor * ((view.left, view.right, view.bottom, view.top) - about)
         if 1e-9 * (1 + np.abs(about).max()) < ends[1] - ends[0] < 1e50:

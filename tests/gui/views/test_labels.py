@@ -56,7 +56,7 @@ def test_a_race_of_eight_has_a_key_and_remarks_move_nothing(launch):
     assert landscape.key.isVisible()
     assert landscape.key.accessibleDescription() == ", ".join(app.results.labels)
     frame = landscape.frame
-    assert "too small" in landscape.remarks["step"]
+    assert "tiny step" in landscape.remarks["step"]
     app.press(Qt.Key.Key_End)
     app.picture()
     assert not landscape.remarks["step"] and landscape.frame == frame

@@ -27,7 +27,7 @@ Bottom = Literal["minimum", "valley", "infimum", "unbounded", "unknown"]
 """A minimum has higher ground all round it. A valley is a level floor that goes on."""
 
 FARTHEST, DEEPEST = 1e150, -1e250
-MOST_BOXES = 400
+MAX_BOXES = 400
 
 
 class Descent(NamedTuple):
@@ -48,7 +48,7 @@ def descend(function: FormulaObjective, start: Floats, radii: Floats, centre: Fl
     """
     path, share, streak = [sample(function, start)], 1.0, 0
     units = np.maximum(radii, np.abs(start - centre).max())
-    for _ in range(MOST_BOXES):
+    for _ in range(MAX_BOXES):
         here = path[-1]
         if np.abs(here.x).max() > FARTHEST or here.value < DEEPEST:
             return _bottom_at_infinity(path, units)

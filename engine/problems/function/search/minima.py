@@ -19,7 +19,7 @@ from engine.problems.function.search.starts import (
     starts_at_landmarks,
 )
 
-MOST_PROBES = 3
+MAX_PROBES = 3
 OUTWARDS = 10.0 ** np.r_[-2:16:0.5, 16:100:4]
 """The boxes on which anything lower than the best minimum is sought, in its grid's spacings."""
 
@@ -95,7 +95,7 @@ def _verdict(search: MultistartSearch) -> Minimum:
     if (best := search.best) and best.bottom == "unknown":  # the whole way there may tell more
         radii = np.full(search.function.size, 1e-6 * search.distance_of(best) or 1e-6)
         search.follow(search.nearest_centre(best.end.x) + radii, radii)
-    for _ in range(MOST_PROBES):
+    for _ in range(MAX_PROBES):
         search.drop_tails()
         bottoms, best = {each.bottom for each in search.descents}, search.best
         if "unbounded" in bottoms:

@@ -15,7 +15,7 @@ from engine.problems.function.search.starts import (
     centres,
 )
 
-MOST_DESCENTS = 8
+MAX_DESCENTS = 8
 
 
 def is_lower(a: Descent | None, b: Descent) -> bool:
@@ -93,7 +93,7 @@ class MultistartSearch:
         count = 0
         for i in dict.fromkeys([*tied[:1], *pending[:2], *nearest[:3], *pending[2:]]):
             end, radii = ends.row(i), starts.radii[i]
-            if count < MOST_DESCENTS and not self._is_known(end, radii):
+            if count < MAX_DESCENTS and not self._is_known(end, radii):
                 count += 4 if self.follow(end.x, radii / 8).bottom == "unbounded" else 1
 
     def follow(self, x: Floats, radii: Floats) -> Descent:

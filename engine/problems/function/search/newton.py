@@ -10,7 +10,7 @@ from engine.problems.function.search.starts import Starts, values_at
 
 FRACTIONS = 4.0 ** np.arange(1, -5, -1)
 """These multiples of Newton's step are all tried at once."""
-MOST_STEPS = 40
+MAX_STEPS = 40
 FLAT = 1e-9
 """A curvature below this, once the Hessian has a unit diagonal, counts as none."""
 
@@ -25,7 +25,7 @@ def newton(
     """
     x, radii = starts.x.copy(), starts.radii
     values, going = values_at(function, x), np.arange(len(x))
-    for _ in range(MOST_STEPS):
+    for _ in range(MAX_STEPS):
         progress("Finding the minima", None)
         steps, _, _ = _steps(function, x[going], radii[going])
         trials = x[going, None] + FRACTIONS[:, None] * steps[:, None]

@@ -20,7 +20,7 @@ SAMPLES = 17
 """A side has an odd number of samples, so that one lies in line with the middle."""
 REFINED = 3
 """This many of a side's dips are searched to the last digit."""
-MOST_SECTIONS = 260
+MAX_SECTIONS = 260
 GOLDEN = (3 - math.sqrt(5)) / 2
 
 
@@ -178,7 +178,7 @@ def _golden_section(
 ) -> tuple[float, float, float]:
     """Return the lowest place, its value, and what may be left to gain if it is cut short."""
     ties, left, right = 0, least, least
-    for trial in range(MOST_SECTIONS):
+    for trial in range(MAX_SECTIONS):
         place = best + GOLDEN * (high - best if high - best > best - low else low - best)
         if trial == 40 and low < 0 < high and best != 0:  # the sections would never quite reach 0
             place = 0.0

@@ -17,7 +17,7 @@ POWERS = 10 ** np.arange(-12, 12.1, 1 / 3)
 """The distances from a centre of a logarithmic grid's lines."""
 ORDINARY = 8
 """A point this near to 0 is covered by the grids round 0."""
-MOST_CENTRES, MOST_STARTS = 4, 16
+MAX_CENTRES, MAX_STARTS = 4, 16
 
 
 class Starts(NamedTuple):
@@ -71,7 +71,7 @@ def _local_lows(function: FormulaObjective, places: Floats, centre: Floats) -> S
     found = sample(function, places[*indices.T])
     tops = found.value + found.error
     # The nearest few are kept too: the lowest may all be far out, on a slope that never ends.
-    chosen = np.r_[np.argsort(tops, kind="stable")[:MOST_STARTS], : min(len(tops), 4)]
+    chosen = np.r_[np.argsort(tops, kind="stable")[:MAX_STARTS], : min(len(tops), 4)]
     indices = indices[np.unique(chosen[tops[chosen] < np.inf])]
     inner = indices + np.where(indices < len(places) // 2, 1, -1)
     x = places[*indices.T]
@@ -92,7 +92,7 @@ def centres(function: FormulaObjective) -> Floats:
         point = point * (np.abs(point).max() > ORDINARY) + 0.0
         if all(np.abs(point - other).max() > ORDINARY for other in distinct):
             distinct.append(point)
-    return np.array(distinct[:MOST_CENTRES] or [np.zeros(function.size)])
+    return np.array(distinct[:MAX_CENTRES] or [np.zeros(function.size)])
 
 
 def landmarks(function: FormulaObjective) -> Floats:

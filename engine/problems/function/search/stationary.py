@@ -8,7 +8,7 @@ from engine.common.arrays import Floats
 from engine.core.assessment import PointKind
 from engine.core.curvature import diagonalize
 from engine.problems.function.objective import FormulaObjective
-from engine.problems.function.search.descent import MOST_BOXES, descend
+from engine.problems.function.search.descent import MAX_BOXES, descend
 from engine.problems.function.search.probing import (
     BoundedValue,
     least_radii,
@@ -87,7 +87,7 @@ def _floor_near(
 ) -> BoundedValue | None:
     """Return where going downhill ends, such as on a crease close by, unless that is far."""
     floor, radii = here, tolerance
-    for _ in range(MOST_BOXES):
+    for _ in range(MAX_BOXES):
         if (lower := sides(function, floor.x, radii).lowest).is_below(floor):
             floor = lower
             if (np.abs(floor.x - here.x) > 2.5 * tolerance).any():
