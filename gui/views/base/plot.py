@@ -61,6 +61,7 @@ class Plot(Guarded, pg.GraphicsView):  # type: ignore[misc]
     --------
     This view marks the first two parameters of the iterate at the cursor.
 
+    >>> from PySide6.QtGui import QColor
     >>> from engine.running.stepper import X
     >>> from gui.toolkit.widgets.card import Card
     >>> class IteratePlot(Plot):
