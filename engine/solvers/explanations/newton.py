@@ -22,6 +22,7 @@ from engine.core.curvature import Curvature
 from engine.core.objective import Point
 from engine.core.solver import Step
 from engine.core.step_words import GRADIENT, is_lost_in_rounding
+from engine.core.vectors import length
 from engine.solvers.explanations.line_search import search_phases
 
 LEVELS = (1.0, 0.5, 0.15)
@@ -72,7 +73,9 @@ def _towards_the_minimum(
 ) -> Anatomy:
     point, search = step.before.point, step.after.parts
     contours = model_contours(point, curvature, search.direction)
-    lowest = Marker(point.x + search.direction, "model’s minimum", "other")
+    # On a quadratic, the landscape already names this point as the minimum.
+    is_exact = length(step.after.point.gradient) <= 1e-9 * length(point.gradient)
+    lowest = Marker(point.x + search.direction, "" if is_exact else "model’s minimum", "other")
     predicted = float(denoised(-search.start.slope / 2, abs(point.loss)))
     lead = _describe_defect(curvature) or _describe_reduction(step, predicted)
     phases = [

@@ -2,7 +2,6 @@
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication
 
 from gui.views.line.view import LineView
 from gui.views.rates.view import RatesView
@@ -41,8 +40,7 @@ def test_the_sliders_work_on_a_slide(launch):
     lecturer = launch("second-order", "--scene", "3")
     lecturer.press(Qt.Key.Key_F5)
     lecturer.settle()
-    windows = QApplication.allWidgets()
-    view = next(w for w in windows if isinstance(w, LineView) and w.window().isFullScreen())
+    (view,) = (each for each in lecturer.projection.findChildren(LineView) if each.isEnabled())
     slide_to(lecturer, view.conditions[1].slider, 0.9)
     assert view.graph.c2 == pytest.approx(0.8, abs=0.03) and len(view.graph.trials) == 1
 
