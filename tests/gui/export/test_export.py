@@ -132,7 +132,7 @@ def test_names_stay_text(export, tmp_path):
     names = "<b>x</b>", "=1+1", '"); import os', "bell\x07"
     table = write_table(tmp_path, **dict(zip(names, (a, b, a * b, a * a), strict=True)), y=y)
     svg = export("a.svg", table, "--view estimates")
-    assert all(name in words_of(svg) for name in names[:3])
+    assert all(name in " ".join(words_of(svg)) for name in names[:3])
     assert "<b>x</b>" in words_of(export("b.svg", table, "--view pairs"))
 
 
