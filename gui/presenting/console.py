@@ -33,7 +33,7 @@ from gui.toolkit.widgets.basics import (
 from gui.toolkit.widgets.card import Card
 
 KEYS = (
-    "Arrows, Page Down and Up: next and previous stop     Shift+arrow: one step     "
+    "Arrows: next and previous stop     Shift+arrow: one step     "
     "R: reset the scene     B: blank     "
     "S: spotlight     D: pen     E: erase     "
     "1 to 9: enlarge a view     +, −: type size     T: theme     Esc: leave"
@@ -72,6 +72,7 @@ class Console(Panel):
         below = row(
             (Card("Notes", scroll_area(self.notes)), 2), (self.next, 3), (self._on_screen, 6)
         )
+        self.notes.setAutoFillBackground(False)  # which the scroll area has turned on
         self.setLayout(column(now, (below, 1), label(KEYS, "quiet", wrap=True)))
         self._ticker = QTimer(self, interval=1_000)
         self._ticker.timeout.connect(self._tick)

@@ -39,7 +39,10 @@ class Mirror(Guarded, QWidget):
         box = QRect(self.rect().topLeft(), size)
         box.moveCenter(self.rect().center())
         self.ink.setGeometry(box)
-        self._picture = slide.grab().scaled(
+        picture = QPixmap(slide.size())
+        picture.fill(self._deck.theme.page)
+        slide.render(picture, renderFlags=QWidget.RenderFlag.DrawChildren)
+        self._picture = picture.scaled(
             size * self.devicePixelRatio(), mode=Qt.TransformationMode.SmoothTransformation
         )
         self.update()
