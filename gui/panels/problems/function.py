@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from functools import partial
 
 from PySide6.QtCore import QPointF, QTimer
-from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from engine.common.formatting import without_options
@@ -148,8 +148,12 @@ class FunctionForm(Form):
         self.error_label.setText(message)
         self._beneath.setCurrentWidget(self.error_label if message else self.typeset)
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self._report()
+
     def _typeset(self, text: str) -> None:
-        if text != self._typeset_text and not self._parse_error:
+        """Typeset a formula unless the form is hidden, where that would only slow a lesson."""
+        if text != self._typeset_text and not self._parse_error and self.isVisible():
             self._typeset_text = text
             self._worker.compute(partial(_outlines_of, text), self.typeset.show_outlines)
 
