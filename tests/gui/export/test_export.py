@@ -132,7 +132,8 @@ def test_names_stay_text(export, tmp_path):
     names = "<b>x</b>", "=1+1", '"); import os', "bell\x07"
     table = write_table(tmp_path, **dict(zip(names, (a, b, a * b, a * a), strict=True)), y=y)
     svg = export("a.svg", table, "--view estimates")
-    assert all(name in " ".join(words_of(svg)) for name in names[:3])
+    runs = "".join(text.text or "" for text in ElementTree.parse(svg).iter(f"{SVG}text"))
+    assert all(name in runs for name in names[:3])  # a new run begins where Greek ends
     assert "<b>x</b>" in words_of(export("b.svg", table, "--view pairs"))
 
 
