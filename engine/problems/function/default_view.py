@@ -36,8 +36,10 @@ def broadest(objective: FormulaObjective, minima: Floats) -> Floats:
         return minima
     hessians = np.nan_to_num(objective.at_each(minima, derivatives=True)[2], nan=np.inf)
     curvatures = np.abs(hessians).max(axis=(1, 2))
-    is_broad = curvatures / 100 <= curvatures.min()
-    return minima if is_broad.all() or not curvatures.min() else minima[is_broad]
+    is_broad = curvatures / 20 <= curvatures.min()
+    if is_broad.all() or not curvatures.min():
+        return minima
+    return minima[np.argsort(curvatures, kind="stable")[: is_broad.sum()]]
 
 
 def _view_around(objective: FormulaObjective, found: MinimaSearchResult, scales: Scales) -> Floats:

@@ -41,7 +41,7 @@ class Chord(NamedTuple):
     @property
     def verdict(self) -> str:
         if np.isnan(self.line).any():
-            return "Undefined at an end of the chord."
+            return "Undefined, or huge, at an end."
         if self.is_above.any():
             rise = float(np.nanmax(self.heights - self.line))
             return f"Not convex: {typeset(rise, 2)} above the chord."

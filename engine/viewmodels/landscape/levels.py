@@ -25,18 +25,20 @@ class Warp(NamedTuple):
 
 def function_warp(known: Floats, is_bounded: bool) -> Warp | None:
     """Return the scale for these values of a function, or None if they are all the same."""
-    shares = [0, 0.002, 0.2, 0.5, 0.8, 0.995]
-    least, low, lower, middle, upper, high = np.quantile(known.clip(-1e150, 1e150), shares).tolist()
+    shares = [0, 0.002, 0.2, 0.4, 0.5, 0.6, 0.995]
+    quantiles = np.quantile(known.clip(-1e150, 1e150), shares).tolist()
+    least, low, lower, below, middle, above, high = quantiles
     if high - low <= 1e-13 * abs(high) + 1e-300:
         return None
     if not is_bounded:
-        unit = min(high - middle, middle - low, WALL * (upper - lower)) or high - low
-        return Warp(
+        unit = min(high - middle, middle - low, 8 * (above - below) or np.inf) or high - low
+        warp = Warp(
             lambda values: _eased(np.arcsinh((values - middle) / unit), 4),
             lambda heights: middle + unit * np.sinh(_uneased(heights, 4)),
             low,
             high,
         )
+        return _equalized(warp, known, 2 * math.asinh((high - low) / unit) - 4)
     # By the logarithm of the height, down to a share of the middle one, unless that is on a wall.
     body = min(middle - least, 12 * (lower - least))
     if body <= 1e-13 * abs(least) + 1e-300:  # a level floor
@@ -49,12 +51,13 @@ def function_warp(known: Floats, is_bounded: bool) -> Warp | None:
         least,
         high,
     )
-    soaring = math.log1p((high - least) / knee) - wall
-    return _equalized(warp, known, min(soaring / 20, 0.6)) if soaring > 0 else warp
+    return _equalized(warp, known, math.log1p((high - least) / knee) - wall)
 
 
-def _equalized(warp: Warp, known: Floats, share: float) -> Warp:
-    """Return a scale that gives out this share of the levels by area in view."""
+def _equalized(warp: Warp, known: Floats, soaring: float) -> Warp:
+    """Give out some levels by area, the more so the more powers of e the values soar by."""
+    if (share := min(soaring / 20, 0.6)) <= 0:
+        return warp
     counts, knots = np.histogram(warp.forward(known.clip(warp.low, warp.high)), 400)
     areas = np.convolve(counts, np.hanning(61), "same")  # smooth, or the contours would have kinks
     moved = np.r_[0, np.cumsum(share * areas / areas.sum() + (1 - share) / len(areas))]
@@ -79,7 +82,7 @@ def round_levels(levels: Floats) -> list[tuple[float, str]]:
     """Return a round number near each level but the first and the last, with its text."""
     rounded, gaps = [], np.diff(levels)
     for level, room in zip(levels[1:-1], np.minimum(gaps[:-1], gaps[1:]).tolist(), strict=True):
-        power = 10.0 ** math.floor(math.log10(max(0.7 * room, 1e-300)))
+        power = 10.0 ** math.floor(math.log10(max(0.7 * room, 1e-320)))
         unit = power * max(each for each in (1, 2, 5) if each == 1 or each * power <= 0.7 * room)
         value = round(level / unit) * unit
         digits = math.floor(math.log10(max(abs(value), power) / power) + 1e-9) + 1

@@ -11,7 +11,7 @@ from engine.common.values import Bounds
 from engine.scene.view_settings import OverlayName
 from engine.viewmodels.landscape import chord, derivatives
 from engine.viewmodels.landscape.plane import Plane
-from engine.viewmodels.landscape.stationary import StationaryPoint, saddles_and_maxima
+from engine.viewmodels.landscape.stationary import MAX_POINTS, StationaryPoint, saddles_and_maxima
 
 # In ems.
 SPACING, ARROW, BARB, ARM, HATCH = 3.0, 1.6, 0.36, 1.0, 0.75
@@ -116,6 +116,8 @@ def _stationary_points(
     in_order = plane.restriction
     found = saddles_and_maxima(in_order, grid.bounds, progress)
     points = tuple(each._replace(x=plane.moved(plane.anchor, each.x)) for each in found)
+    if len(points) == MAX_POINTS:
+        return points, f"Only {MAX_POINTS} of them are marked."
     return points, "" if points else "No saddle or maximum found here."
 
 

@@ -13,12 +13,12 @@ from engine.viewmodels.landscape.contours import grid_places
 
 Kind = Literal["saddle", "maximum", "inflection"]
 
-STARTS = {1: 400, 2: 21}
+STARTS = {1: 400, 2: 41}
 """Newton's method starts from this many places along each axis, by the number of axes."""
 MAX_STEPS = 120
 # These are shares of the view.
 STRIDE, SETTLED, CLOSE, APART, RINGS = 0.1, 1e-11, 1e-8, 1e-4, (1e-3, 4e-3)
-MAX_POINTS, MAX_DEGENERATE = 60, 6
+MAX_POINTS, MAX_DEGENERATE = 150, 6
 """More degenerate points than the second of these are taken for a level ridge, and left out."""
 
 
@@ -46,7 +46,9 @@ def saddles_and_maxima(
     ends = ends[((low <= ends) & (ends <= high)).all(axis=1)]
     ends = ends[np.linalg.norm((ends - (low + high) / 2) / (high - low), axis=1).argsort()]
     found: list[StationaryPoint] = []
-    while len(ends) and len(found) < MAX_POINTS:
+    for _ in range(3 * MAX_POINTS):
+        if not len(ends) or len(found) == MAX_POINTS:
+            break
         progress("Finding the saddles", None)
         if point := _verified(objective, ends[0], high - low):
             found.append(point)
@@ -110,11 +112,13 @@ def _kind_on_ring(objective: Objective, x: Floats, radii: Floats) -> Kind | None
 
     middle, angles = objective.value(x), np.linspace(0, 2 * np.pi, 64, endpoint=False)
     around, reach = rises(angles), angles[1]
+    noise = 64 * np.spacing(abs(middle))
+    if not (np.isfinite(around).all() and around.min() < -noise):
+        return None
     peaks = angles[(around >= np.roll(around, 1)) & (around >= np.roll(around, -1))]
     for _ in range(8):
         tried = peaks[:, None] + reach * np.linspace(-1, 1, 17)
         peaks, reach = tried[np.arange(len(tried)), rises(tried).argmax(axis=1)], reach / 8
-    top, noise = rises(peaks).max(initial=-np.inf), 64 * np.spacing(abs(middle))
-    if not (np.isfinite(around).all() and around.min() < -noise and abs(top) > noise):
+    if abs(top := rises(peaks).max()) <= noise:
         return None
     return "maximum" if top < 0 else "saddle" if len(x) > 1 else "inflection"

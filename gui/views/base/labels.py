@@ -184,7 +184,7 @@ class LabelPlacer:
         boxes = np.array([each.box.getRect() for each in labels])
         half = boxes[:, 2:] / 2
         middles = boxes[:, :2] + half
-        covers = self._collides(middles, half - 1) | (self._covered(middles, half) > 0)
+        covers = _overlap(middles, half - 1, self.taken) | (self._covered(middles, half) > 0)
         return [*compress(labels, ~covers)]
 
     def _offsets(self, label: Label, half: Floats) -> tuple[Floats, Floats]:
@@ -195,7 +195,7 @@ class LabelPlacer:
         return (SIDES * half + AWAY * gaps).reshape(-1, 2), RING_COSTS
 
     def _is_barred(self, label: Label, anchors: Floats, middles: Floats, half: Floats) -> Mask:
-        em, is_barred = self._theme.em, self._collides(middles, half)
+        em, is_barred = self._theme.em, _overlap(middles, half, self.taken)
         if label.if_room:
             is_barred |= self._covered(middles, half) > 0
         if not label.gap:
@@ -205,20 +205,23 @@ class LabelPlacer:
         is_barred |= apart < 0.6 * label.gap * em  # the view's edge has pushed it over its point
         if (has_leader := apart > (label.gap + 1) * em).any():
             leaders = nearest + (anchors - nearest) * (0.5 * em / np.maximum(apart, em))[:, None]
-            is_barred |= has_leader & self._collides(leaders, np.zeros(2))
+            misleads = _overlap(middles, half + 0.8 * em, self.markers)  # it would seem to name one
+            is_barred |= has_leader & (misleads | _overlap(leaders, np.zeros(2), self.taken))
         return is_barred
 
     def _covered(self, middles: Floats, half: Floats) -> Floats:
         return sum((crowd.within(middles, half) for crowd in self.crowds), np.zeros(len(middles)))
-
-    def _collides(self, middles: Floats, half: Floats) -> Mask:
-        (left, top), (right, bottom) = (middles - half).T[..., None], (middles + half).T[..., None]
-        lefts, tops, rights, bottoms = self.taken.T
-        overlaps = (left < rights) & (right > lefts) & (top < bottoms) & (bottom > tops)
-        return np.asarray(overlaps.any(axis=1))
 
     def _leader(self, label: Label, anchor: Floats, box: QRectF) -> QLineF:
         end = anchor.clip(box.topLeft().toTuple(), box.bottomRight().toTuple())
         line = QLineF(*anchor.tolist(), *end.tolist())
         line.setP1(line.pointAt(0.5 * label.gap * self._theme.em / line.length()))
         return line
+
+
+def _overlap(middles: Floats, half: Floats, boxes: Floats) -> Mask:
+    """Return whether a box round each middle meets any of some others, given by their edges."""
+    (left, top), (right, bottom) = (middles - half).T[..., None], (middles + half).T[..., None]
+    lefts, tops, rights, bottoms = boxes.T
+    overlaps = (left < rights) & (right > lefts) & (top < bottoms) & (bottom > tops)
+    return np.asarray(overlaps.any(axis=1))

@@ -41,9 +41,10 @@ class Landmarks:
         theme = self._theme
         draw_optima(painter, self._lowest, theme)
         draw_optima(painter, self._local, theme, 0.55)
-        for point, pixels in self._others:
-            hollow = Badge(theme.card, SHAPES[point.kind])
-            draw_markers(painter, pixels, hollow, 0.36 * theme.em, theme.ink)
+        for kind, shape in SHAPES.items():
+            if places := [pixels for point, pixels in self._others if point.kind == kind]:
+                hollow = Badge(theme.card, shape)
+                draw_markers(painter, np.vstack(places), hollow, 0.36 * theme.em, theme.ink)
 
     def name(self, labels: LabelPlacer, start: Floats, chord: ChordOverlay) -> None:
         theme, described = self._theme, self._others

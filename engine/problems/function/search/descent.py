@@ -94,10 +94,22 @@ def _as_a_limit(function: FormulaObjective, descent: Descent, centre: Floats) ->
         return descent
     if (singularity := singularity_beside(function, here, centre)) is None:
         return descent
+    if _falls_as_a_logarithm(function, here.x):
+        return Descent("unbounded", here, descent.radii)
     distances = np.minimum(np.abs(here.x - singularity), np.abs(here.x))
     to_come = np.abs(slope_at(function, here.x).gradient) @ distances
     error = here.error + 10 * np.nan_to_num(to_come, posinf=0)
     return Descent("infimum", here._replace(error=error), descent.radii, singularity)
+
+
+def _falls_as_a_logarithm(function: FormulaObjective, x: Floats) -> bool:
+    """Return whether x has all but reached a 0, and the fall on the way there never slowed."""
+    is_pressed = np.abs(x) < 1e-100
+    powers = np.where(is_pressed, np.array([[1], [2], [3]]) / 3, 1)
+    first, second, last = sample(function, np.sign(x) * np.abs(x) ** powers).value
+    return function.lower_bound == -math.inf and bool(
+        second - last > 0.9 * (first - second) > 1e-9 * abs(last)
+    )
 
 
 def _at_an_edge(

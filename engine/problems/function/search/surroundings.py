@@ -82,7 +82,7 @@ def _rises_gradually(
         end = (*is_higher, False).index(False, last_level + 1)
         heights = np.array([each.value - here.value for each in samples[last_level:end]])
         least = 100 * (here.error + samples[last_level].error)
-        factor = min(1e4, math.sqrt(heights[heights < math.inf].max() / least) / 2)
+        factor = min(1e4, math.sqrt(heights[heights < math.inf].max(initial=0) / least) / 2)
         if not factor > 50:
             continue
         levels = least * factor ** np.arange(3)

@@ -24,3 +24,15 @@ def test_an_exponential_fit_opens_on_its_valley(size, rate, times):
 def test_minima_that_crowd_together_are_seen_from_the_broadest(text, broadest):
     low, high = build_function(text).view[:, 0]
     assert low < broadest < high and high - low > abs(broadest)
+
+
+@pytest.mark.parametrize(
+    ("text", "minimum"),
+    [
+        ("ln(x) + ln(y)", "unbounded"),
+        ("ln(x) + y^2", "unbounded"),
+        ("x ln(x)^2 + (y - ln(2))^2 + x", "infimum"),
+    ],
+)
+def test_a_function_that_falls_towards_the_edge_of_its_domain_opens(text, minimum):
+    assert build_function(text).reference.minimum == minimum

@@ -118,7 +118,7 @@ def test_any_quadratics_saddle_has_its_matrixs_eigenvalues():
         ("x^2 - y^2", [[-2, 0], [2, 0]], "No point found above this chord."),
         ("-x^2", [[1], [1]], "No point found above this chord."),
         ("sqrt(x^2 - 1)", [[-2], [2]], "Not convex: undefined on the way."),
-        ("ln(x)", [[-1], [1]], "Undefined at an end of the chord."),
+        ("ln(x)", [[-1], [1]], "Undefined, or huge, at an end."),
     ],
 )
 def test_a_chord_disproves_convexity_or_says_nothing(text, ends, verdict):
