@@ -133,7 +133,7 @@ class LabelPlacer:
     def name_each(self, text: str, marks: Floats) -> None:
         """Label each of a few markers, or just one of many."""
         for near in marks[:, None] if len(marks) <= MAX_NAMED else [marks]:
-            self.place(Label(text, near, self._theme.ink, bold=False, gap=0.9))
+            self.place(Label(text, near, self._theme.ink, bold=False, gap=1.1))
 
     def place(self, label: Label) -> None:
         theme, (low, high) = self._theme, np.array(self._view.getCoords()).reshape(2, 2)

@@ -117,7 +117,7 @@ def draw_optima(painter: QPainter, pixels: Floats, theme: Theme, size: float = 1
 
 def name_ends(labels: LabelPlacer, theme: Theme, start: Floats, lowest: Floats, name: str) -> None:
     """Keep labels off the markers of the start and of the optima, and name those."""
-    labels.keep_clear(start, 0.8)
-    labels.keep_clear(lowest, 0.69)
+    labels.keep_clear(start, 0.84)
+    labels.keep_clear(lowest, 0.82)
     labels.name_each(name, lowest)
     labels.place(Label("start", start, theme.ink, bold=False, gap=1.1))

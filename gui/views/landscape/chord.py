@@ -144,7 +144,7 @@ class ChordOverlay:
 
     def keep_clear(self, labels: LabelPlacer) -> None:
         if self.chord:
-            labels.keep_clear(self._handles, 1.4 * HANDLE_EMS)
+            labels.keep_clear(self._handles, 1.5 * HANDLE_EMS)
 
     def name_ends(self, labels: LabelPlacer) -> None:
         if self.chord:

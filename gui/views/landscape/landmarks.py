@@ -48,18 +48,18 @@ class Landmarks:
 
     def name(self, labels: LabelPlacer, start: Floats, chord: ChordOverlay) -> None:
         theme, described = self._theme, self._others
-        labels.keep_clear(self._local, 0.4)
-        labels.keep_clear(np.reshape([pixels for _, pixels in described], (-1, 2)), 0.52)
+        labels.keep_clear(self._local, 0.52)
+        labels.keep_clear(np.reshape([pixels for _, pixels in described], (-1, 2)), 0.62)
         chord.keep_clear(labels)
         name_ends(labels, theme, start, self._lowest, self._name)
         chord.name_ends(labels)
         if len(described) > MAX_DESCRIBED:
             described = [*{each[0].kind: each for each in reversed(described)}.values()]
         for point, pixels in described:
-            labels.place(Label(point.label, pixels, theme.ink, bold=False, size=0.9))
+            labels.place(Label(point.label, pixels, theme.ink, bold=False, gap=0.82, size=0.9))
         if len(self._local) + len(self._lowest) <= MAX_NAMED:
             for mark in self._local[:, None]:
-                labels.place(Label("local minimum", mark, theme.quiet, False, 0.6, 0.9))
+                labels.place(Label("local minimum", mark, theme.quiet, False, 0.7, 0.9))
 
 
 def _apart(pixels: Floats, theme: Theme) -> list[int]:

@@ -132,7 +132,7 @@ class StartMap(MapPlot):
         is_numbered = 1 < count <= MAX_NUMBERED
         name_ends(labels, theme, self._start(results), crosses, "" if is_numbered else name)
         for number, cross in enumerate(crosses[:, None] if is_numbered else (), 1):
-            labels.place(Label(str(number), cross, theme.ink, gap=0.9, size=1.15))
+            labels.place(Label(str(number), cross, theme.ink, gap=1.1, size=1.15))
         self.paths.name_each(labels)
         return labels
 

@@ -102,9 +102,9 @@ def test_a_prediction_is_hidden_then_revealed_and_measured(launch):
     arrival = trace_of(app).row(1)[X:]
     QTest.mouseClick(landscape.viewport(), LEFT, pos=spot(landscape, arrival[0] + 1, arrival[1]))
     app.click("Reveal")
-    assert app.playback.step == 0 and panel.sentence.startswith(
-        ("The guess was 1 off", "The guess was 0.99")
-    )
+    miss = float(panel.sentence.removeprefix("The guess was ").split()[0])
+    pixel = (landscape.frame.bounds.right - landscape.frame.bounds.left) / landscape.frame.width
+    assert app.playback.step == 0 and abs(miss - 1) < pixel
     press(app, Key.Key_Right)
     assert app.playback.step == 1 and app.workspace.explainer.is_hidden
     assert app.workspace.explainer.guess is None
