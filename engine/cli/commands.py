@@ -148,8 +148,7 @@ def export(arguments: list[str], draw: Draw) -> None:
             if own := tuple(entry for entry in scene.solvers if entry.is_plugin):
                 report_plugins(worked_out(replace(scene, solvers=own), progress))
         if order.format == ".py":
-            if remarks := write_script(worked_out(order.scene, progress), order.path, progress):
-                print(remarks)
+            print(write_script(worked_out(order.scene, progress), order.path, progress))
             return
         with atomic_path(order.path, progress=progress) as draft:
             (write_iterates if order.format == ".csv" else draw)(order, draft, progress)

@@ -10,9 +10,9 @@ from engine.scene.pipeline import Results
 
 
 def write_script(results: Results, path: Path, progress: Progress) -> str:
-    """Write the script, and return what the user should know of it."""
+    """Write the script, and return what to tell the user."""
     if path.stem in (*sys.stdlib_module_names, "numpy"):
         raise InputError(f"Python would take {path.name} for its own module. Give it another name.")
     table = results.scene.problem.write_script(results.focus, path, progress)
-    together = f"{path.name} reads {table.name}. Keep the two together." if table else ""
-    return f"{together} {caveat_for(results.focus)}".strip()
+    together = f"It reads {table.name}, so keep the two together." if table else ""
+    return " ".join(filter(None, [f"Saved {path.name}.", together, caveat_for(results.focus)]))

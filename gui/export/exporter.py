@@ -60,13 +60,12 @@ class Exporter(QObject):
         protect_inputs(request.path, "export", inputs)
 
         def job(task: Task) -> None:
-            remarks = ""
+            outcome = f"Saved {request.path.name}."
             if request.format == ".py":
-                remarks = write_script(results, request.path, task.progress)
+                outcome = write_script(results, request.path, task.progress)
             else:
                 export_in_child(request, task.progress)
-            # This is said even if Cancel came just too late.
-            self._ended.emit(f"Saved {request.path.name}. {remarks}".strip())
+            self._ended.emit(outcome)  # even if Cancel came just too late
 
         self._submit(job, f"{request.path.name} was not saved.")
 

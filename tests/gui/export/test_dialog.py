@@ -108,7 +108,7 @@ def test_a_handout_and_a_script(launch, tmp_path):
     lecturer.choose(dialog.kinds, "Python")
     save_as(lecturer, dialog, tmp_path / "fit.py")
     lecturer.settle()
-    assert dialog.status.text() == "Saved fit.py and fit-data.csv."
+    assert dialog.status.text() == "Saved fit.py. It reads fit-data.csv, so keep the two together."
 
 
 def test_mistakes_are_said_in_place(launch, tmp_path):

@@ -71,7 +71,9 @@ def test_a_figure_is_always_the_same(export):
 def test_every_view_is_vectors_and_text_with_no_furniture(export, view):
     svg = export("a.svg", "--solver newton --test-size 0.2 --view", view)
     words, images = words_of(svg), len([*ElementTree.parse(svg).iter(f"{SVG}image")])
-    assert images == {"landscape": 1, "map": 2, "surface": 1, "starts": 2}.get(view, 0)
+    assert images == {"landscape": 1, "map": 2, "surface": 1, "starts": 2, "settings": 2}.get(
+        view, 0
+    )
     assert len(words) > 30
     assert not [each for each in ("Copy", "lick", "zooms", "Computing", "Drawing") if each in words]
 
@@ -95,8 +97,9 @@ def test_a_bare_figure_is_the_plot_alone(export):
         assert "max heart rate" in words and "CC BY 4.0" in svg.read_text("utf-8")
         assert not re.search("landscape|bowl|Held at|Step 40|Data:|free parameter", words)
     pixels = pixels_of(export("a.png", options, "--view landscape"))
+    # Above the plot is a line of 19-pixel type for its remarks.
     rows, columns = np.nonzero((pixels != 255).any(axis=2))
-    assert rows.min() < 30 and rows.max() > 570 and columns.max() > 770
+    assert rows.min() < 2 * 19 and rows.max() > 570 and columns.max() > 770
     assert (pixels[rows.max()] == 255).mean() > 0.9  # the last ink is a title's, not a border's
     export("a.pdf", "step-size --bare", status=2)
 
