@@ -80,6 +80,8 @@ def first_seconds(sweep):
 def first_pictures():
     times = {}
     for name, solver in SOLVERS.items():
+        if solver.keeps_constraints:
+            continue
         scenes = [Scene(RegressionSpec(Source("penguins"))), Scene(FunctionSpec("himmelblau"))]
         for scene in scenes[: 2 - (FINITE_SUM in solver.needs)]:
             results = prepare(replace(scene, solvers=(SolverConfig(name),)))

@@ -49,7 +49,7 @@ def as_json(results: Results, listed: range | None = None) -> Json:
         "reference": {
             "coefficients": by_name(problem, problem.best_coefficients),
             "std_errors": dict.fromkeys(problem.all_names),
-            "loss": finite(reference.loss),
+            "loss": finite(problem.vocabulary.sign * reference.loss),
             "minimum": reference.minimum,
             "separation": "none",
             "infinite_terms": (),
@@ -80,7 +80,7 @@ def _run_as_json(run: Run, label: str, own: ProblemReport) -> Json:
         "status": run.outcome.status,
         "message": run.outcome.message,
         "steps": run.trace.last,
-        "loss": finite(loss),
+        "loss": finite(problem.vocabulary.sign * loss),
         "parameters": list(map(finite, problem.parameters(x))),
         "coefficients": by_name(problem, problem.estimates(x)),
         "iterate": by_name(problem, problem.coefficients(x)),
@@ -162,14 +162,18 @@ def _solutions(results: Results, own: ProblemReport) -> Cells:
     ]
     for name, *values in zip(problem.all_names, *columns, strict=True):
         table.append([name, *(figure(value, 8) for value in values)])
-    best = math.nan if problem.reference.minimum == "unknown" else problem.reference.loss
+    best = (
+        math.nan
+        if problem.reference.minimum in ("unknown", "infeasible")
+        else problem.reference.loss
+    )
     table += [
         [],
         [
             "loss",
-            figure(shown_loss(problem, best), 10),
+            figure(problem.vocabulary.sign * shown_loss(problem, best), 10),
             *blanks,
-            *(figure(shown_loss(problem, end.loss), 10) for end in ends),
+            *(figure(problem.vocabulary.sign * shown_loss(problem, end.loss), 10) for end in ends),
         ],
     ]
     return table + [
@@ -190,7 +194,10 @@ def _rates(results: Results) -> Cells:
     """Return the rate of each run's distance from its minimum. With no such run, it is empty."""
     found = [errors_of(run) for run in results.runs]
     rows = [
-        [label, *(each.replace("−", "-") for each in (errors.observed_words, errors.theory_words))]
+        [
+            f"{label}'s rate",
+            *(each.replace("−", "-") for each in (errors.observed_words, errors.theory_words)),
+        ]
         for label, errors in zip(results.labels, found, strict=True)
         if errors
     ]

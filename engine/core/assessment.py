@@ -7,8 +7,13 @@ from typing import Any, Literal, NamedTuple
 from engine.common.arrays import Floats
 from engine.core.objective import Point
 
-PointKind = Literal["minimum", "saddle", "maximum", "flat", "slope", "falling"]
-"""A flat point shows no way down, and a falling one is on a way down that has no end."""
+PointKind = Literal[
+    "minimum", "saddle", "maximum", "flat", "slope", "falling", "infeasible", "irregular"
+]
+"""A flat point shows no way down, and a falling one is on a way down that has no end.
+
+An irregular one shows no feasible way down, but has no multipliers.
+"""
 
 
 class Remedy(NamedTuple):

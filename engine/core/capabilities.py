@@ -34,3 +34,9 @@ ROW_ARITHMETIC = Capability(
     f"a table with at most {MAX_WORKED_ROWS:,} rows to train on", "only for a small table"
 )
 TWO_CLASSES = Capability("a model of two classes", "only for two classes")
+CONSTRAINTS = Capability("constraints", "only with constraints")
+SMOOTH_CONSTRAINTS = Capability("constraints with gradients", "needs smooth constraints")
+PROJECTION = Capability("a convex feasible set to project onto", "needs a convex set")
+BOUNDED_SET = Capability("a bounded convex feasible set", "needs a bounded convex set")
+INEQUALITIES = Capability("inequalities, and no equality but linear ones", "needs inequalities")
+QUADRATIC_PROGRAM = Capability("a convex quadratic program", "only for a quadratic program")

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self, TypeVar, cast
 import numpy as np
 
 from engine.common.arrays import Floats, Integers
+from engine.core.constraints import Constraints, Unconstrained
 from engine.core.curvature import Curvature, diagonalize
 from engine.jit.intrinsics import borrowed
 from engine.jit.kernels import MATRIX, VECTOR, UncachedKernel, inlined, kernel
@@ -61,6 +62,8 @@ class Objective:
         The number of parameters.
     lasso : ndarray
         Each parameter's weight in the L1 penalty.
+    constraints : Constraints
+        What x must meet. There are none by default.
     row_count : int
         The number of terms that it is a sum of, which a stochastic method samples.
     reach : float
@@ -85,6 +88,7 @@ class Objective:
     data: Data = (NO_MATRIX, NO_VECTOR, NO_VECTOR, NO_VECTOR)
     size = _Default(lambda self: len(self.default_start))
     lasso = _Default(lambda self: np.zeros(self.size))
+    constraints: Constraints = _Default(lambda self: Unconstrained(self.size))  # type: ignore[assignment]
     row_count = 1
     reach = 5.0
     is_program = False

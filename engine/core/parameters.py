@@ -1,6 +1,7 @@
 """A problem's parameters and constants: what they are called, which are held, and their sliders."""
 
 import math
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,32 @@ from engine.common.arrays import Floats, Integers
 from engine.common.errors import InputError, unknown
 from engine.common.values import Named
 from engine.tables.table import folded
+
+_PAIRS = [
+    "minimum",
+    "maximum",
+    "minima",
+    "maxima",
+    "Minima",
+    "Maxima",
+    "lowest",
+    "highest",
+    "lower",
+    "higher",
+    "above",
+    "below",
+    "falls",
+    "rises",
+    "infimum",
+    "supremum",
+    "down",
+    "up",
+    "descending",
+    "climbing",
+    "negative",
+    "positive",
+]
+OPPOSITES = {word: _PAIRS[i ^ 1] for i, word in enumerate(_PAIRS)}
 
 
 class Vocabulary(NamedTuple):
@@ -21,10 +48,18 @@ class Vocabulary(NamedTuple):
     optimum: str = "optimum"
     best_loss: str = "best loss"
     bad_start: str = "The loss at this start is too large to compute. Start nearer to 0."
+    sign: int = 1
+    """−1 if the user's objective is maximized, so that the loss is its negative."""
+
+    def oriented(self, sentence: str) -> str:
+        """Return a sentence about minimizing the loss as one about the user's own objective."""
+        if self.sign > 0:
+            return sentence
+        return re.sub(r"\w+", lambda word: OPPOSITES.get(word[0], word[0]), sentence)
 
     @property
     def is_symbolic(self) -> bool:
-        return len(self.loss) == 1
+        return len(self.loss.removeprefix("−")) == 1
 
     @property
     def the_loss(self) -> str:

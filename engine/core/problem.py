@@ -371,4 +371,4 @@ class Problem(ABC):
     @property
     def landscape_caveats(self) -> tuple[str, ...]:
         """What a viewer must know not to be misled by any landscape of this problem."""
-        return tuple(filter(None, [self.diagnosis]))
+        return tuple(map(self.vocabulary.oriented, filter(None, [self.diagnosis])))

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.common.arrays import Floats
 
-Minimum = Literal["attained", "infimum", "unbounded", "unknown"]
+Minimum = Literal["attained", "infimum", "unbounded", "infeasible", "unknown"]
 """Whether the least loss is reached, only approached, or absent, as far as that has been shown."""
 
 

@@ -151,6 +151,22 @@ class Proportion(Fraction):
 
 
 @dataclass(frozen=True)
+class Factor(Number):
+    """A Factor is a Number above 1, by which something grows. Its slider runs from 1.1 to 100."""
+
+    allowed = "a number above 1"
+
+    def allows(self, number: float) -> bool:
+        return 1 < number < math.inf
+
+    def share(self, value: float, default: float) -> float:
+        return math.log10(value) / 2
+
+    def at(self, share: float, default: float) -> float:
+        return max(rounded(100**share), 1.1)
+
+
+@dataclass(frozen=True)
 class Count(Number):
     """A Count is a whole Number. Its slider runs from `least` to `decades[1]` above the default."""
 

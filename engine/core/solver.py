@@ -11,9 +11,9 @@ from engine.common.arrays import Floats, Integers
 from engine.common.errors import InputError, unknown
 from engine.common.formatting import figure
 from engine.core.anatomy import Anatomy, FormulaTerm, Phase, Polygon, UpdateFormula
-from engine.core.capabilities import GRADIENT, Capability
+from engine.core.capabilities import CONSTRAINTS, GRADIENT, Capability
 from engine.core.channels import Channel
-from engine.core.config import SolverConfig
+from engine.core.config import SolverConfig, StopConfig
 from engine.core.objective import Objective, Point
 from engine.core.problem import Problem
 from engine.core.settings import DefaultContext, Proportion, Setting, Settings, just_above, rounded
@@ -234,6 +234,8 @@ class Solver:
         Takes a State to what is always drawn beside the iterate.
     most_steps : callable, optional
         Takes the objective and the settings to a limit of its own on the steps.
+    usual_steps : callable, optional
+        Takes the objective to its limit on the steps, unless the user has chosen one.
     most_parameters : int, optional
         The size of the largest problem that it accepts.
     needs : tuple of Capability, optional
@@ -263,6 +265,7 @@ class Solver:
     bound: Callable[[Spectrum, Settings], ErrorBound | None] = lambda spectrum, settings: None
     shapes: Callable[[State], tuple[Polygon, ...]] | None = None
     most_steps: Callable[[Objective, Settings], int] | None = None
+    usual_steps: Callable[[Objective], int] | None = None
     most_parameters: int | None = None
     needs: tuple[Capability, ...] = (GRADIENT,)
     channels: tuple[Channel, ...] = ()
@@ -275,6 +278,11 @@ class Solver:
     def methods(self) -> list[Method]:
         return [*self.method.values()] if isinstance(self.method, dict) else [self.method]
 
+    @property
+    def keeps_constraints(self) -> bool:
+        """Whether it can be given constraints. A user's file is, and does with them as it likes."""
+        return CONSTRAINTS in self.needs or SolverConfig(self.name).is_plugin
+
     def view_of(self, objective: Objective) -> Objective:
         """Return the objective in the form that this solver works on."""
         return objective.composite if self.is_proximal else objective
@@ -283,6 +291,12 @@ class Solver:
         if isinstance(self.method, dict):
             return self.method[settings[self.settings[-1].name]]
         return self.method
+
+    def step_limit(self, objective: Objective, settings: Settings, stop: StopConfig) -> int:
+        """Return the most steps that this solver and the user's stop rule allow."""
+        is_usual = self.usual_steps and stop.max_steps == StopConfig().max_steps
+        most = self.usual_steps(objective) if self.usual_steps and is_usual else stop.max_steps
+        return min(most, self.most_steps(objective, settings)) if self.most_steps else most
 
     def chosen(self, entry: SolverConfig) -> dict[str, float | str]:
         """Return the settings that the user gave, checked."""
@@ -345,6 +359,9 @@ class Solver:
     def check(self, problem: Problem) -> None:
         """Refuse a problem that lacks what this solver needs, and offer one that suits it."""
         others, size = problem.fallback_solvers, problem.objective.size
+        if CONSTRAINTS in problem.capabilities and not self.keeps_constraints:
+            sentence = f"{self.title} would ignore the constraints. Use {' or '.join(others)}."
+            raise UnsuitableSolver(sentence, "ignores constraints", self.name, others[0])
         for need in self.needs:
             if need not in problem.capabilities:
                 reason, brief = problem.explain_lack(need)

@@ -47,12 +47,15 @@ class Statement(NamedTuple):
     symbols: tuple[Symbol, ...] = ()
     remarks: tuple[str, ...] = ()
     summaries: tuple[str, ...] = ()
+    verb: str = "minimize"
+    constraints: tuple[Math, ...] = ()
 
     @property
     def lines(self) -> list[str]:
         """The whole statement in plain text."""
         return [
-            f"{self.name}: minimize {self.objective.text}",
+            f"{self.name}: {self.verb} {self.objective.text}",
+            *(f"subject to {each.text}" for each in self.constraints),
             *(f"where {each.text}" for each in self.definitions),
             *(f"{each.symbol}: {each.meaning}" for each in self.symbols),
             *self.remarks,

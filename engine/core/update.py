@@ -51,6 +51,7 @@ class Update(Kernel[[Floats, Floats, Floats, Floats, int, int, Floats], None]):
         with suppress(OSError):
             function.__qualname__ += f"_{Path(inspect.getfile(formula)).stat().st_mtime_ns}"
         super().__init__(function, APPLY, frozenset())
+        self.name = f"{formula.__module__}:{formula.__qualname__}"
 
     def constants(self, settings: Settings) -> Floats:
         """Return the settings as the machine code takes them."""

@@ -6,11 +6,11 @@ an unknown function, or the end of an exponent.
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 
 from engine.common.errors import unknown
-from engine.formulas.tokens import FUNCTIONS, WORDS, FormulaError, Token
+from engine.formulas.tokens import CONSTANTS, FUNCTIONS, WORDS, FormulaError, Token, is_variable
 
-VARIABLES, CONSTANTS = ("x", "y"), ("e", "pi")
 FOREIGN = re.compile(
     r"(lg|ld|lb|sh|ch|th|sgn|sig|erf|mod|sqr|pow|(sin|tan)c|a(rc)?(sin|cos|tan)h|(sec|csc|cot)h)[xy]*",
     re.IGNORECASE,
@@ -78,17 +78,29 @@ def _no_such_function(name: str) -> str:
 
 
 def _index_or_call(text: str, tokens: Tokens, i: int) -> Findings:
-    """Find an index, or a call of a letter, as in x[0], x(1) or g(x)."""
+    """Find what may be an index, or a call of a letter, as in x(1) or g(x)."""
     name, opening, inside, closing = tokens[i : i + 4]
     if name.kind != "name" or name.text in CONSTANTS or (opening.text, closing.text) != ("(", ")"):
         return
     if name.end != opening.start or (i and tokens[i - 1].text == "^"):
         return
-    if inside.text.isdigit() or text[opening.start] == "[":
-        yield "Variables have no indices: they are x and y. For a product, write *.", closing
-    elif inside.text in VARIABLES and not (i and tokens[i - 1].kind in ("name", "function")):
+    if text[opening.start] == "[" and not (inside.kind == "name" and is_variable(inside.text)):
+        return
+    is_index = _is_index(inside, tokens)
+    if inside.text.isdigit() or is_index or text[opening.start] == "[":
+        indexed = f"{name.text}[{inside.text if is_index or inside.text.isdigit() else 1}]"
+        yield f"For an index, write {indexed}. For a product, write *.", closing
+    elif is_variable(inside.text) and not (i and tokens[i - 1].kind in ("name", "function")):
         product = f"{name.text}*{inside.text}"
         yield f"There is no function “{name.text}”. For a product, write {product}.", closing
+
+
+def _unmarked_index(text: str, tokens: Tokens, i: int) -> Findings:
+    """Find a sum's index directly after a variable, as in xi."""
+    name, index = tokens[i : i + 2]
+    touches = name.kind == index.kind == "name" and name.end == index.start
+    if touches and is_variable(name.text) and _is_index(index, tokens):
+        yield f"For an index, write {name.text}[{index.text}]. For a product, write *.", index
 
 
 def _exponent(text: str, tokens: Tokens, i: int) -> Findings:
@@ -102,9 +114,9 @@ def _exponent(text: str, tokens: Tokens, i: int) -> Findings:
         return
     if power.text == "1" and after.text == "/" and power.end == after.start:
         yield "This can be read two ways. Put brackets round the power, as in x^(1/2).", after
-    if base.text == "E" and power.text in VARIABLES:
+    if base.text == "E" and is_variable(power.text):
         yield "Euler's number is a small e. For a slider, choose another letter.", base
-    touches, is_fixed = power.end == after.start, power.text not in VARIABLES
+    touches, is_fixed = power.end == after.start, not is_variable(power.text)
     goes_on = after.kind in ("name", "function") or after.text == "("
     is_in_doubt = touches and after.kind == "name" and after.text != "e" and power.kind == "name"
     if base.text == "e":
@@ -112,7 +124,7 @@ def _exponent(text: str, tokens: Tokens, i: int) -> Findings:
     elif base.kind == "number" and (base.text != "10" or power.kind == "name"):
         is_in_doubt |= is_fixed and touches and goes_on
     else:
-        is_in_doubt &= base.text not in VARIABLES or not is_fixed
+        is_in_doubt &= not is_variable(base.text) or not is_fixed
     if is_in_doubt:
         yield "This can be read two ways. Put brackets round the power, or * after it.", after
 
@@ -138,7 +150,7 @@ def _bare_argument(text: str, tokens: Tokens, i: int) -> Findings:
         is_in_doubt |= (
             has_variable and tokens[end].kind == "name" and (is_apart or tokens[end].text == "e")
         )
-        has_variable |= tokens[end].text in VARIABLES
+        has_variable |= is_variable(tokens[end].text)
         end += 1 + (tokens[end].text == "^" and tokens[end + 1].text in ("+", "-"))
     after, divisor = tokens[end : end + 2]
     is_in_doubt |= after.text == "(" and tokens[end - 1].text != "^"
@@ -171,6 +183,7 @@ CHECKS: tuple[Callable[[str, Tokens, int], Findings], ...] = (
     _unknown_function,
     _prefixed_function,
     _index_or_call,
+    _unmarked_index,
     _exponent,
     _bare_argument,
     _fraction,
@@ -182,8 +195,14 @@ def _is_word(text: str, token: Token) -> bool:
     return token.kind in ("name", "function") and spelt.isascii()
 
 
+def _is_index(token: Token, tokens: Tokens) -> bool:
+    """Return whether a letter runs through a range, as in i=1..n."""
+    is_set = any(a.text == token.text and b.text == "=" for a, b in pairwise(tokens))
+    return is_set and _is_slider(token) and any(each.text == ".." for each in tokens)
+
+
 def _is_slider(token: Token) -> bool:
-    return token.kind == "name" and token.text not in (*VARIABLES, *CONSTANTS)
+    return token.kind == "name" and not is_variable(token.text) and token.text not in CONSTANTS
 
 
 def _opens(tokens: Tokens, bar: int) -> bool:

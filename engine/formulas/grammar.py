@@ -1,114 +1,175 @@
-"""A typed formula is checked here, and compiled with its derivatives into a program."""
+"""A typed formula is checked here, with its constraints, and its names are sorted out."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import NamedTuple
 
-import numpy as np
-
-from engine.common.values import LARGEST
+from engine.common.values import LARGEST, Named
 from engine.formulas.ambiguities import AmbiguousFormula, refuse_ambiguities
-from engine.formulas.parser import read_expression
-from engine.formulas.tape import Program
-from engine.formulas.terms import absolute_variable, total, varying_terms
-from engine.formulas.tokens import FormulaError, tokens_of
+from engine.formulas.parser import FormulaParser, Subexpression, name_parts
+from engine.formulas.relations import MAX_CONSTRAINTS, Relation, read_line
+from engine.formulas.tape import Node, Tape
+from engine.formulas.tokens import LEFT_SIDE, FormulaError, is_variable
 
-MOST_LETTERS = 8
+MAX_LETTERS, MAX_VARIABLES = 8, 100
+
+
+class Naming(NamedTuple):
+    """A Naming says which of a formula's names are variables, and how long its sums are."""
+
+    variables: tuple[str, ...] = ()
+    """Exactly these are the variables. With none, x, y, z and the numbered names are."""
+    constants: tuple[str, ...] = ()
+    """These are no variables, since they have been given values."""
+    counts: Named = ()
+    """The values of the letters that ranges and indices may use."""
+
+    def is_variable(self, name: str) -> bool:
+        return name in self.variables or (
+            not self.variables and is_variable(name) and name not in self.constants
+        )
+
+
+USUAL_NAMING = Naming()
 
 
 class Formula(NamedTuple):
-    """A Formula is a valid formula, typeset, with its variables and its other letters."""
+    """A Formula is a valid objective with any constraints, typeset, and with its names sorted."""
 
     latex: str
     python: str
     """An exported script holds this code. Talweg never runs it."""
     variables: tuple[str, ...]
-    """The variables are x, or x and y."""
     letters: tuple[str, ...]
     """The other names, whose values the user chooses."""
+    counts: dict[str, int]
+    """Those of the letters that ranges and indices use, with the values that were read."""
+    constraints: tuple[Relation, ...]
+    nodes: tuple[Node, ...]
+    place: int
+    """The objective's place among the nodes."""
+
+    def tape(self) -> Tape:
+        """Return a tape of its own for whoever differentiates the formula."""
+        return Tape(self.nodes)
 
 
 @lru_cache(maxsize=64)
-def parse(text: str) -> Formula:
+def parse(text: str, subject_to: tuple[str, ...] = (), naming: Naming = USUAL_NAMING) -> Formula:
     """Return the checked form of a typed formula.
 
     Parameters
     ----------
     text : str
-        A function of x, or of x and y. Any other letter is a parameter.
+        The objective. A left side such as f(x, y) = is skipped.
+    subject_to : tuple of str
+        The lines of constraints.
+    naming : Naming
+        Which names are variables. Any other is a letter, whose value the user chooses.
 
     Raises
     ------
     FormulaError
-        If the text is malformed, or could be read in two ways.
+        If a line is malformed, or could be read in two ways.
 
     Examples
     --------
-    >>> parse("a x^2 + y").letters
-    ('a',)
+    >>> formula = parse("a x^2 + y", ("0 <= x, y <= 4",))
+    >>> formula.letters, [each.text for each in formula.constraints]
+    (('a',), ['0 ≤ x', 'x ≤ 4', '0 ≤ y', 'y ≤ 4'])
     """
-    tape, whole = read_expression(text)
-    refuse_ambiguities(text, list(tokens_of(text)))
-    names = [node for node in tape.nodes if isinstance(node, str)]
-    letters = tuple(name for name in names if name not in ("x", "y"))
-    if len(letters) == len(names):
-        raise FormulaError("A formula needs x, or x and y, as in x^2 + 3y^2.", 0, len(text))
-    if len(letters) > MOST_LETTERS:
-        raise FormulaError(
-            f"A formula can have {MOST_LETTERS} letters besides x and y.", 0, len(text)
+    parser, constraints = FormulaParser(naming.variables, dict(naming.counts)), list[Relation]()
+    with _located(text, 0):
+        whole = _read_objective(parser, text)
+        refuse_ambiguities(text, parser.tokens)
+    for line, typed in enumerate(subject_to):
+        with _located(typed, line + 1):
+            constraints += read_line(parser, typed, line, naming.is_variable)
+            if len(constraints) > MAX_CONSTRAINTS:
+                sentence = f"A problem can have at most {MAX_CONSTRAINTS} constraints."
+                raise FormulaError(sentence, 0, len(typed))
+    names = parser.tape.names_in([whole.place, *(each.place for each in constraints)])
+    with _located(text, 0):
+        variables, letters = _sorted_names(
+            [*dict.fromkeys([*parser.counted, *names])], naming, text
         )
-    return Formula(whole.latex, whole.python, ("x", "y") if "y" in names else ("x",), letters)
+    parts = parser.counted, tuple(constraints), tuple(parser.tape.nodes), whole.place
+    return Formula(whole.latex, whole.python, variables, letters, *parts)
 
 
-@lru_cache(maxsize=32)
-def compiled(
-    text: str, variables: tuple[str, ...], has_constant: bool = True, lasso: tuple[str, ...] = ()
-) -> Program:
-    """Return a program for the value, the gradient, and the Hessian's lower triangle by rows.
-
-    The derivatives leave out the terms c·|x| of the variables in `lasso`.
-    """
-    tape, whole = read_expression(text)
-    value = smooth = whole.place
-    if lasso or not has_constant:
-        terms = varying_terms(tape, value, variables)
-        smooth = total(tape, [each for each in terms if absolute_variable(tape, each) not in lasso])
-        value = value if has_constant else total(tape, terms)
-    gradient = [tape.derivative(smooth, name) for name in variables]
-    hessian = [
-        tape.derivative(slope, name)
-        for row, slope in enumerate(gradient)
-        for name in variables[: row + 1]
-    ]
-    return tape.program(variables, [value, *gradient, *hessian])
+def _read_objective(parser: FormulaParser, text: str) -> Subexpression:
+    left = LEFT_SIDE.match(text)
+    parser.open(text, left.end() if left else 0)
+    whole = parser.sum()
+    parser.close()
+    return whole
 
 
-def lasso_weights(text: str, variables: tuple[str, ...], values: dict[str, float]) -> list[float]:
-    """Return, for each variable x, the c of the formula's terms c·|x|."""
-    tape, whole = read_expression(text)
-    weights = dict.fromkeys(variables, 0.0)
-    for term in varying_terms(tape, whole.place, variables):
-        if name := absolute_variable(tape, term):
-            weights[name] += tape.value(term.factor, values)
-    return [*weights.values()]
+@contextmanager
+def _located(text: str, line: int) -> Iterator[None]:
+    try:
+        yield
+    except FormulaError as error:
+        error.text, error.line = text, line
+        raise
 
 
-def is_differentiable_at(text: str, values: dict[str, float]) -> bool:
-    """Return whether a formula and its gradient are finite, given a value for every name."""
-    tape, whole = read_expression(text)
-    slopes = [tape.derivative(whole.place, name) for name in parse(text).variables]
-    with np.errstate(all="ignore"):
-        return all(abs(tape.value(place, values)) < LARGEST for place in (whole.place, *slopes))
+def _sorted_names(
+    names: list[str], naming: Naming, text: str
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Return the variables in their order, and the other letters."""
+    used = [name for name in names if naming.is_variable(name)]
+    letters = tuple(name for name in names if not naming.is_variable(name))
+    if used == ["y"] and naming.is_variable("x"):
+        used.append("x")
+    parts = {name: name_parts(name) for name in used}
+    ranks = {name: (stem not in "xyz", stem, int(n or -1)) for name, (stem, n) in parts.items()}
+    variables = naming.variables or tuple(sorted(used, key=ranks.__getitem__))
+    if not used:
+        example = " and ".join(naming.variables[:2]) or "x and y, as in x^2 + 3y^2"
+        raise FormulaError(f"A formula needs a variable, such as {example}.", 0, len(text))
+    if len(variables) > MAX_VARIABLES:
+        sentence = f"A formula can have {MAX_VARIABLES} variables, and this has {len(variables):,}."
+        raise FormulaError(sentence, 0, len(text))
+    if len(letters) > MAX_LETTERS:
+        sentence = f"A formula can have {MAX_LETTERS} letters besides its variables."
+        raise FormulaError(sentence, 0, len(text))
+    return variables, letters
+
+
+def read_number(text: str) -> tuple[Tape, int]:
+    """Return the tape and the place of a formula that needs no variable, such as 2kappa."""
+    parser = FormulaParser((), {})
+    parser.open(text)
+    place = parser.sum().place
+    parser.close()
+    refuse_ambiguities(text, parser.tokens)
+    return parser.tape, place
+
+
+def is_differentiable_at(formula: Formula, values: dict[str, float]) -> bool:
+    """Return whether a formula, its constraints and its gradient are finite at these values."""
+    tape, others = formula.tape(), (each.place for each in formula.constraints)
+    slopes = tape.gradient(formula.place, formula.variables)
+    return all(
+        abs(tape.value(each, values)) < LARGEST for each in (formula.place, *others, *slopes)
+    )
 
 
 def disambiguated(text: str) -> str:
-    """Return a formula unchanged, or if it is ambiguous, as the grammar alone would read it."""
+    """Return a formula unchanged, or if it is ambiguous, as the grammar alone would read it.
+
+    Square brackets after a name are read as a product, as they were before there were indices.
+    """
+    if re.search(r"[^\W\d]\[", text):
+        text = text.translate(str.maketrans("[]", "()"))
     try:
         parse(text)
     except AmbiguousFormula:
-        python = read_expression(text)[
-            1
-        ].python  # which spells out every product and every argument
+        # The Python spells out every product and every argument.
+        python = _read_objective(FormulaParser((), {}), text).python
         return re.sub(r"np\.|imum(?=\()|_", "", python).replace("E**", "(E)**")
     except FormulaError:
         pass

@@ -1,17 +1,19 @@
 """A tape lists the operations of a formula, each on earlier ones, and differentiates them."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.common.arrays import Floats
+from engine.common.values import require
 from engine.formulas import machine as m
 
 Node = float | str | tuple[int, int, int]
 """A number, a name, or an operation with the places of its two operands."""
-SMALL_POWER = 16
+SMALL_POWER, MAX_NODES = 16, 300_000
+TOO_LARGE = f"With its derivatives, a formula can take {MAX_NODES:,} operations. Use fewer terms."
 
 
 class Program(NamedTuple):
@@ -22,18 +24,19 @@ class Program(NamedTuple):
     outputs: tuple[int, ...]
     """The register of each root."""
     counts: tuple[int, ...]
-    """How many rows must run for each root, and for those before it."""
+    """How many rows must run for each root's stage, and for the stages before it."""
 
 
 class Tape:
     """A Tape stores expressions as nodes, known by their places. Equal expressions share one."""
 
-    def __init__(self) -> None:
-        self.nodes: list[Node] = []
-        self._places: dict[Node, int] = {}
+    def __init__(self, nodes: Sequence[Node] = ()) -> None:
+        self.nodes = list(nodes)
+        self._places = {node: place for place, node in enumerate(nodes)}
 
     def put(self, node: Node) -> int:
         if node not in self._places:
+            require(len(self.nodes) < MAX_NODES, TOO_LARGE)
             self._places[node] = len(self.nodes)
             self.nodes.append(node)
         return self._places[node]
@@ -64,28 +67,64 @@ class Tape:
         return self.apply(m.MULTIPLY, square, base) if power % 2 else square
 
     @np.errstate(all="ignore")
-    def value(self, root: int, values: dict[str, float]) -> float:
+    def value(self, root: int, values: Mapping[str, float]) -> float:
         """Work out an expression in which every name has one of these values."""
         known = dict[int, float]()
-        for place in self._needed([root]):
+        for place in self.needed([root]):
             if isinstance(node := self.nodes[place], tuple):
                 known[place] = m.operate(node[0], known[node[1]], known[node[2]])
             else:
                 known[place] = np.float64(values[node] if isinstance(node, str) else node)
         return float(known[root])
 
-    def derivative(self, root: int, name: str) -> int:
-        """Return the place of an expression's derivative with respect to a name."""
-        zero, slopes = self.put(0.0), dict[int, int]()
-        for place in self._needed([root]):
+    def names_in(self, roots: Sequence[int]) -> list[str]:
+        """Return the names that some expressions depend on, in the order in which they came."""
+        return [node for each in self.needed(roots) if isinstance(node := self.nodes[each], str)]
+
+    def jacobian(self, roots: Sequence[int], names: Sequence[str]) -> list[list[int]]:
+        """Return the places of each root's derivatives, by the chain rule from the names forward.
+
+        Only the derivatives that aren't 0 are carried along, so a sparse Jacobian costs little.
+        """
+        zero, slopes = self.put(0.0), dict[int, dict[str, int]]()
+        for place in self.needed(roots):
             node = self.nodes[place]
             if not isinstance(node, tuple):
-                slopes[place] = self.put(float(node == name))
-            elif slopes[node[1]] == slopes[node[2]] == zero:
-                slopes[place] = zero
-            else:
-                slopes[place] = self._slope(place, *node, slopes[node[1]], slopes[node[2]])
-        return slopes[root]
+                slopes[place] = {name: self.put(1.0) for name in names if name == node}
+                continue
+            of_a, of_b = slopes[node[1]], slopes[node[2]]
+            found = (
+                (name, self._slope(place, *node, of_a.get(name, zero), of_b.get(name, zero)))
+                for name in of_a | of_b
+            )
+            slopes[place] = {name: slope for name, slope in found if slope != zero}
+        return [[slopes[root].get(name, zero) for name in names] for root in roots]
+
+    def gradient(self, root: int, names: Sequence[str]) -> list[int]:
+        """Return the places of one expression's derivatives, by the chain rule in reverse.
+
+        That takes a few operations for each of the expression's own, however many the names are.
+        """
+        if len(names) < 3:  # forward is then as short, and keeps the formula's own shape
+            return self.jacobian([root], names)[0]
+        zero, one, varying = self.put(0.0), self.put(1.0), self.varying([root], names)
+        adjoints = {root: one}
+        for place in sorted(varying, reverse=True):
+            if isinstance(node := self.nodes[place], tuple):
+                for operand in varying.intersection(node[1:]):
+                    seeds = (one if each == operand else zero for each in node[1:])
+                    share = self._chained(adjoints[place], self._slope(place, *node, *seeds))
+                    adjoints[operand] = self._sum(adjoints.get(operand, zero), share)
+        return [adjoints.get(self.put(name), zero) for name in names]
+
+    def varying(self, roots: Sequence[int], names: Sequence[str]) -> set[int]:
+        """Return the places of those parts of some expressions that depend on any of the names."""
+        found, wanted = set[int](), set(names)
+        for place in self.needed(roots):
+            node = self.nodes[place]
+            if not found.isdisjoint(node[1:]) if isinstance(node, tuple) else node in wanted:
+                found.add(place)
+        return found
 
     def _slope(self, f: int, operation: int, a: int, b: int, da: int, db: int) -> int:
         """Return the derivative of f = operation(a, b), from those of a and b."""
@@ -137,19 +176,20 @@ class Tape:
             return inner if self.number(outer) == 1 else outer
         return self.apply(m.CHAIN, outer, inner)
 
-    def _needed(self, roots: Sequence[int]) -> list[int]:
-        needed = set(roots)
-        for place in range(max(roots), -1, -1):
-            if place in needed and isinstance(node := self.nodes[place], tuple):
-                needed.update(node[1:])
+    def needed(self, roots: Sequence[int]) -> list[int]:
+        needed, pending = set[int](), [*roots]
+        while pending:
+            if (place := pending.pop()) not in needed:
+                needed.add(place)
+                pending += node[1:] if isinstance(node := self.nodes[place], tuple) else ()
         return sorted(needed)
 
-    def program(self, variables: Sequence[str], roots: Sequence[int]) -> Program:
-        """Return a program that computes the roots in turn, with the variables as first inputs."""
-        order, counts = dict[int, None](), []
-        for root in roots:
-            order |= dict.fromkeys(self._needed([root]))
-            counts.append(sum(isinstance(self.nodes[place], tuple) for place in order))
+    def program(self, variables: Sequence[str], *stages: Sequence[int]) -> Program:
+        """Return a program that computes each stage's roots in turn. Its first inputs are named."""
+        order, counts = dict[int, None](), list[int]()
+        for roots in stages:
+            order |= dict.fromkeys(self.needed(roots))
+            counts += [sum(isinstance(self.nodes[place], tuple) for place in order)] * len(roots)
         leaves = {self.put(name): name for name in variables} | {
             place: node for place in order if not isinstance(node := self.nodes[place], tuple)
         }
@@ -159,6 +199,6 @@ class Tape:
         return Program(
             tuple(leaves.values()),
             np.array(code, dtype=float).reshape(-1, 3),
-            tuple(register[root] for root in roots),
+            tuple(register[root] for roots in stages for root in roots),
             tuple(counts),
         )

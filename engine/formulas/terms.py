@@ -20,10 +20,7 @@ def varying_terms(tape: Tape, root: int, variables: Sequence[str]) -> list[Summa
 
     Other spellings of c·|x|, such as |2x|, |−x| and √(x²), are put in that form.
     """
-    varying = set[int]()
-    for place, node in enumerate(tape.nodes):
-        if node in variables or (isinstance(node, tuple) and not varying.isdisjoint(node[1:])):
-            varying.add(place)
+    varying = tape.varying([root], variables)
     terms = _terms(tape, root, varying)
     return [_as_penalty(tape, term, varying) for term in terms if term.expression in varying]
 

@@ -45,10 +45,11 @@ class Kernel(Generic[P, R]):
         self.signature = signature
         self.fastmath = fastmath
         self.checksum = CacheChecksum(function)
+        self.name = f"{function.__module__}:{function.__qualname__}"
 
     def __reduce__(self) -> tuple[Callable[[str], object], tuple[str]]:
         """Send a kernel to a child process by the name that it has in its module."""
-        return resolve_name, (f"{self.function.__module__}:{self.function.__qualname__}",)
+        return resolve_name, (self.name,)
 
     @cached_property
     def compiled(self) -> Callable[..., R]:

@@ -1,6 +1,6 @@
 """A kind of problem: its part of a Scene, and all that the rest of Talweg asks of the kind."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -33,6 +33,8 @@ class BuildContext(NamedTuple):
     """To be called with `kernel_names` before those kernels are, or a window would freeze."""
     may_guess: bool = False
     """Whether to take the likeliest meaning where the command line would ask."""
+    start: Mapping[str, float] = {}
+    """The start that the user chose, by name, from which an optimum may be sought too."""
 
 
 class Example(NamedTuple):

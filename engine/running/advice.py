@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.common.formatting import figure
 from engine.core.assessment import Advice, Remedy
+from engine.core.capabilities import SMOOTH_CONSTRAINTS
 from engine.core.config import MOST_STEPS, StopConfig
 from engine.core.problem import Problem
 from engine.core.settings import DefaultContext, rounded
@@ -133,7 +134,7 @@ def stall_advice(run: FinishedRun) -> Advice:
     slow = slowness_advice(run)
     if run.solver.stalls:
         return Advice(f"{run.solver.stalls} {slow.cause}".strip(), slow.remedies[::-1])
-    if is_on_a_crease(run):
+    if not len(run.problem.objective.constraints) and is_on_a_crease(run):
         cause = (
             "It is caught on a crease, where the gradient jumps and no longer shows the way down."
         )
@@ -173,6 +174,8 @@ def _more_steps(run: FinishedRun) -> Remedy:
 
 
 def _another_solver(run: FinishedRun) -> tuple[Remedy, ...]:
+    if len(run.problem.objective.constraints):
+        return _constrained_solver(run)
     if is_on_a_crease(run):
         remedy = NELDER_MEAD
     elif run.problem.objective.is_smooth:
@@ -180,6 +183,14 @@ def _another_solver(run: FinishedRun) -> tuple[Remedy, ...]:
     else:
         remedy = Remedy("Switch to coordinate descent", solver="coordinate-descent")
     return (remedy,) if remedy.solver != run.solver.name else ()
+
+
+def _constrained_solver(run: FinishedRun) -> tuple[Remedy, ...]:
+    if SMOOTH_CONSTRAINTS not in run.problem.capabilities:
+        return ()
+    if run.solver.name == "sqp":
+        return (Remedy("Switch to the interior-point method", solver="interior-point"),)
+    return (Remedy("Switch to SQP", solver="sqp"),)
 
 
 def _why_the_model_failed(run: FinishedRun) -> str:

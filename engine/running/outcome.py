@@ -10,6 +10,8 @@ import numpy as np
 from engine.common.errors import pluralize
 from engine.common.formatting import figure
 from engine.core.assessment import Advice, Assessment, Remedy, RunEnd
+from engine.core.config import SolverConfig
+from engine.core.constraints import Restoration
 from engine.core.solver import Rule
 from engine.core.vectors import length
 from engine.running.advice import (
@@ -26,7 +28,7 @@ from engine.running.symptoms import FinishedRun, goes_back_and_forth, goes_uphil
 
 Status = Literal[
     "converged", "stopped_short", "step_limit", "diverged", "stalled", "not_a_minimum",
-    "no_minimum", "failed", "not_run",  # the last two are for a user's solver file
+    "no_minimum", "infeasible", "failed", "not_run",  # the last two are for a user's solver file
 ]  # fmt: skip
 
 MANY_STEPS = 20_000
@@ -48,6 +50,22 @@ class Outcome(NamedTuple):
 @np.errstate(all="ignore")  # a run may end anywhere, and is judged, not warned of
 def conclude(run: FinishedRun, verdict: int) -> Outcome:
     """Return the outcome of a run that the stop test ended with this verdict."""
+    (status, account, advice), oriented = _conclude(run, verdict), run.problem.vocabulary.oriented
+    return Outcome(status, f"{oriented(account)} {_entry(run)}".strip(), advice)
+
+
+def _entry(run: FinishedRun) -> str:
+    """Return a sentence on the first step, if it only sought a feasible start."""
+    constraints = run.problem.objective.constraints
+    if not (len(constraints) and run.trace.last) or SolverConfig(run.solver.name).is_plugin:
+        return ""
+    after = run.trace.states(0)[1]
+    if not (isinstance(after.parts, Restoration) and constraints.is_feasible(after.point.x)):
+        return ""
+    return f"Its first step found a {'strictly ' * after.parts.is_strict}feasible start."
+
+
+def _conclude(run: FinishedRun, verdict: int) -> Outcome:
     problem, trace, first = run.problem, run.trace, run.trace.row(0)
     end = RunEnd(
         trace.end.state.point, first[X:], first[LOSS], verdict == DIVERGED, verdict == AT_REST
@@ -55,7 +73,20 @@ def conclude(run: FinishedRun, verdict: int) -> Outcome:
     found, steps = problem.assess(end), pluralize(trace.last, "step")
     if found.kind == "minimum":
         return _at_a_minimum(run, verdict, found)
-    advice = UPHILL if goes_uphill(run) else found.advice
+    own = found.advice and found.advice._replace(
+        cause=problem.vocabulary.oriented(found.advice.cause)
+    )
+    advice = UPHILL if goes_uphill(run) else own
+    if found.kind == "infeasible" and problem.reference.minimum == "infeasible":
+        return Outcome(
+            "infeasible", f"{problem.diagnosis} The run ended after {steps}. {found.remark}"
+        )
+    if found.kind == "infeasible" and verdict == AT_REST:
+        account = f"Came to rest outside the constraints after {steps}. {found.remark}"
+        return Outcome("infeasible", account, slowness_advice(run))
+    if found.kind == "irregular" and verdict != DIVERGED:
+        status: Status = "step_limit" if verdict == OUT_OF_STEPS else "stalled"
+        return Outcome(status, f"Stopped at {found.place} after {steps}.", own or Advice())
     is_stuck = verdict == OUT_OF_STEPS and not run.solver.hovers and goes_back_and_forth(run)
     if found.kind == "falling" and not (is_stuck and found.remark):
         how = "blew up" if end.is_lost and not end.point.loss < end.first_loss else "was stopped"
@@ -124,7 +155,9 @@ def _limit(run: FinishedRun) -> str:
 
 
 def _at_the_step_limit(run: FinishedRun, shortfall: str) -> Outcome:
-    if goes_uphill(run):
+    if len(run.problem.objective.constraints):  # f may rightly rise, to meet them
+        doing, advice = "", slowness_advice(run, True)
+    elif goes_uphill(run):
         doing, advice = " while climbing", UPHILL
     elif is_oscillating(run):
         doing, advice = " while oscillating", instability_advice(run)

@@ -78,9 +78,8 @@ class Run:
         self.settings: Settings = self.defaults | chosen
         solver.check_order(self.settings)
         self.method = solver.method_for(self.settings)
-        self.most_steps = most_steps(stop, problem)
-        if solver.most_steps:
-            self.most_steps = min(self.most_steps, solver.most_steps(objective, self.settings))
+        own_limit = solver.step_limit(objective, self.settings, stop)
+        self.most_steps = min(most_steps(stop, problem), own_limit)
         self.outcome: Outcome | None = None
 
         point = objective.at(start)

@@ -36,7 +36,7 @@ def goes_uphill(run: FinishedRun) -> bool:
     """Return whether the loss has risen, and each of the first moves set out up the slope."""
     objective, trace = run.problem.objective, run.trace
     may_climb = "batch_size" in run.settings or run.solver.seeks_stationary_point
-    if may_climb or trace.end.state.point.loss <= trace.row(0)[LOSS]:
+    if may_climb or len(objective.constraints) or trace.end.state.point.loss <= trace.row(0)[LOSS]:
         return False
     places = trace.iterates(0, min(trace.last, 10)).rows[:, X:]
     slopes = [objective.at(x.copy()).gradient @ (onward - x) for x, onward in pairwise(places)]

@@ -55,7 +55,7 @@ def named_start(scene: Scene) -> dict[str, float]:
     names, held = scene.problem.variables, dict(scene.hold)
     numbers = {name: value for name, (_, value) in scene.problem.numbers.items()}
     try:
-        start = start_values(scene.start or (), numbers)
+        start = start_values(scene.start or (), numbers, dict.fromkeys(names, NEW_VARIABLE_START))
     except InputError:
         return {}
     given = names if len(start) == len(names) else [name for name in names if name not in held]

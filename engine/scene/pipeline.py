@@ -14,10 +14,12 @@ from engine.core.config import SolverConfig, StopConfig
 from engine.core.parameters import SliderSpec
 from engine.core.problem import Problem
 from engine.core.settings import Number, option_title
+from engine.jit.precompile import precompile
 from engine.problems.spec import BuildContext
 from engine.problems.tabular.problem import TableProblem, table_of
 from engine.running.run import Run
-from engine.scene.precompile import precompile
+from engine.scene.changes import named_start
+from engine.scene.precompile import kernels_for
 from engine.scene.scene import Scene
 from engine.scene.start import Start, start_values
 from engine.solvers.catalog import solver_named
@@ -133,7 +135,7 @@ def prepare(
 
     def compile_ahead(kernel_names: Sequence[str]) -> None:
         if is_interactive:
-            precompile(kernel_names, names, progress)
+            precompile(kernels_for(kernel_names, names), progress)
 
     if before and (before.scene.problem, before.scene.hold) == (scene.problem, scene.hold):
         problem = before.problem
@@ -142,7 +144,9 @@ def prepare(
     else:
         earlier = (before.scene.problem, before.problem) if before else None
         problem = scene.problem.build(
-            BuildContext(scene.hold, progress, earlier, compile_ahead, is_interactive)
+            BuildContext(
+                scene.hold, progress, earlier, compile_ahead, is_interactive, named_start(scene)
+            )
         )
     return start_runs(scene, problem, before.runs if before else ())
 
@@ -161,7 +165,14 @@ def _numbers(scene: Scene, problem: Problem) -> dict[str, tuple[SliderSpec, floa
 
 def start_runs(scene: Scene, problem: Problem, earlier: Sequence[Run] = ()) -> Results:
     numbers = {name: value for name, (_, value) in _numbers(scene, problem).items()}
-    start = problem.start(None if scene.start is None else start_values(scene.start, numbers))
+    usual = dict(
+        zip(
+            problem.all_names,
+            problem.parameters(problem.objective.default_start).tolist(),
+            strict=True,
+        )
+    )
+    start = problem.start(start_values(scene.start, numbers, usual) if scene.start else None)
     spare, runs = list(earlier), []
     for entry in scene.solvers:
         if same := [run for run in spare if run.is_for(problem, entry, start, scene.stop)]:

@@ -8,9 +8,9 @@ import numpy as np
 from engine.common.errors import InputError, join_names
 from engine.common.formatting import parse_number, parse_numbers
 from engine.common.values import LARGEST
-from engine.formulas.ambiguities import refuse_ambiguities
-from engine.formulas.parser import read_expression
-from engine.formulas.tokens import FormulaError, tokens_of
+from engine.core.parameters import parameter_index
+from engine.formulas.grammar import read_number
+from engine.formulas.tokens import FormulaError, spelling
 
 Start = tuple[float | str, ...]
 
@@ -37,17 +37,35 @@ def parse_entry(text: str) -> float | str:
 
 def check_formula(text: str) -> None:
     """Raise if an entry of a start is malformed, or could be read in two ways."""
-    formula = re.sub(r"\b(?!log)[a-z]+(\d|_[a-z]+)\b", "(1)", text)  # such as l2 or test_size
+    formula = re.sub(
+        r"\b(?!log)[a-z]+(\d|_[a-z]+)\b", "(1)", text.rpartition("=")[2]
+    )  # such as l2 or test_size
     try:
-        read_expression(formula)
-        refuse_ambiguities(formula, list(tokens_of(formula)))
+        read_number(formula)
     except FormulaError as error:
         raise InputError(f"The start “{text}” is neither a number nor a formula. {error}") from None
 
 
-def start_values(start: Start, numbers: Mapping[str, float]) -> tuple[float, ...]:
-    """Work out each entry of a start, given the problem's numbers by name."""
-    return tuple(_value(each, numbers) if isinstance(each, str) else each for each in start)
+def start_values(
+    start: Start, numbers: Mapping[str, float], usual: Mapping[str, float] = {}
+) -> tuple[float, ...]:
+    """Work out each entry of a start, given the problem's numbers by name.
+
+    Entries such as x1=2 take the places of those names in `usual`, which has every parameter.
+    """
+    named = [each.rpartition("=") for each in start if isinstance(each, str) and "=" in each]
+    if not named:
+        return tuple(_value(each, numbers) if isinstance(each, str) else each for each in start)
+    if len(named) < len(start):
+        raise InputError("Give the whole start by name, as in x=1,y=2, or all of it as a list.")
+    names, values, given = tuple(usual), [*usual.values()], set[int]()
+    for name, _, text in named:
+        j = parameter_index(names, name if name in names else spelling(name), "variable")
+        if j in given:
+            raise InputError(f"The start gives {names[j]} twice.")
+        values[j] = _value(text, numbers)
+        given.add(j)
+    return tuple(values)
 
 
 def _value(text: str, numbers: Mapping[str, float]) -> float:
@@ -55,14 +73,14 @@ def _value(text: str, numbers: Mapping[str, float]) -> float:
         return f"({numbers[word[0]]!r})" if word[0] in numbers else word[0]
 
     try:
-        tape, whole = read_expression(re.sub(r"\b[a-z]\w+", spelt_out, text))
+        tape, place = read_number(re.sub(r"\b[a-z]\w+", spelt_out, text))
     except FormulaError as error:
         raise InputError(f"The start “{text}” can't be worked out. {error}") from None
     if lacking := [each for each in tape.nodes if isinstance(each, str) and each not in numbers]:
         known = f"It can use {join_names(numbers, 8)}" if numbers else "This problem has none"
         raise InputError(f"The start “{text}” uses {lacking[0]}, which is no slider. {known}.")
     with np.errstate(all="ignore"):
-        value = tape.value(whole.place, dict(numbers))
+        value = tape.value(place, numbers)
     if not abs(value) <= LARGEST:
         raise InputError(f"The start “{text}” is undefined, or too large, with these sliders.")
     return value

@@ -2,6 +2,14 @@
 
 from engine.common.errors import InputError, unknown
 from engine.core.solver import Solver
+from engine.solvers.constrained.active_set import ACTIVE_SET
+from engine.solvers.constrained.augmented_lagrangian import AUGMENTED_LAGRANGIAN
+from engine.solvers.constrained.barrier import BARRIER
+from engine.solvers.constrained.frank_wolfe import FRANK_WOLFE
+from engine.solvers.constrained.interior_point import INTERIOR_POINT
+from engine.solvers.constrained.penalty import PENALTY
+from engine.solvers.constrained.projected_gradient import PROJECTED_GRADIENT
+from engine.solvers.constrained.sqp import SQP
 from engine.solvers.derivative_free.nelder_mead import NELDER_MEAD
 from engine.solvers.first_order.adagrad import ADAGRAD
 from engine.solvers.first_order.adam import ADAM
@@ -34,6 +42,16 @@ GROUPS = {
         FLETCHER_REEVES,
     ),
     "Needing no smooth loss": (NELDER_MEAD, COORDINATE_DESCENT, PROXIMAL_GRADIENT),
+    "With constraints": (
+        PROJECTED_GRADIENT,
+        FRANK_WOLFE,
+        PENALTY,
+        AUGMENTED_LAGRANGIAN,
+        BARRIER,
+        INTERIOR_POINT,
+        ACTIVE_SET,
+        SQP,
+    ),
 }
 SOLVERS = {solver.name: solver for group in GROUPS.values() for solver in group}
 

@@ -7,9 +7,10 @@ from PySide6.QtCore import QObject, QTimer
 
 from engine.common.progress import Progress
 from engine.common.runtime import freeze_live_objects
+from engine.jit.precompile import precompile
 from engine.lessons.store import built_in_lessons
 from engine.problems.catalog import KINDS
-from engine.scene.precompile import precompile
+from engine.scene.precompile import kernels_for
 from engine.solvers.catalog import SOLVERS
 from engine.viewmodels.source_listing import highlighted
 from engine.viewmodels.typesetting import uncached_outline
@@ -23,10 +24,6 @@ MODULES = """
     views.surface.view views.maps.starts views.maps.settings views.readouts.code
     views.readouts.race export.dialog
 """
-VIEW_KERNELS = (
-    "engine.viewmodels.render3d.raster:rasterize",
-    "engine.running.sweeps.batches:evaluate_batch",
-)
 
 
 class Preloader(QObject):
@@ -52,13 +49,17 @@ def _preload(kernel_names: tuple[str, ...], task: Task) -> None:
     uncached_outline("x")
     built_in_lessons()
     freeze_live_objects()
-    precompile(kernel_names, [*SOLVERS], task.progress, cores=1)
+    precompile(kernels_for(kernel_names, [*SOLVERS]), task.progress, cores=1)
     precompile_all([], task.progress)
 
 
 def precompile_all(solver_names: list[str], progress: Progress) -> None:
     """Compile the kernels of every built-in problem, and those of the views."""
+    from engine.running.sweeps.batches import evaluate_batch
+    from engine.viewmodels.render3d.raster import rasterize
+
     examples = (each for kind in KINDS.values() for each in kind.examples().values())
-    for names in dict.fromkeys(each.spec.kernel_names for each in examples):
-        precompile(names, solver_names, progress, cores=1)
-    precompile(VIEW_KERNELS, [], progress, cores=1)
+    names = kernels_for(
+        [name for each in examples for name in each.spec.kernel_names], solver_names
+    )
+    precompile([*names, rasterize.name, evaluate_batch.name], progress, cores=1)

@@ -30,7 +30,7 @@ DATA = ROOT / "tests" / "data"
 PUBLIC = Path(os.environ["TALWEG_CASES"]) if os.environ.get("TALWEG_CASES") else None
 needs_public_cases = pytest.mark.skipif(PUBLIC is None, reason="TALWEG_CASES names no folder")
 
-VARIANTS = [
+ALL_VARIANTS = [
     *SOLVERS,
     *(
         f"{solver.name}:{setting.name}={option}"
@@ -40,6 +40,14 @@ VARIANTS = [
         for option in setting.options[1:]
     ),
 ]
+CONSTRAINED = [name for name in ALL_VARIANTS if SOLVERS[name.split(":")[0]].keeps_constraints]
+VARIANTS = [name for name in ALL_VARIANTS if name not in CONSTRAINED]
+UNCONSTRAINED = {name: solver for name, solver in SOLVERS.items() if name not in CONSTRAINED}
+IN_A_POLYGON = (
+    "--function '(x-3)^2 + 4(y-2)^2 + xy' --subject-to 'x+2y<=4' --subject-to '0<=x,y<=3' "
+    "--start=-1,0.5"
+)
+"""Every constrained solver can take this."""
 SETTLING = [name for name in VARIANTS if name == "adam" or not SOLVERS[name.split(":")[0]].hovers]
 """The others hover beside the optimum, by their nature."""
 TUTORIAL = "penguins --divide bill_length_mm=10 --divide body_mass_g=1000 --scale none --loss sum"
@@ -77,7 +85,7 @@ def solve(*parts):
     return json.loads(out, parse_constant=lambda name: pytest.fail(f"{name} is not JSON"))
 
 
-def race(*parts, solvers=SOLVERS):
+def race(*parts, solvers=UNCONSTRAINED):
     """`solve` with every solver, in as many races as that takes."""
     options = [f"--solver={name}" for name in solvers]
     reports = [

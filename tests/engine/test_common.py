@@ -18,7 +18,7 @@ from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 from engine.common.errors import InputError
 from engine.core.anatomy import Arrow, Section
 from engine.core.config import SolverConfig, StopConfig
-from engine.core.settings import Choice, Count, Fraction, Number, Proportion
+from engine.core.settings import Choice, Count, Factor, Fraction, Number, Proportion
 from engine.core.solver import UnsuitableSolver
 from engine.running import run as driver
 from engine.running import trace
@@ -27,9 +27,11 @@ from engine.running.stepper import LOSS, X
 from engine.solvers.catalog import SOLVERS
 from engine.tables.datasets import DATASETS
 from tests.engine.fits import (
+    ALL_VARIANTS,
+    CONSTRAINED,
+    IN_A_POLYGON,
     SETTLING,
     TUTORIAL,
-    VARIANTS,
     finished,
     gap_of,
     leaves,
@@ -49,23 +51,31 @@ SCENES = {
     "separated": "penguins --features bill_length_mm,bill_depth_mm",
     "lasso": "heart --l1 0.15 --start=1,1,-1",
     "function": "--function rosenbrock",
+    "polygon": IN_A_POLYGON,
+    "disc": "--function rosenbrock --subject-to x^2+y^2<=1",
 }
-SOLVABLE = [*DATASETS, "heart --l1 0.05", "--function quadratic"]
+SOLVABLE = [*DATASETS, "heart --l1 0.05", "--function quadratic", "--function 'x^2+2y^2+3z^2+xz-y'"]
 EXTREMES = {
     Number: [5e-324, 1e-20, 1, 1e4, 1e160, 1.7e308],
     Fraction: [0, 0.5, 1 - 1e-16],
     Proportion: [5e-324, 0.3, 0.7, 1 - 1e-16],
+    Factor: [1 + 1e-15, 2, 1e300],
     Count: [1, 7, 4e9],
 }
 
 
 every_solver = pytest.mark.parametrize("solver", SOLVERS.values(), ids=SOLVERS)
-every_variant = pytest.mark.parametrize("variant", VARIANTS)
+every_variant = pytest.mark.parametrize("variant", ALL_VARIANTS)
 
 
 @cache
 def problem_for(options):
-    return prepared(options, "--solver coordinate-descent").problem
+    solver = "sqp" if "--subject-to" in options else "coordinate-descent"
+    return prepared(options, "--solver", solver).problem
+
+
+def scene_for(variant, usual=TUTORIAL):
+    return IN_A_POLYGON if variant in CONSTRAINED else usual
 
 
 def suited(scenes):
@@ -73,8 +83,9 @@ def suited(scenes):
     return [
         (options, variant)
         for options in scenes
-        for variant in VARIANTS
+        for variant in ALL_VARIANTS
         if set(solver_of(variant).needs) <= problem_for(options).capabilities
+        and (variant in CONSTRAINED) == ("--subject-to" in options)
     ]
 
 
@@ -117,6 +128,7 @@ def test_its_module_gives_the_equations_the_settings_and_a_reference(solver):
 @every_variant
 @pytest.mark.parametrize("dataset", DATASETS)
 def test_its_settings_are_declared_and_their_defaults_are_allowed(variant, dataset):
+    dataset = scene_for(variant, dataset)
     (run,) = prepared(dataset, "--solver", variant).runs
     assert [*run.settings] == [setting.name for setting in run.solver.settings]
     for setting in run.solver.settings:
@@ -146,7 +158,7 @@ def test_its_defaults_close_99_percent_of_the_gap_and_converge_unless_it_hovers(
 
 @every_variant
 def test_no_step_or_explanation_changes_an_earlier_state(variant):
-    (run,) = prepared(TUTORIAL, "--stop never --solver", variant).runs
+    (run,) = prepared(scene_for(variant), "--stop never --solver", variant).runs
     states, copies = [], []
     for k in range(30):
         states.append(run.trace.end.state)
@@ -158,7 +170,9 @@ def test_no_step_or_explanation_changes_an_earlier_state(variant):
 
 @every_variant
 def test_the_trace_counts_every_array_in_its_state(variant):
-    state = finished(TUTORIAL, "--stop never --max-steps 20 --solver", variant).trace.end.state
+    state = finished(
+        scene_for(variant), "--stop never --max-steps 20 --solver", variant
+    ).trace.end.state
     kept = state.memory, state.parts
     arrays = [leaf for leaf in leaves(kept) if isinstance(leaf, np.ndarray)]
     assert trace._size(kept) >= sum(array.nbytes for array in arrays)
@@ -196,7 +210,7 @@ def test_absurd_settings_and_starts_are_told_plainly(problem, name, data):
 
 @every_variant
 def test_it_replays_and_explains_exactly_the_same_from_any_checkpoint(monkeypatch, variant):
-    options = f"{TUTORIAL} --stop never --max-steps 120 --solver {variant}"
+    options = f"{scene_for(variant)} --stop never --max-steps 120 --solver {variant}"
     run = finished(options)
     rows, told = rows_of(run), {k: run.explain(k) for k in (0, 1, 7, 34, 119)}
     monkeypatch.setattr(trace, "KEPT_BYTES", 0)
@@ -211,7 +225,7 @@ def test_it_replays_and_explains_exactly_the_same_from_any_checkpoint(monkeypatc
 
 @every_variant
 def test_the_markers_of_a_graph_lie_on_its_loss(variant):
-    run = finished("heart --start=2,2,2 --max-steps 3 --solver", variant)
+    run = finished(scene_for(variant, "heart --start=2,2,2"), "--max-steps 3 --solver", variant)
     for phase in run.explain(run.trace.last - 1).phases:
         if isinstance(phase.inset, Section):
             across, losses = phase.inset.curves[0].points.T

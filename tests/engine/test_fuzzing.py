@@ -26,9 +26,9 @@ from engine.running.run import drive
 from engine.scene.pipeline import prepare
 from engine.scene.scene import Scene, parts_of
 from engine.scene.views import VIEWS, Views
-from engine.solvers.catalog import SOLVERS
 from engine.tables.source import Source
 from engine.viewmodels.typesetting import uncached_outline
+from tests.engine.fits import UNCONSTRAINED
 
 VALUES = [0, 1, -1, 2, 21, 2**63, 10**400, 0.5, 0.999999, 5e-324, 1e100, 1e308, math.nan, math.inf]
 VALUES += [True, False, "", "x", "\0", "a" * 300, "..", "species", "sex", "heart", "hex", "end"]
@@ -81,7 +81,7 @@ def subjects():
 
 
 @settings(max_examples=25)
-@given(formulas, st.sampled_from([*SOLVERS]))
+@given(formulas, st.sampled_from([*UNCONSTRAINED]))
 def test_a_formula_runs_or_is_refused(text, solver):
     with suppress(InputError):
         briefly_run(Scene(FunctionSpec(text), solvers=(SolverConfig(solver),)))

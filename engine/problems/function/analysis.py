@@ -8,24 +8,21 @@ import numpy as np
 
 from engine.common.arrays import Floats, Mask
 from engine.common.formatting import figure
-from engine.core.problem import LossScale, Problem
-from engine.problems.function.objective import FormulaObjective
+from engine.core.problem import LossScale
 from engine.problems.function.search.minima import MinimaSearchResult
 from engine.problems.function.search.scales import spread
 from engine.problems.function.search.starts import values_at
 from engine.problems.function.search.stationary import Classified, classify
 from engine.problems.function.tolerances import Tolerances
+from engine.problems.function.typed import TypedProblem
 
 
 @dataclass(frozen=True, eq=False)
-class AnalysedFunction(Problem):
+class AnalysedFunction(TypedProblem):
     """An AnalysedFunction knows its minima, and the tolerances within which a point is at one."""
 
-    objective: FormulaObjective
     found: MinimaSearchResult
     tolerances: Tolerances
-    view: Floats
-    """The lower and the upper corner of the part that is usually shown."""
 
     @property
     def minima(self) -> Floats:
@@ -39,7 +36,10 @@ class AnalysedFunction(Problem):
 
     @property
     def diagnosis(self) -> str | None:
-        kind, least = "lowest point" if len(self.minima) else "minimum", figure(self.found.least, 4)
+        kind, least = (
+            "lowest point" if len(self.minima) else "minimum",
+            figure(self.vocabulary.sign * self.found.least, 4),
+        )
         falls = f"falls for ever towards {least}"
         if self.found.singularity is not None:
             falls = f"falls towards {least} beside a point where it is undefined"

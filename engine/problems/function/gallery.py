@@ -5,7 +5,7 @@ from typing import NamedTuple
 from engine.common.values import Bounds
 from engine.core.parameters import SliderSpec
 
-Place = tuple[float, float]
+Place = tuple[float, ...]
 
 
 class BuiltInFunction(NamedTuple):
@@ -19,6 +19,8 @@ class BuiltInFunction(NamedTuple):
     sliders: dict[str, SliderSpec] = {}  # noqa: RUF012
     local_minima: tuple[Place, ...] = ()
     """The other minima are listed from the lowest, if they are few."""
+    subject_to: tuple[str, ...] = ()
+    is_maximized: bool = False
 
 
 def _square(reach: float) -> Bounds:

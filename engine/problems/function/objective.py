@@ -1,4 +1,4 @@
-"""A formula in one or two variables serves as an objective."""
+"""A typed formula serves as an objective."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,12 +8,17 @@ from typing import Self
 import numpy as np
 
 from engine.common.arrays import Floats, Integers
+from engine.core.constraints import Constraints, Unconstrained
 from engine.core.objective import EVALUATE, Data, Objective
-from engine.formulas.grammar import compiled, lasso_weights
+from engine.formulas.convexity import Form, forms_of
+from engine.formulas.grammar import parse
 from engine.formulas.intervals import Interval, bounds_of, may_be_singular
 from engine.formulas.machine import run
+from engine.formulas.programs import Expression, compiled, lasso_weights
+from engine.formulas.tape import Tape
 from engine.jit.intrinsics import SCRATCH, scratch
 from engine.jit.kernels import kernel
+from engine.problems.function.constraints import is_semidefinite
 
 
 @dataclass(eq=False)
@@ -34,14 +39,19 @@ class FormulaObjective(Objective):
     """Whether the terms that no variable is in are counted."""
     splits_lasso: bool = False
     """Whether terms such as 2|x| are an L1 penalty, which the derivatives leave out."""
+    parsed: Expression | None = None
+    """What the text was read as, if that isn't its usual reading."""
+    subject_to: Constraints | None = None
 
     is_program = True
 
     def __post_init__(self) -> None:
         self.size, self.row_count = len(self.variables), 1
+        self.expression = self.parsed or Expression.of(parse(self.text))
+        self.constraints = self.subject_to or Unconstrained(self.size)
         self.lasso = self._lasso_weights if self.splits_lasso else np.zeros(self.size)
         split = tuple(compress(self.variables, self.lasso))
-        self.program = program = compiled(self.text, self.variables, self.has_constant, split)
+        self.program = program = compiled(self.expression, self.variables, self.has_constant, split)
         inputs = [
             self.values.get(each, 0) if isinstance(each, str) else each for each in program.inputs
         ]
@@ -63,7 +73,7 @@ class FormulaObjective(Objective):
 
     @cached_property
     def _lasso_weights(self) -> Floats:
-        weights = np.array(lasso_weights(self.text, self.variables, self.values))
+        weights = np.array(lasso_weights(self.expression, self.variables, self.values))
         return np.where(weights > 0, weights, 0.0)
 
     @cached_property
@@ -84,8 +94,17 @@ class FormulaObjective(Objective):
         return self._bounds[self.program.outputs[0]].low
 
     @cached_property
+    def form(self) -> Form:
+        nodes, place = self.expression
+        return forms_of(Tape(nodes), [place], self.values)[0]
+
+    @cached_property
     def is_convex(self) -> bool:
-        """Return whether interval arithmetic shows the Hessian to be positive semidefinite."""
+        """Return whether the formula's form shows that, or in a plane interval arithmetic does."""
+        if self.form.degree <= 2:
+            return is_semidefinite(self.hessian(self.default_start))
+        if self.size > 2:
+            return self.form.is_convex
         value, *derivatives = (self._bounds[output] for output in self.program.outputs)
         hessian = derivatives[self.size :]
         across = max(-hessian[1].low, hessian[1].high) if self.size > 1 else 0.0
@@ -96,8 +115,9 @@ class FormulaObjective(Objective):
     def restricted(self, origin: Floats, free: Integers) -> Self:
         variables = tuple(self.variables[j] for j in free)
         values = self.values | dict(zip(self.variables, origin.tolist(), strict=True))
+        start = self.default_start[free]
         return replace(
-            self, variables=variables, values=values, default_start=self.default_start[free]
+            self, variables=variables, values=values, default_start=start, subject_to=None
         )
 
     @property
@@ -110,7 +130,7 @@ class FormulaObjective(Objective):
 
     @property
     def work(self) -> int:
-        return 500 + 20 * len(self.program.code)
+        return 500 + 20 * self.program.counts[-1 if self.size < 3 else self.size]
 
 
 @kernel(EVALUATE, frozenset())

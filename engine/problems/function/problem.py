@@ -3,25 +3,18 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import ClassVar
 
 import numpy as np
 from msgspec import structs
 
 from engine.common.arrays import Floats
-from engine.common.errors import InputError, join_names, unknown
-from engine.common.formatting import figure, typeset
 from engine.common.progress import Progress, no_progress
 from engine.common.values import Bounds, Named
 from engine.core.assessment import Assessment, RunEnd
 from engine.core.basins import BasinIndex
-from engine.core.parameters import SliderSpec, Vocabulary, split_held
 from engine.core.problem import SETTLED
 from engine.core.reference import Reference
-from engine.core.statement import Math, Statement, Symbol
 from engine.core.theory import Spectrum
-from engine.formulas.grammar import Formula, parse
-from engine.formulas.tokens import GREEK, FormulaError
 from engine.problems.function.analysis import AnalysedFunction
 from engine.problems.function.assessment import assess
 from engine.problems.function.basins import FunctionBasins
@@ -34,70 +27,27 @@ from engine.problems.function.default_view import (
     is_bowl_shaped,
     shown_minima,
 )
-from engine.problems.function.gallery import GALLERY, BuiltInFunction
+from engine.problems.function.gallery import BuiltInFunction
 from engine.problems.function.objective import FormulaObjective
 from engine.problems.function.search.minima import MinimaSearchResult, find_minima
 from engine.problems.function.search.scales import scales_at
 from engine.problems.function.tolerances import gradient_limits, tolerances_for
+from engine.problems.function.typed import Typed
 
 
 @dataclass(frozen=True, eq=False)
 class FunctionProblem(AnalysedFunction):
-    formula: Formula
-    known: BuiltInFunction | None
     is_quadratic: bool
 
-    vocabulary: ClassVar = Vocabulary(
-        problem="a function",
-        loss="f",
-        optimum="minimum",
-        best_loss="lowest",
-        bad_start="The function or its gradient is undefined at this start, or too large. "
-        "Choose another.",
-    )
-
     @property
-    def title(self) -> str:
-        return self.known.title if self.known else " ".join(self.objective.text.split())
-
-    @property
-    def all_names(self) -> tuple[str, ...]:
-        return self.formula.variables
-
-    @property
-    def sliders(self) -> dict[str, tuple[SliderSpec, float]]:
-        scales = _sliders(self.formula, self.known)
-        return {name: (scale, self.objective.values[name]) for name, scale in scales.items()}
-
-    @property
-    def statement(self) -> Statement:
-        head, text = f"f({', '.join(self.all_names)})", " ".join(self.objective.text.split())
-        free = Symbol(", ".join(self.names), f"the variable{'s' * (len(self.names) > 1)}")
-        greek = {name: symbol for symbol, name in GREEK.items()}
-        constants = [
-            Symbol(greek.get(name, name), typeset(value, 6) + " (held)" * (name in self.all_names))
-            for name, value in self.objective.values.items()
-        ]
-        summary = [f"over {join_names(self.names)}", *map(" = ".join, constants)]
-        return Statement(
-            self.known.title if self.known else "Your formula",
-            Math(f"{head}={self.formula.latex}", f"{head} = {text}"),
-            symbols=(free, *constants),
-            summaries=("  ·  ".join(summary),),
-        )
-
-    @cached_property
-    def notes(self) -> tuple[str, ...]:
-        values = [f"{name} = {figure(value)}" for name, value in self.objective.values.items()]
-        notes = [f"With {join_names(values, 10)}."] * bool(values) + [
-            *filter(None, [self.diagnosis])
-        ]
+    def search_notes(self) -> list[str]:
+        notes = [*filter(None, [self.diagnosis])]
         if len(self.lowest) and not self.found.is_unique:
             which = "lowest value" if self.found.is_proved else "lowest value found"
             notes.append(f"The {which} is reached at more than one point.")
         if not (self.found.is_proved or self.reference.minimum == "unbounded"):
             notes.append("Minima were found by a search, which can miss a narrow or distant one.")
-        return tuple(notes)
+        return notes
 
     @cached_property
     def spectrum(self) -> Spectrum:
@@ -144,41 +94,19 @@ class FunctionProblem(AnalysedFunction):
         return FunctionBasins(self)
 
     @property
-    def usual_view(self) -> Floats:
-        return self.view
-
-    @property
-    def units(self) -> Floats:
-        widths = np.ptp(self.view, axis=0)
-        return widths / widths.max() if widths.max() > 4 * widths.min() else np.ones(len(widths))
-
-    @property
     def may_soar(self) -> bool:
         return not self.is_quadratic
 
 
 def build_function(
-    text: str, chosen: Named = (), hold: Named = (), progress: Progress = no_progress
+    typed: Typed, hold: Named = (), progress: Progress = no_progress
 ) -> FunctionProblem:
-    formula, known = formula_of(text)
-    text = known.formula if known else text
-    values = {name: each.default for name, each in _sliders(formula, known).items()}
-    for name, value in chosen:
-        if GREEK.get(name, name) not in values:
-            raise unknown("letter", name, values)
-        values[GREEK.get(name, name)] = value
-    for name, slider in (known.sliders if known else {}).items():
-        if slider.is_logarithmic and values[name] < slider.low:
-            raise InputError(f"{name} must be at least {slider.low:g}.")
-    variables = formula.variables
-    free, origin = split_held(variables, hold, "variable")
-    names = tuple(variables[j] for j in free)
-    held = {name: float(origin[j]) for j, name in enumerate(variables) if name not in names}
-    objective = FormulaObjective(text, names, values | held, np.zeros(len(free)))
+    objective, free, origin = typed.objective(hold)
+    known, held = typed.known, len(free) < len(origin) or typed.is_maximized
     with np.errstate(all="ignore"):
         found = (
             _known_minima(objective, known)
-            if known and not held
+            if known and known.minima and not held
             else find_minima(objective, progress)
         )
         scales = scales_at(objective.without_constant, found.centre)
@@ -201,11 +129,10 @@ def build_function(
         ),
         free,
         origin,
+        typed,
+        view,
         found,
         tolerances,
-        view,
-        formula,
-        known,
         is_quadratic,
     )
 
@@ -214,28 +141,6 @@ def _known_minima(objective: FormulaObjective, known: BuiltInFunction) -> Minima
     minima, count = np.array([*known.minima, *known.local_minima], float), len(known.minima)
     return MinimaSearchResult(
         "attained", objective.value(minima[0]), minima, count, count == 1, True, minima[0]
-    )
-
-
-def formula_of(text: str) -> tuple[Formula, BuiltInFunction | None]:
-    """Return the parsed formula, and its entry in the gallery if the text names one."""
-    known = GALLERY.get(text.strip().lower())
-    try:
-        return parse(known.formula if known else text), known
-    except FormulaError as error:
-        mistake, word = error, text.strip()
-        if len(word) > 3 and word.replace("-", "").isalpha() and error.end - error.start > 3:
-            mistake = FormulaError(str(unknown("function", word, GALLERY)), 0, len(text))
-    mistake.text = text
-    raise mistake
-
-
-def _sliders(formula: Formula, known: BuiltInFunction | None) -> dict[str, SliderSpec]:
-    symbols = {name: symbol for symbol, name in GREEK.items()}
-    return (
-        known.sliders
-        if known
-        else {name: SliderSpec(symbols.get(name, name)) for name in formula.letters}
     )
 
 

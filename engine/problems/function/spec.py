@@ -1,42 +1,43 @@
 """A function as a kind of problem: a formula or a gallery's name, and its letters' values."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
+from msgspec import field
 from msgspec.structs import replace
 
-from engine.common.arguments import EachOnce, name_and_number
+from engine.common.arguments import EachOnce, Merged, name_and_number
 from engine.common.files import atomic_write
+from engine.common.lists import parse_names
 from engine.common.plain import Plain, from_plain, to_plain
 from engine.common.progress import Progress
 from engine.common.values import LARGEST, Named, require
 from engine.core.parameters import SliderSpec
 from engine.core.problem import Problem
 from engine.formulas.grammar import disambiguated, is_differentiable_at
-from engine.formulas.tokens import GREEK
+from engine.formulas.tokens import FormulaError, is_variable, spelling
 from engine.problems.function.gallery import GALLERY
-from engine.problems.function.problem import FunctionProblem, build_function, formula_of
-from engine.problems.report import Json, ProblemReport
+from engine.problems.function.problem import FunctionProblem, build_function
+from engine.problems.function.typed import Typed, read
+from engine.problems.report import ProblemReport
 from engine.problems.spec import AddOption, BuildContext, Example, ProblemSpec
 from engine.running.run import Run
 
 LOGARITHM_SINCE_FORMAT_2 = re.compile(r"log(?!(2|10)\()\d", re.IGNORECASE)
 
 
-class FunctionReport(ProblemReport):
-    def __init__(self, problem: Problem) -> None:
-        self._problem = problem
-
-    def reference_json(self) -> Json:
-        return {"minima": self._problem.parameters(self._problem.lowest).tolist()}
-
-
 class FunctionSpec(ProblemSpec, frozen=True):
     text: str
-    """A name from the gallery, or a formula in x, or in x and y."""
+    """A name from the gallery, or a formula."""
     values: Named = ()
     """The values of its other letters."""
+    subject_to: tuple[str, ...] = ()
+    """The constraints, a line each."""
+    maximize: bool = False
+    declared: tuple[str, ...] = field(default=(), name="variables")
+    """Exactly these are the variables, if any are given."""
 
     kind: ClassVar = "function"
     key: ClassVar = "function"
@@ -50,7 +51,19 @@ class FunctionSpec(ProblemSpec, frozen=True):
 
     def build(self, context: BuildContext) -> Problem:
         context.precompile(self.kernel_names)
-        return build_function(self.text, self.values, context.hold, context.progress)
+        typed, hold = self.typed, context.hold
+        if not typed.formula.constraints and len(typed.formula.variables) - len(hold) < 3:
+            return build_function(typed, hold, context.progress)
+        from engine.problems.function.program import build_program
+
+        spec, problem = context.earlier or (None, None)
+        is_steered = spec is not None and spec.without_sliders() == self.without_sliders()
+        earlier = problem if is_steered else None
+        return build_program(typed, hold, context.start, earlier, context.progress)
+
+    @property
+    def typed(self) -> Typed:
+        return read(self.text, self.values, self.subject_to, self.declared, self.maximize)
 
     @property
     def kernel_names(self) -> tuple[str, ...]:
@@ -58,6 +71,7 @@ class FunctionSpec(ProblemSpec, frozen=True):
             "engine.problems.function.objective:evaluate_formula",
             "engine.problems.function.search.probing:minimize_on_sides",
             "engine.formulas.rounding:run_with_errors",
+            "engine.problems.function.constraints:run_at_each",
         )
 
     @property
@@ -69,41 +83,45 @@ class FunctionSpec(ProblemSpec, frozen=True):
 
     def retyped(self, text: str) -> Self:
         """Return this spec with another formula, whose letters keep their values."""
-        known, letters = formula_of(self.text)[1], formula_of(text)[0].letters
-        values = {name: each.default for name, each in (known.sliders if known else {}).items()}
-        kept = (each for each in (values | dict(self.values)).items() if each[0] in letters)
-        return replace(self, text=text, values=tuple(kept))
+        before, letters = self.typed, self.changed(text=text, values=()).typed.formula.letters
+        values = before.values if before.known else before.chosen
+        kept = (each for each in values.items() if each[0] in letters or is_variable(each[0]))
+        spec = replace(self, text=text, values=tuple(kept))
+        used = (each for each in spec.values if each[0] in spec.typed.formula.letters)
+        return replace(spec, values=tuple(used))
 
     def has_same_parameters(self, other: ProblemSpec) -> bool:
-        return isinstance(other, FunctionSpec) and (
-            other.text == self.text or other.variables == self.variables
-        )
+        return isinstance(other, FunctionSpec) and other.variables == self.variables
 
     @property
     def variables(self) -> tuple[str, ...]:
-        return formula_of(self.text)[0].variables
+        return self.typed.formula.variables
 
     def suits_start(self, start: dict[str, float]) -> bool:
         """Return whether the function has a gradient there and, if built in, shows it in view."""
-        formula, known = formula_of(self.text)
-        if known:
-            x, y, view = start["x"], start.get("y", known.view.bottom), known.view
+        typed = self.typed
+        if typed.known and start.keys() <= {"x", "y"}:
+            view = typed.known.view
+            x, y = start["x"], start.get("y", view.bottom)
             return view.left <= x <= view.right and view.bottom <= y <= view.top
-        values = dict.fromkeys(formula.letters, SliderSpec("").default) | dict(self.values)
-        return is_differentiable_at(self.text, values | start)
+        return is_differentiable_at(typed.formula, typed.values | start)
 
     @property
     def numbers(self) -> dict[str, tuple[SliderSpec, float]]:
-        formula, known = formula_of(self.text)
-        values = {GREEK.get(name, name): value for name, value in self.values}
-        scales = known.sliders if known else {name: SliderSpec(name) for name in formula.letters}
-        return {name: (scale, values.get(name, scale.default)) for name, scale in scales.items()}
+        return self.typed.sliders
 
     def with_slider(self, name: str, value: float) -> Self:
         return replace(self, values=tuple({**dict(self.values), name: value}.items()))
 
     def without_sliders(self) -> object:
-        return self.text
+        """A dragged constraint changes only the numbers of its line."""
+        lines = tuple(
+            re.sub(r"[-+\s]*(?<!\w)[\d.]+(e[-+]?\d+)?", "0", each) for each in self.subject_to
+        )
+        return self.text, lines, self.maximize, self.declared
+
+    def default_solver(self, usual: str) -> str:
+        return "sqp" if self.typed.formula.constraints else usual
 
     @classmethod
     def examples(cls) -> dict[str, Example]:
@@ -131,14 +149,35 @@ class FunctionSpec(ProblemSpec, frozen=True):
             metavar="LETTER=VALUE",
             help="another letter's value",
         )
+        add(
+            "--subject-to",
+            action="append",
+            metavar="TEXT",
+            help="a constraint, as in x+y<=4; repeatable",
+        )
+        add("--maximize", action="store_true", default=None, help="maximize the function")
+        add(
+            "--variables",
+            type=parse_names,
+            action=Merged,
+            metavar="A,B",
+            help="exactly these, in this order",
+        )
 
     @classmethod
     def from_options(cls, options: dict[str, Any]) -> Self:
         return cls(options["function"])
 
     def with_options(self, options: dict[str, Any]) -> Self:
-        given = {GREEK.get(name, name): value for name, value in options.get("set", ())}
-        return replace(self, values=tuple((dict(self.values) | given).items()))
+        given = {spelling(name): value for name, value in options.get("set", ())}
+        lines = (line for each in options.get("subject_to", ()) for line in each.splitlines())
+        return replace(
+            self,
+            values=tuple((dict(self.values) | given).items()),
+            subject_to=tuple(filter(str.strip, lines)) or self.subject_to,
+            maximize=options.get("maximize", self.maximize),
+            declared=tuple(options.get("variables", self.declared)),
+        )
 
     @classmethod
     def from_plain(cls, scene: Plain) -> Self:
@@ -146,21 +185,31 @@ class FunctionSpec(ProblemSpec, frozen=True):
         return from_plain({"text": stated} if isinstance(stated, str) else stated, cls, "function")
 
     def to_plain(self) -> Plain:
-        return {"function": to_plain(self) if self.values else self.text}
+        return {"function": self.text if self == FunctionSpec(self.text) else to_plain(self)}
 
     def from_format_1(self) -> Self:
-        """Format 1 refused no ambiguous formula, so one is spelt out as it was read."""
-        return replace(self, text=disambiguated(self.text))
+        """Format 1 read an ambiguous formula by the grammar alone, and z was a letter."""
+        spec = replace(self, text=disambiguated(self.text))
+        with suppress(FormulaError):
+            if "z" in spec.variables:
+                return spec.with_slider("z", SliderSpec("z").default)
+        return spec
 
     def as_format_1(self) -> Self | None:
-        is_later = LOGARITHM_SINCE_FORMAT_2.search(self.text) or self.from_format_1() != self
-        return None if is_later else self
+        is_later = bool(LOGARITHM_SINCE_FORMAT_2.search(self.text)) or self.from_format_1() != self
+        with suppress(FormulaError):
+            formula = self.typed.formula
+            is_numbered = any(name[-1].isdigit() for name in (*formula.variables, *formula.letters))
+            is_later = is_later or is_numbered or bool(formula.constraints) or ".." in self.text
+        return None if is_later or self.maximize or self.declared else self
 
     def checked(self) -> Self:
-        formula_of(self.text)
+        _ = self.typed
         return self
 
     def report(self, problem: Problem, cutoff: float) -> ProblemReport:
+        from engine.problems.function.report import FunctionReport
+
         return FunctionReport(problem)
 
     def write_script(self, run: Run, path: Path, progress: Progress) -> None:

@@ -59,9 +59,8 @@ def run_singly(
     endings = np.empty((len(places), END + objective.size))
     for ending, place, start in zip(endings, places, sweep.starts_at(places), strict=True):
         settings, point = sweep.settings_at(place), objective.at(start)
-        most = min(budget, most_steps(sweep.stop, problem))
-        if sweep.solver.most_steps:
-            most = min(most, sweep.solver.most_steps(objective, settings))
+        own_limit = sweep.solver.step_limit(objective, settings, sweep.stop)
+        most = min(budget, most_steps(sweep.stop, problem), own_limit)
         if not abs(point.loss) < np.inf:
             ending[:] = 0, DIVERGED, point.loss, *start
             continue

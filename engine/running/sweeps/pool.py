@@ -17,7 +17,7 @@ import numpy as np
 from engine.common.arrays import Floats
 from engine.common.processes import Child, Parent, wait_for_any
 from engine.common.progress import Progress
-from engine.jit.precompile import compile_in_child
+from engine.jit.precompile import precompile
 from engine.running.sweeps.batches import RUNS_PER_BATCH, evaluate_batch
 from engine.running.sweeps.cells import can_batch, run_in_batches, run_singly
 from engine.running.sweeps.sweep import Sweep
@@ -65,7 +65,7 @@ class SweepPool(ExitStack):
         in_lanes = can_batch(sweep) and (evaluate_batch.is_ready or len(places) > FEW_CELLS)
         size = max(min(int(BATCH_SECONDS / cell_seconds), len(places) // (2 * CORES)), 1)
         if in_lanes:
-            compile_in_child(evaluate_batch, self._progress)
+            precompile([evaluate_batch.name], self._progress)
             size = max(size, RUNS_PER_BATCH // 4 if cell_seconds > 1e-4 else RUNS_PER_BATCH)
         batches = np.array_split(places, -(-len(places) // size))
         if self._suits_threads:

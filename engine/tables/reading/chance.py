@@ -91,7 +91,7 @@ def chance_of_match(
         return 0
     distances = np.sort(np.abs(above - value))
     ties = int(np.count_nonzero(distances <= 0.501 * unit))
-    grades = min(_MAX_GRADES, len(above) - 2 * (np.ptp(above) > _MAX_GRADES * unit))
+    grades = min(_MAX_GRADES, len(above) - 2 * bool(np.ptp(above) > _MAX_GRADES * unit))
     if ties and not trusts_grades and (ties > 5 or len(np.unique(above)) <= grades):
         return 1
     # The density at the value, estimated from its nearest neighbours.

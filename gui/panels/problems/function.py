@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from engine.common.formatting import without_options
 from engine.formulas.tokens import FormulaError
 from engine.problems.function.gallery import GALLERY
-from engine.problems.function.problem import FunctionProblem, formula_of
 from engine.problems.function.spec import FunctionSpec
+from engine.problems.function.typed import TypedProblem, read
 from engine.scene.changes import named_start, with_retyped_problem
 from engine.scene.pipeline import Results
 from engine.scene.scene import Scene
@@ -92,7 +92,7 @@ class FunctionForm(Form):
         self.formula.selectAll()
 
     def _show(self, results: Results) -> None:
-        if isinstance(problem := results.problem, FunctionProblem):
+        if isinstance(problem := results.problem, TypedProblem):
             if not self.formula.hasFocus():
                 self._earlier_start = {}
             is_kept = self._is_draft and (self.formula.is_being_typed_in or not self._is_on_show)
@@ -126,7 +126,7 @@ class FunctionForm(Form):
 
     def _parse(self) -> None:
         try:
-            formula_of(self.formula.text)
+            read(self.formula.text)
         except FormulaError as error:
             self._parse_error = error
             self.formula.point_at(error.start, error.end, self.workspace.theme.alarm)
@@ -175,11 +175,11 @@ def _retyped(text: str, earlier: dict[str, float], scene: Scene) -> Scene:
 
 def _built_in_start(spec: FunctionSpec, text: str) -> dict[str, float]:
     """Return a built-in function's own start, if the text is only a small change to its formula."""
-    known = formula_of(spec.text)[1]
+    known = spec.typed.known
     if known and SequenceMatcher(None, known.formula, text).ratio() > MIN_LIKENESS:
         return dict(zip(spec.variables, map(float, known.start), strict=False))
     return {}
 
 
 def _outlines_of(text: str) -> Outlines:
-    return typeset_pieces(formula_of(text)[0].latex, uncached_outline)
+    return typeset_pieces(read(text).formula.latex, uncached_outline)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor
 
 from engine.common.values import Bounds
 from engine.core.problem import Problem
-from engine.jit.precompile import compile_in_child
+from engine.jit.precompile import precompile
 from engine.scene.view_settings import HeightScale
 from engine.viewmodels.landscape.contours import Contours, sample_contours
 from engine.viewmodels.landscape.plane import Plane
@@ -123,7 +123,7 @@ class SurfaceRenderer:
         draft: bool,
         task: Task,
     ) -> None:
-        compile_in_child(rasterize, task.progress)
+        precompile([rasterize.name], task.progress)
         mesh = self._build_mesh(contours, mesh_request.problem, view_request.scale)
         theme = view_request.theme
         room = room_for_box(view_request.size, view_request.angles, theme.em, bool(mesh.remark))

@@ -94,7 +94,7 @@ def test_a_trace_never_damages_a_file(tmp_path):
         ("--stop gradeint=1", "Did you mean “gradient”?"),
         ("--stop step", "needs a tolerance"),
         ("--start=1,2", "it needs 3"),
-        ("--start=1,x,2", "“x” is not a number"),
+        ("--start=1,x,2", "uses x, which is no slider"),
         ("--max-steps 1.5", "whole number"),
         ("--divide body_mass_g=0", "positive number"),
         ("--test-size 1", "less than 1"),

@@ -1,7 +1,6 @@
 import pytest
 
-from engine.solvers.catalog import SOLVERS
-from tests.engine.fits import solve, talweg
+from tests.engine.fits import UNCONSTRAINED, solve, talweg
 
 
 def test_the_json_has_the_race():
@@ -18,7 +17,7 @@ def test_the_json_has_the_race():
 
 
 def test_eight_solvers_fit_a_terminal():
-    solvers = list(SOLVERS.values())[::2][:8]
+    solvers = list(UNCONSTRAINED.values())[::2][:8]
     status, out, _ = talweg("solve heart", *(f"--solver {each.name}" for each in solvers))
     lines = out.splitlines()
     assert status == 0 and max(map(len, lines)) <= 120

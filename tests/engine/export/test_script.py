@@ -11,9 +11,8 @@ from numpy.testing import assert_allclose
 from engine.core.settings import Choice
 from engine.problems.scripts.excerpt import Excerpt, NotPortable
 from engine.running.loop import record_row
-from engine.solvers.catalog import SOLVERS
 from engine.tables.datasets import RESOURCES
-from tests.engine.fits import solve, talweg
+from tests.engine.fits import UNCONSTRAINED, solve, talweg
 
 
 def variants(solver):
@@ -22,7 +21,7 @@ def variants(solver):
         yield ":".join(filter(None, [solver.name, ",".join(options)]))
 
 
-EVERY_SOLVER = [variant for solver in SOLVERS.values() for variant in variants(solver)]
+EVERY_SOLVER = [variant for solver in UNCONSTRAINED.values() for variant in variants(solver)]
 
 
 def assert_retraced(folder, options, tolerance):

@@ -15,15 +15,14 @@ REPORTED = json.loads((DATA / "spellings.json").read_text(encoding="utf-8"))
 
 
 def value_of(text, at=(X, Y)):
-    letters = dict.fromkeys(parse(text).letters, 2.0)
-    return FormulaObjective(text, ("x", "y")[: len(at)], letters, np.zeros(len(at))).value(
-        np.array(at, float)
-    )
+    letters, variables = dict.fromkeys(parse(text).letters, 2.0), parse(text).variables
+    variables = variables if variables[1:] else ("x", "y")[: len(at)]
+    return FormulaObjective(text, variables, letters, np.zeros(len(at))).value(np.array(at, float))
 
 
 @pytest.mark.parametrize("case", REPORTED, ids=lambda case: case["function"])
 def test_a_reported_spelling_is_read_rightly_or_refused(case):
-    if case["function"] in ("x[0]**2+x[1]**2", "sin 2(x+1)", "e^-2x"):
+    if case["function"] in ("sin 2(x+1)", "e^-2x"):
         with pytest.raises(AmbiguousFormula):
             parse(case["function"])
     else:
@@ -59,7 +58,7 @@ def test_plain_spellings_are_read(text, expected):
 @pytest.mark.parametrize(
     ("text", "said", "by_the_grammar"),
     [
-        ("x(1)^2 + x(2)^2", "no indices", 5 * X),
+        ("x(1)^2 + x(2)^2", "write x[1]", 5 * X),
         ("g(x) + y", "no function “g”", 2 * X + Y),
         ("lg(x)", "Did you mean “log”?", 4 * X),
         ("sgn x", "no function “sgn”", 8 * X),

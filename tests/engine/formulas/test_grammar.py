@@ -51,7 +51,7 @@ def test_a_formula_means_what_people_mean_by_it(text, expected):
 
 
 def test_other_letters_are_named_and_take_values():
-    assert parse("a x^2 + bx + θ + alpha")[2:] == (("x",), ("a", "b", "theta", "alpha"))
+    assert parse("a x^2 + bx + θ + alpha")[2:4] == (("x",), ("a", "b", "theta", "alpha"))
     assert surface("ax^p", a=3.0, p=2.0).hessian(np.array([-2.0, 0.0]))[0, 0] == 6
 
 
@@ -61,16 +61,16 @@ def test_other_letters_are_named_and_take_values():
         ("x^2 + (y", "(", "never closed"),
         ("x^2 + y)", ")", "closes nothing"),
         ("x + * y", "*", "should come before"),
-        ("x2 + y", "2", "Put *"),
+        ("x 2 + y", "2", "Put *"),
         ("x/2y", "/", "two ways"),
         ("0,5x", ",", "decimals with a point"),
         ("sqr(x)", "sqr", "Did you mean “sqrt”?"),
         ("sinn(x)", "sinn", "Did you mean “sin”?"),
         ("x + 9^9^9^9", "9^9^9", "too large"),
         ("x + ln(-1)", "ln(-1)", "undefined"),
-        ("__import__('os')", "_", "can't be used"),
+        ("__import__('os')", "import", "no function"),
         ("x.real", ".", "can't be used"),
-        ("3 + a", "3 + a", "needs x"),
+        ("3 + a", "3 + a", "needs a variable"),
         ("(" * 900 + "x" + ")" * 900, "(", "nested"),
         ("x" + "+x" * 1_000, "x", "2,000 characters"),
     ],

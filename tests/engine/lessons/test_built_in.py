@@ -553,9 +553,9 @@ def test_descent_on_a_parabola():
 
 def test_two_valleys():
     low, top, high = np.sort(np.roots([4, 0, -6, 1]))
-    assert end(run(CURVE, "Two valleys")) == approx(high) and gaps(run(CURVE, "Two"))[-1] == approx(
-        2.4, abs=0.05
-    )
+    assert end(run(CURVE, "Two valleys")) == approx(high) and gaps(run(CURVE, "Two valleys"))[
+        -1
+    ] == approx(2.4, abs=0.05)
     lucky, unlucky = (run(CURVE, "Two valleys", start, step_size=0.1) for start in (None, (-2.2,)))
     assert xs(lucky, 2)[1] < top and end(lucky) == approx(low) and end(unlucky) == approx(high)
     left, right, far = (run(CURVE, "The start", start) for start in (None, (0.18,), (-0.5,)))

@@ -181,7 +181,7 @@ def test_a_file_of_format_1_keeps_its_meaning():
         ("degree = 2", 'degree = "2"', "model.degree must be a whole number."),
         ("fine = true", "fine = 1", "views.fine must be true or false."),
         ('notes = "Ask first."', "notes = 3", "notes must be text in quotes."),
-        ("start = [0.5, -1]", 'start = [0.5, true]', "Each entry of start must be a number."),
+        ("start = [0.5, -1]", "start = [0.5, true]", "Each entry of start must be a number."),
         ("hours = 10", 'hours = "10"', "model.divide must be a number."),
         (", top = 4", "", "views.bounds needs top"),
         ('name = "./marks.csv"', "", "source needs name"),

@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose
 from pytest import approx
 
 from engine.core import capabilities as can
+from engine.core.capabilities import CONSTRAINTS
 from engine.core.config import SolverConfig, StopConfig
 from engine.core.solver import UnsuitableSolver
 from engine.jit.kernels import Kernel
@@ -111,7 +112,8 @@ def test_it_has_the_capabilities_that_it_claims(spec):
 def test_each_solver_runs_on_it_or_is_refused_for_what_it_lacks(kind, name):
     spec = next(iter(kind.examples().values())).spec
     scene = Scene(spec, solvers=(SolverConfig(name),), stop=StopConfig(max_steps=20))
-    if not built(spec).capabilities.issuperset(SOLVERS[name].needs):
+    offered, solver = built(spec).capabilities, SOLVERS[name]
+    if not offered.issuperset(solver.needs) or solver.keeps_constraints < (CONSTRAINTS in offered):
         with pytest.raises(UnsuitableSolver):
             start_runs(scene, built(spec))
         return

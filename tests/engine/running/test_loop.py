@@ -14,6 +14,7 @@ from engine.core.settings import Number
 from engine.core.solver import Procedure, Rule, Solver, moved
 from engine.core.update import update_rule
 from engine.problems.function.problem import build_function
+from engine.problems.function.typed import read
 from engine.running.run import Run, drive
 from engine.running.stepper import X
 from engine.running.stopping import OUT_OF_STEPS, RULE_MET
@@ -23,7 +24,7 @@ from engine.running.sweeps.refinement import fill
 from engine.running.sweeps.sweep import Sweep, SweepAxis
 from engine.solvers.catalog import SOLVERS
 
-HIMMELBLAU = build_function("himmelblau")
+HIMMELBLAU = build_function(read("himmelblau"))
 STOP = StopConfig(max_steps=300)
 
 

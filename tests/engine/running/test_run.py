@@ -11,14 +11,22 @@ from engine.running import run as driver
 from engine.running.run import drive
 from engine.running.stepper import EVALUATIONS, GRADIENT_NORM, LOSS, X
 from engine.running.stopping import most_steps
-from engine.solvers.catalog import SOLVERS
-from tests.engine.fits import TUTORIAL, VARIANTS, finished, prepared, problem_of, rows_of, simulated
+from tests.engine.fits import (
+    TUTORIAL,
+    UNCONSTRAINED,
+    VARIANTS,
+    finished,
+    prepared,
+    problem_of,
+    rows_of,
+    simulated,
+)
 
 SEPARATED = "penguins --features bill_length_mm,bill_depth_mm"
 DESCENT = "--solver gradient-descent"
 
 
-@pytest.mark.parametrize("solver", SOLVERS)
+@pytest.mark.parametrize("solver", UNCONSTRAINED)
 def test_the_gradient_rule_stops_at_the_first_small_gradient(solver):
     norms = rows_of(finished("heart --stop gradient=1e-3 --solver", solver))[:, GRADIENT_NORM]
     assert norms[-1] < 1e-3 <= norms[:-1].min()

@@ -7,11 +7,12 @@ import numpy as np
 from engine.core.objective import NO_MATRIX
 from engine.core.solver import Step
 from engine.problems.function.problem import build_function
+from engine.problems.function.typed import read
 from engine.running.stepper import Stepper, X
 from engine.running.stopping import Limits
 from engine.solvers.catalog import SOLVERS
 
-ROSENBROCK = build_function("rosenbrock").objective
+ROSENBROCK = build_function(read("rosenbrock")).objective
 
 
 class Walk:

@@ -7,7 +7,7 @@ from engine.viewmodels.convergence import observed_rate, rate_words
 from engine.viewmodels.race import duration, race_row
 from engine.viewmodels.solver_controls import track, why_unsuitable
 from engine.viewmodels.source_listing import listing
-from tests.engine.fits import TUTORIAL, finished, prepared
+from tests.engine.fits import TUTORIAL, UNCONSTRAINED, finished, prepared
 
 K = np.arange(400)
 
@@ -128,7 +128,7 @@ def test_an_objection_is_given_briefly_and_in_full():
     assert why_unsuitable(SOLVERS["coordinate-descent"], problem) is None
 
 
-@pytest.mark.parametrize("solver", SOLVERS.values(), ids=SOLVERS)
+@pytest.mark.parametrize("solver", UNCONSTRAINED.values(), ids=UNCONSTRAINED)
 def test_every_method_has_a_listing(solver):
     for method in solver.methods:
         pieces = listing(method.code)

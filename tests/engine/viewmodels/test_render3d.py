@@ -4,6 +4,7 @@ import pytest
 from engine.common.errors import InputError
 from engine.common.values import Bounds
 from engine.problems.function.problem import build_function
+from engine.problems.function.typed import read
 from engine.scene.views import Views
 from engine.viewmodels.landscape.contours import sample_contours
 from engine.viewmodels.landscape.plane import Plane
@@ -18,7 +19,7 @@ PALETTE = palette_of(((250, 250, 240), (130, 160, 200)), (70, 100, 130))
 
 
 def mesh_of(text, scale=None, bounds=None):
-    problem = build_function(text)
+    problem = build_function(read(text))
     plane = Plane(problem.objective, (0, 1), np.zeros(2), "slice")
     bounds, reference = bounds or Bounds(*problem.view.T.ravel().tolist()), problem.reference
     [contours] = sample_contours(plane, bounds, reference.loss, reference.exists)

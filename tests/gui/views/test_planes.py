@@ -10,9 +10,9 @@ from engine.core.capabilities import FINITE_SUM
 from engine.core.config import SolverConfig
 from engine.running.stepper import LOSS, X
 from engine.scene.view_settings import LandscapeSettings
-from engine.solvers.catalog import SOLVERS
 from engine.viewmodels.landscape import framing
 from engine.viewmodels.landscape.graph import model_shapes
+from tests.engine.fits import UNCONSTRAINED
 from tests.gui.lecturer import LEFT, spot
 from tests.gui.views.accessors import settings_of, step_panel, trace_of
 
@@ -141,7 +141,9 @@ def test_every_solver_is_drawn_on_a_curve_even_out_of_its_domain(launch):
     line = line_of(app)
     app.workspace.change_views(fine=True, follow=True, overlays=("gradient", "nonconvex"))
     entries = [
-        SolverConfig(name) for name, solver in SOLVERS.items() if FINITE_SUM not in solver.needs
+        SolverConfig(name)
+        for name, solver in UNCONSTRAINED.items()
+        if FINITE_SUM not in solver.needs
     ]
     for entry in (*entries, SolverConfig("gradient-descent", (("step_size", 1e30),))):
         app.workspace.change(solvers=(entry,))

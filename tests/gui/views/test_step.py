@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from engine.core.anatomy import Batch, Weights
 from engine.core.config import SolverConfig
 from engine.running.stepper import X
-from engine.solvers.catalog import SOLVERS
+from tests.engine.fits import UNCONSTRAINED
 from tests.gui.lecturer import LEFT, TUTORIAL, spot
 from tests.gui.views.accessors import contours_of, outcome_view, status_of, step_panel, trace_of
 
@@ -25,7 +25,7 @@ def test_every_phase_of_every_solver_is_drawn_and_told(launch):
     app = launch("penguins", "--max-steps", 4, size=(1024, 768))
     panel, explainer = step_panel(app), app.workspace.explainer
     press(app, Key.Key_F, Key.Key_Z)
-    for solver in SOLVERS.values():
+    for solver in UNCONSTRAINED.values():
         app.workspace.change(solvers=(SolverConfig(solver.name),))
         app.playback.go_to(1)
         app.settle()

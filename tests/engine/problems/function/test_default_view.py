@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from engine.problems.function.problem import build_function
+from engine.problems.function.typed import read
 
 
 @pytest.mark.parametrize(
@@ -11,7 +12,7 @@ from engine.problems.function.problem import build_function
 def test_an_exponential_fit_opens_on_its_valley(size, rate, times):
     data = size * np.exp(rate * np.array(times)) * (1 + 0.02 * np.cos(times))
     terms = (f"({y:.4f} - x*exp(y*{t}))^2" for y, t in zip(data, times, strict=True))
-    problem = build_function(" + ".join(terms))
+    problem = build_function(read(" + ".join(terms)))
     low, high = problem.view
     assert (low < (size, rate)).all() and (high > (size, rate)).all()
     assert high[0] - low[0] < 5 * size and high[1] - low[1] < 10 / max(times)
@@ -22,7 +23,7 @@ def test_an_exponential_fit_opens_on_its_valley(size, rate, times):
     [("sin(1/x)", -2 / np.pi), ("cos(1/x)", 1 / np.pi), ("sin(10/x) + y^2", -20 / np.pi)],
 )
 def test_minima_that_crowd_together_are_seen_from_the_broadest(text, broadest):
-    low, high = build_function(text).view[:, 0]
+    low, high = build_function(read(text)).view[:, 0]
     assert low < broadest < high and high - low > abs(broadest)
 
 
@@ -35,4 +36,4 @@ def test_minima_that_crowd_together_are_seen_from_the_broadest(text, broadest):
     ],
 )
 def test_a_function_that_falls_towards_the_edge_of_its_domain_opens(text, minimum):
-    assert build_function(text).reference.minimum == minimum
+    assert build_function(read(text)).reference.minimum == minimum

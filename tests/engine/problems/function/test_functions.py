@@ -10,13 +10,12 @@ from engine.problems.function.gallery import GALLERY
 from engine.problems.function.search.minima import find_minima
 from engine.running.run import drive
 from engine.scene.changes import remedied
-from engine.solvers.catalog import SOLVERS
 from engine.viewmodels.landscape.contours import sample_contours
 from engine.viewmodels.landscape.plane import Plane
-from tests.engine.fits import finished, prepared, refusal, solve
+from tests.engine.fits import UNCONSTRAINED, finished, prepared, refusal, solve
 
 LEAST = {"six-hump-camel": -1.0316284535, "saddle": -1.0}
-FOR_FUNCTIONS = [name for name, solver in SOLVERS.items() if FINITE_SUM not in solver.needs]
+FOR_FUNCTIONS = [name for name, solver in UNCONSTRAINED.items() if FINITE_SUM not in solver.needs]
 
 
 def ending(formula, options=""):

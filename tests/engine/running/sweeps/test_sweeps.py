@@ -28,6 +28,7 @@ from engine.solvers.catalog import SOLVERS
 from engine.tables.source import Source
 from engine.viewmodels.maps.settings import settings_sweep, with_settings_at
 from engine.viewmodels.maps.starts import start_sweep, started_at
+from tests.engine.fits import UNCONSTRAINED
 from tests.engine.running.deadlines import deadline
 
 RULES = ["gradient-descent", "momentum", "nesterov", "adagrad", "rmsprop", "adam"]
@@ -83,7 +84,7 @@ def check_cells(results, grid, count=12):
 
 
 @pytest.mark.parametrize(
-    "name", [name for name in SOLVERS if FINITE_SUM not in SOLVERS[name].needs]
+    "name", [name for name in UNCONSTRAINED if FINITE_SUM not in SOLVERS[name].needs]
 )
 def test_start_cells_equal_single_runs(name):
     results = results_of("himmelblau", name)

@@ -4,6 +4,7 @@ from numpy.testing import assert_allclose
 
 from engine.common.values import Bounds
 from engine.problems.function.problem import build_function
+from engine.problems.function.typed import read
 from engine.viewmodels.landscape.graph import graph_bounds, graph_of
 from engine.viewmodels.landscape.overlays import OverlayGrid, lay_out
 from engine.viewmodels.landscape.plane import Plane
@@ -12,7 +13,7 @@ GRID = OverlayGrid(Bounds(-2, 2, -2, 2), 30, 30)
 
 
 def plane_of(text):
-    objective = build_function(text).objective
+    objective = build_function(read(text)).objective
     return Plane(objective, tuple(range(objective.size)), np.zeros(objective.size), "slice")
 
 

@@ -1,0 +1,146 @@
+"""This module reads a line of constraints, with its name, its chains and its lists.
+
+line  = [name ":"] chain {"," chain} ["for" range]
+chain = list relation list {relation list}
+list  = sum {"," sum}
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import pairwise, product
+from typing import NamedTuple
+
+from engine.formulas import machine as m
+from engine.formulas.ambiguities import refuse_ambiguities
+from engine.formulas.parser import FormulaParser, Subexpression
+from engine.formulas.tokens import FormulaError, Token
+
+MAX_CONSTRAINTS = 200
+NAME = re.compile(r"\s*([^:<>=≤≥]{1,40}?)\s*:")
+FOR_EACH = re.compile(r"(,\s*|\s)(for(\s+all|\s+each)?\s|∀)|,(?=\s*\w\s*=[^,]*\.\.[^,]*$)")
+SYMBOLS = {"<=": ("≤", r"\le "), ">=": ("≥", r"\ge "), "=": ("=", "=")}
+
+
+class Relation(NamedTuple):
+    """A Relation is one simple constraint, as it is left once chains and lists are expanded."""
+
+    place: int
+    """The place of c, for which the constraint says c ≤ 0 or c = 0."""
+    sign: str
+    """One of <=, >= and =."""
+    name: str
+    text: str
+    latex: str
+    python: str
+    """The code for c."""
+    line: int
+    """Which line it was typed on, from 0."""
+    right_side: tuple[int, int]
+    """The first character of its right side in that line, and the one after its last."""
+
+
+class _Item(NamedTuple):
+    value: Subexpression
+    start: int
+    end: int
+
+
+def read_line(
+    parser: FormulaParser, text: str, line: int, is_variable: Callable[[str], bool]
+) -> list[Relation]:
+    """Return the simple constraints that a line stands for."""
+    named, each = NAME.match(text), FOR_EACH.search(text)
+    index, numbers = "", range(1)
+    if each:
+        parser.open(text, each.end())
+        index, numbers, *_ = parser.index_range()
+        parser.close()
+    parser.open(text[: each.start()] if each else text, named.end() if named else 0)
+    reader = _LineReader(parser, line, is_variable)
+    found = parser.repeated(index, numbers[: MAX_CONSTRAINTS + 1], reader.relations)
+    refuse_ambiguities(text, parser.tokens)
+    relations = [relation for group in found for relation in group]
+    if not named:
+        return relations
+    names = (f"{named[1]} {n}" if relations[1:] else named[1] for n in range(1, len(relations) + 1))
+    return [each._replace(name=name) for each, name in zip(relations, names, strict=True)]
+
+
+class _LineReader(NamedTuple):
+    parser: FormulaParser
+    line: int
+    is_variable: Callable[[str], bool]
+
+    def relations(self) -> list[Relation]:
+        lists, signs = [self._list()], list[Token]()
+        while sign := self.parser.accept(*SYMBOLS):
+            signs, lists = [*signs, sign], [*lists, self._list()]
+        self.parser.close()
+        if not signs:
+            sentence = "A constraint needs <=, >= or =, as in x + y <= 4."
+            raise FormulaError(sentence, lists[0][0].start, lists[0][-1].end)
+        return [each for chain in self._chains(lists, signs) for each in self._expanded(*chain)]
+
+    def _list(self) -> list[_Item]:
+        items: list[_Item] = []
+        while not items or self.parser.accept(","):
+            start, value = self.parser.next.start, self.parser.sum()
+            end = len(self.parser.text[: self.parser.next.start].rstrip())
+            items.append(_Item(value, start, end))
+        return items
+
+    def _varies(self, item: _Item) -> bool:
+        return any(map(self.is_variable, self.parser.tape.names_in([item.value.place])))
+
+    def _chains(
+        self, lists: list[list[_Item]], signs: list[Token]
+    ) -> Iterator[tuple[list[list[_Item]], list[Token]]]:
+        """Part x >= 0, y >= 0 into two chains, but leave 0 <= x, y <= 4 as one."""
+        for i in range(1, len(signs)):
+            if len(lists[i]) > 1 and not all(map(self._varies, lists[i])):
+                yield [*lists[:i], lists[i][:1]], signs[:i]
+                yield from self._chains([lists[i][1:], *lists[i + 1 :]], signs[i:])
+                return
+            if len(lists[i]) > 1 and any(map(self._varies, lists[i - 1] + lists[i + 1])):
+                sentence = "This can be read two ways. Put each constraint on a line of its own."
+                raise FormulaError(sentence, lists[i][0].start, lists[i][-1].end)
+        yield lists, signs
+
+    def _expanded(self, lists: list[list[_Item]], signs: list[Token]) -> Iterator[Relation]:
+        if {"<=", ">="} <= {sign.text for sign in signs}:
+            raise signs[-1].mistake("A chain must go one way, as in 0 <= x <= 4.")
+        for items in lists:
+            if len(items) > 1 and not all(map(self._varies, items)):
+                sentence = "Only variables can be listed. Write numbers as in 0.5 and 1000."
+                raise FormulaError(sentence, items[0].start, items[-1].end)
+        if sum(len(items) > 1 for items in lists) > 1:
+            raise signs[0].mistake("Only one side can be a list, as in x, y >= 0.")
+        pairs = (
+            (left, sign.text, right)
+            for row in product(*lists)
+            for (left, right), sign in zip(pairwise(row), signs, strict=True)
+        )
+        for left, sign, right in dict.fromkeys(pairs):
+            if not (self._varies(left) or self._varies(right)):
+                sentence = "This constraint has no variable. They are x, y, z, x1, x2 and so on."
+                raise FormulaError(sentence, left.start, right.end)
+            yield self._relation(left, sign, right)
+
+    def _relation(self, left: _Item, sign: str, right: _Item) -> Relation:
+        low, high = (right.value, left.value) if sign == ">=" else (left.value, right.value)
+        sides = (
+            " ".join(self.parser.text[each.start : each.end].split()) for each in (left, right)
+        )
+        given = [f"{name} = {value}" for name, value in self.parser.indices.items() if name]
+        return Relation(
+            self.parser.tape.apply(m.SUBTRACT, low.place, high.place),
+            sign,
+            "",
+            ", ".join([f" {SYMBOLS[sign][0]} ".join(sides), *given]),
+            r",\ ".join([SYMBOLS[sign][1].join([left.value.latex, right.value.latex]), *given]),
+            "".join(f"(lambda {each}: " for each in given)
+            + f"{low.python} - ({high.python})"
+            + ")()" * len(given),
+            self.line,
+            (right.start, right.end),
+        )

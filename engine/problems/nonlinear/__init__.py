@@ -1,0 +1,1 @@
+"""What problems in many variables, or with constraints, share: their search and their verdicts."""
