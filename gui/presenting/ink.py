@@ -25,8 +25,8 @@ WIDTH = 1 / 190
 
 
 class InkLayer(Guarded, QWidget):
-    def __init__(self, pen: Pen) -> None:
-        super().__init__()
+    def __init__(self, pen: Pen, parent: QWidget) -> None:
+        super().__init__(parent)
         self._pen = pen
         self._stroke: Stroke | None = None
         self.setAccessibleName("Pen strokes")
@@ -41,6 +41,7 @@ class InkLayer(Guarded, QWidget):
 
     def _refresh(self) -> None:
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents, not self._pen.is_on)
+        self.setVisible(self._pen.is_on or bool(self._pen.strokes))
         self.update()
 
     def _update_tip(self) -> None:

@@ -17,8 +17,7 @@ class Mirror(Guarded, QWidget):
     def __init__(self, deck: Deck, pen: Pen) -> None:
         super().__init__()
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.ink = InkLayer(pen)
-        self.ink.setParent(self)
+        self.ink = InkLayer(pen, self)
         self._deck, self._picture = deck, QPixmap()
         self._timer = QTimer(self, singleShot=True, interval=REFRESH_MS)
         self._timer.timeout.connect(self._take_picture)

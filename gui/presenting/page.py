@@ -44,7 +44,7 @@ class Page(Panel):
         self.slide.setParent(self)  # before what lies over it
         self.footer = Footer(self.viewpoint.as_workspace, session, pen)
         self.placeholder, stack = Placeholder(session, self), QGridLayout()
-        for layer in (self.slide, self.placeholder, InkLayer(pen)):
+        for layer in (self.slide, self.placeholder, InkLayer(pen, self)):
             stack.addWidget(layer, 0, 0)
         self.setLayout(column((stack, 1), self.footer))
 
