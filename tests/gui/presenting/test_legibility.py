@@ -40,6 +40,13 @@ show = ["curve", "accuracy", "learning", "roc", "likelihood", "estimates"]
 """
 
 
+@pytest.fixture(autouse=True)
+def prepared_at_once(monkeypatch):
+    """Nobody watches these slides, so their neighbours needn't wait for them."""
+    for module in ("gui.presenting.deck", "gui.state.prefetch"):
+        monkeypatch.setattr(f"{module}.DELAY_SECONDS", 0)
+
+
 class Unseen(Projection):
     """An Unseen projection is painted only when it is asked to, which saves half of the time."""
 
