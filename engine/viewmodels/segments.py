@@ -47,6 +47,9 @@ def zigzag(points: Floats, spacing: float) -> tuple[Mask, Mask]:
         turned = moves[1:] * (moves[:-1] / lengths[:-1]).conj()
     drifts = np.abs(turned.imag)
     doubles = (drifts < 1.5 * spacing) & (turned.real < -3 * drifts)
+    first = np.zeros(min(len(moves), 1), dtype=bool)
+    if not doubles[FIRST_SEGMENTS:].any():
+        return np.concatenate([first, doubles]), np.zeros(len(moves), dtype=bool)
     is_crowded = (
         doubles & (drifts < spacing) & (np.minimum(lengths[1:], lengths[:-1]) > 4 * spacing)
     )
@@ -54,7 +57,6 @@ def zigzag(points: Floats, spacing: float) -> tuple[Mask, Mask]:
     reached = np.floor(np.cumsum(np.where(is_crowded, change, 0)))
     is_spare = is_crowded & (np.diff(reached, prepend=0) == 0)
     is_spare[:FIRST_SEGMENTS] = False
-    first = np.zeros(min(len(moves), 1), dtype=bool)
     return np.concatenate([first, doubles]), np.concatenate([first, is_spare])
 
 

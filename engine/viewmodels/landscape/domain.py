@@ -54,8 +54,9 @@ def extended(values: Floats) -> Floats:
     is_known = np.isfinite(values)
     if is_known.all():
         return values
-    values = np.where(is_known, values, np.nan)
-    rows, columns = np.nonzero(_grown(is_known, 4) & _grown(~is_known, 2))
+    is_inner = ~_grown(~is_known, 1)
+    values = np.where(is_inner if is_inner.any() else is_known, values, np.nan)
+    rows, columns = np.nonzero(_grown(is_known, 7) & _grown(~is_known, 2))
     neighbours = (np.array([rows, columns])[:, None] + NEIGHBOURS[..., None]).clip(
         0, len(values) - 1
     )

@@ -1,16 +1,17 @@
 """This module places each label where it covers no other label, no marker, and the fewest lines."""
 
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+import math
+from collections.abc import Callable, Iterable, Sequence
 from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF
 from PySide6.QtGui import QPainter, QPen
 
 from engine.common.arrays import Floats, Mask
 from gui.toolkit.theme import Badge, Theme, faded
+from gui.views.base.crowding import Crowding
 from gui.views.base.lettering import draw_words, measured
 from gui.views.base.marks import draw_markers
 
@@ -39,8 +40,17 @@ class Label(NamedTuple):
     """Whether it is left out rather than cover a line."""
     marker: str = ""
     """A solver's marker, which then leads the words."""
-    doubts: Floats | None = None
-    """An extra cost for each point, such as for one that other paths share."""
+    doubts: Callable[[], Floats] | None = None
+    """Returns an extra cost for each point, such as for one that other paths share."""
+
+
+class Side(NamedTuple):
+    """A Side says by which of its points a label stands, and where its corner is from there."""
+
+    point: int
+    right: float
+    down: float
+    has_leader: bool
 
 
 class PlacedLabel(NamedTuple):
@@ -61,29 +71,6 @@ class PlacedLabel(NamedTuple):
         draw_words(painter, theme, label.text, label.size, label.bold, label.colour, at)
 
 
-class Crowding:
-    """Crowding counts the points that lie in any box of a view, from a summed-area table."""
-
-    def __init__(self, parts: Iterable[Floats], view: QRectF, cell: float) -> None:
-        self._parts, self._cell = parts, cell
-        self._shape = np.maximum(np.array(view.bottomRight().toTuple()) // cell, 0).astype(int) + 2
-
-    @cached_property
-    def _table(self) -> Floats:
-        cells = np.vstack([np.empty((0, 2)), *self._parts]) / self._cell + 1
-        x, y = cells[((cells >= 1) & (cells < self._shape)).all(axis=1)].astype(int).T
-        counts = np.bincount(x * self._shape[1] + y, minlength=self._shape.prod())
-        return counts.reshape(self._shape).cumsum(axis=0).cumsum(axis=1)
-
-    def within(self, middles: Floats, half: Floats) -> Floats:
-        corners = np.rint(np.array([middles - half, middles + half]) / self._cell).astype(int)
-        (left, right), (top, bottom) = corners.clip(0, self._shape - 1).transpose(2, 0, 1)
-        sums = self._table
-        return np.asarray(
-            sums[right, bottom] - sums[left, bottom] - sums[right, top] + sums[left, top]
-        )
-
-
 class LabelPlacer:
     """A LabelPlacer writes labels clear of the `busy` points and of the boxes already `taken`.
 
@@ -98,7 +85,7 @@ class LabelPlacer:
         view: QRectF,
         busy: Iterable[Floats],
         taken: Iterable[QRectF] = (),
-        sides: dict[str, int] | None = None,
+        sides: dict[str, Side] | None = None,
     ) -> None:
         self._painter, self._theme, self._view = painter, theme, view.adjusted(3, 3, -3, -3)
         self.crowds = [Crowding(busy, view, theme.em / 2.5)] if busy else []
@@ -136,34 +123,53 @@ class LabelPlacer:
             self.place(Label(text, near, self._theme.ink, bold=False, gap=1.1))
 
     def place(self, label: Label) -> None:
-        theme, (low, high) = self._theme, np.array(self._view.getCoords()).reshape(2, 2)
-        is_seen = ((label.near > low - 9) & (label.near < high + 9)).all(axis=1)
-        if not (is_seen.any() and label.text):
+        if not (label.text and len(label.near)):
             return
-        lead = theme.px(MARKER_EMS) * bool(label.marker)
+        lead = self._theme.px(MARKER_EMS) * bool(label.marker)
         room = round(self._view.width()) - lead
-        text, width, height = measured(theme, label.text, label.size, label.bold, room)
-        half = np.array([width + lead, height]) / 2
-        offsets, costs = self._offsets(label, half)
-        anchors = label.near[is_seen].repeat(len(offsets), axis=0)
-        middles = (label.near[is_seen, None] + offsets).reshape(-1, 2).clip(low + half, high - half)
-        side = self._earlier.pop(text, len(middles)) if label.gap else len(middles)
-        if (
-            side >= len(middles)
-            or self._is_barred(label, anchors[[side]], middles[[side]], half)[0]
-        ):
-            doubts = np.zeros(len(is_seen)) if label.doubts is None else label.doubts
-            costs = np.add.outer(doubts[is_seen], costs).ravel() + self._covered(middles, half)
-            costs += 0.1 * self._covered(middles, half + 0.4 * theme.em)
-            costs[self._is_barred(label, anchors, middles, half)] = np.inf
-            if costs.min() == np.inf:
-                return
-            side = self._sides[text] = int(costs.argmin())
-        box = QRectF(*np.rint(middles[side] - half).tolist(), *(2 * half).tolist())
-        leader = (
-            self._leader(label, anchors[side], box) if side % len(offsets) >= len(SIDES) else None
+        text, width, height = measured(self._theme, label.text, label.size, label.bold, room)
+        label, size = label._replace(text=text), QSizeF(width + lead, height)
+        if placed := self._as_before(label, size) or self._at_best(label, size):
+            self.add([placed])
+
+    def _as_before(self, label: Label, size: QSizeF) -> PlacedLabel | None:
+        """Return the label on the side that it had, if that is still free. This is quick."""
+        side = self._earlier.pop(label.text, None)
+        if side is None or not label.gap or side.point >= len(label.near):
+            return None
+        x, y = label.near[side.point].tolist()
+        if not math.isfinite(x + y):
+            return None
+        box = QRectF(QPointF(round(x + side.right), round(y + side.down)), size)
+        left, top, right, bottom = box.left() + 1, box.top() + 1, box.right() - 1, box.bottom() - 1
+        is_free = self._view.contains(box.adjusted(1, 1, -1, -1)) and not any(
+            left < c and right > a and top < d and bottom > b for a, b, c, d in self.taken.tolist()
         )
-        self.add([PlacedLabel(label._replace(text=text), box, leader)])
+        return self._placed(label, box, side) if is_free else None
+
+    def _at_best(self, label: Label, size: QSizeF) -> PlacedLabel | None:
+        low, high = np.array(self._view.getCoords()).reshape(2, 2)
+        seen = np.flatnonzero(((label.near > low - 9) & (label.near < high + 9)).all(axis=1))
+        if not len(seen):
+            return None
+        half = np.array(size.toTuple()) / 2
+        offsets, costs = self._offsets(label, half)
+        anchors = label.near[seen].repeat(len(offsets), axis=0)
+        middles = (label.near[seen, None] + offsets).reshape(-1, 2).clip(low + half, high - half)
+        doubts = label.doubts()[seen] if label.doubts else np.zeros(len(seen))
+        costs = np.add.outer(doubts, costs).ravel() + self._covered(middles, half)
+        costs += 0.1 * self._covered(middles, half + 0.4 * self._theme.em)
+        costs[self._is_barred(label, anchors, middles, half)] = np.inf
+        if costs[best := int(costs.argmin())] == np.inf:
+            return None
+        (point, offset), corner = divmod(best, len(offsets)), middles[best] - half
+        right, down = (corner - anchors[best]).tolist()
+        side = self._sides[label.text] = Side(int(seen[point]), right, down, offset >= len(SIDES))
+        return self._placed(label, QRectF(QPointF(*np.rint(corner).tolist()), size), side)
+
+    def _placed(self, label: Label, box: QRectF, side: Side) -> PlacedLabel:
+        leader = self._leader(label, label.near[side.point], box) if side.has_leader else None
+        return PlacedLabel(label, box, leader)
 
     def add(self, labels: Sequence[PlacedLabel]) -> None:
         """Write labels at the places that they already have."""

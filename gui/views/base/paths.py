@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -45,17 +46,21 @@ def name_paths(
     In a large race, which has a key, one that never does so has no label. Given their `heads`,
     the labels go there if they can.
     """
-    thinned = [points[:: 1 + len(points) // 400].copy().view(complex) for *_, points in named]
+
+    def doubts(place: int, near: Floats) -> Floats:
+        others = [each[:: 1 + len(each) // 400] for j, (*_, each) in enumerate(named) if j != place]
+        points = np.vstack([[[np.inf, 0]], *others]).view(complex)
+        apart = np.abs(near.view(complex) - points.T).min(axis=1)
+        costs = 8 * (1 - apart / em).clip(0)
+        costs[1:] += 3 * (heads is not None)
+        return np.where((apart < 0.25 * em) & (len(named) > MAX_NAMED_PATHS), np.inf, costs)
+
     for place, (text, badge, points) in enumerate(named):
         near = (
             anchors_on(points) if heads is None else np.vstack([heads[place], anchors_on(points)])
         )
-        others = np.vstack([[[np.inf]], *thinned[:place], *thinned[place + 1 :]])
-        apart = np.abs(near.view(complex) - others.T).min(axis=1)
-        doubts, marker = 8 * (1 - apart / em).clip(0), badge.marker * (len(named) > 1)
-        doubts[1:] += 3 * (heads is not None)
-        doubts[(apart < 0.25 * em) & (len(named) > MAX_NAMED_PATHS)] = np.inf
-        labels.place(Label(text, near, badge.colour, True, 0.86, size, False, marker, doubts))
+        marker, costs = badge.marker * (len(named) > 1), partial(doubts, place, near)
+        labels.place(Label(text, near, badge.colour, True, 0.86, size, False, marker, costs))
 
 
 def path_names(plot: Plot) -> list[str]:

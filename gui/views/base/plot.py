@@ -25,7 +25,7 @@ from gui.toolkit.exception_guard import Guarded
 from gui.toolkit.theme import Theme, faded
 from gui.views.base.axis import Axis, Ticks
 from gui.views.base.frame import Frame
-from gui.views.base.labels import LabelPlacer
+from gui.views.base.labels import LabelPlacer, Side
 from gui.views.base.layer import Layer
 from gui.views.base.lettering import title_lines
 from gui.views.base.margins import TITLE_LINE, Titles, draw_remarks, draw_ticks, draw_titles
@@ -103,7 +103,7 @@ class Plot(Guarded, pg.GraphicsView):  # type: ignore[misc]
         self.x_axis, self.y_axis = Axis(3.4, side_by_side=True), Axis(2.0, side_by_side=False)
         self._layers: list[Layer] = []
         self._label_width, self._is_arranging = 0.0, False
-        self._label_sides: dict[str, int] = {}
+        self._label_sides: dict[str, Side] = {}
         self.asked_bounds: Bounds | None = None
         """What `show_bounds` was last given. Equal scales may show more."""
         self.margins = Layer(self.draw_margins, True, self.viewport())

@@ -98,7 +98,9 @@ class ContourLayer:
             return
         count = len(labels.placed)
         for text, places, reach in rendered.values if rendered else ():
-            labels.place(Label(text, frame.pixels(places), ink, False, 0, SIZE, True, doubts=reach))
+            labels.place(
+                Label(text, frame.pixels(places), ink, False, 0, SIZE, True, doubts=reach.copy)
+            )
         self._written = rendered, frame, labels.placed[count:]
 
     def _draw(self, painter: QPainter) -> None:
