@@ -15,6 +15,7 @@ from engine.common.formatting import parse_number
 from engine.export.request import FIGURES, FILMS, FORMATS, ExportRequest, parse_size
 from engine.scene.views import VIEWS, ViewName
 from gui.export.exporter import Exporter
+from gui.lessons.document import LessonDocument
 from gui.lessons.folder import usual_folder
 from gui.toolkit.widgets.basics import button, column, container, label, row, with_tooltip
 from gui.toolkit.widgets.dropdown import Dropdown, Menu
@@ -42,8 +43,9 @@ POLL_MS = 80
 class ExportDialog(Dialog):
     """An ExportDialog sets up an export. It isn't modal, and closing it cancels nothing."""
 
-    def __init__(self, exporter: Exporter, window: QWidget) -> None:
+    def __init__(self, exporter: Exporter, document: LessonDocument, window: QWidget) -> None:
         super().__init__(window)
+        self._document = document
         self.setWindowTitle("Export from Talweg")
         self.exporter = exporter
         self.kind = ".png"
@@ -143,7 +145,8 @@ class ExportDialog(Dialog):
 
     def _browse(self) -> None:
         scene, lesson = self.exporter.workspace.scene, self.exporter.session.lesson
-        title = lesson.title if self.kind in HANDOUTS else scene.title
+        lesson_title = lesson.title or Path(self._document.name).stem
+        title = lesson_title if self.kind in HANDOUTS else scene.title
         words = re.findall(r"\w+", title or scene.problem.subject)[:8]
         ending = ENDINGS.get(self.kind)
         name = "-".join([*words, ending or f"{self.view or 'slide'}{self.kind}"]).lower()[-80:]

@@ -133,26 +133,99 @@ class LessonController(QObject):
     def file_commands(self) -> list[Command]:
         file, actions, recovery = partial(Command, "File"), self.file_actions, self.recovery
         return [
-            file("New lesson", "Ctrl+N", self._new, begins_group=True),
-            file("Built-in lessons…", "Ctrl+L", self.show_gallery),
-            file("Recover unsaved work", "", recovery.offer, lambda: recovery.has_offers),
-            file("Save the lesson", "Ctrl+S", actions.save, begins_group=True),
-            file("Save as…", "Ctrl+Shift+S", actions.save_as),
+            file(
+                "New lesson",
+                "Ctrl+N",
+                self._new,
+                begins_group=True,
+                tip="Begin an empty list of scenes",
+            ),
+            file(
+                "Built-in lessons…", "Ctrl+L", self.show_gallery, tip="Lectures to read or to give"
+            ),
+            file(
+                "Recover unsaved work",
+                "",
+                recovery.offer,
+                lambda: recovery.has_offers,
+                tip="Bring back what was open when Talweg last closed",
+            ),
+            file(
+                "Save the lesson",
+                "Ctrl+S",
+                actions.save,
+                begins_group=True,
+                tip="Write its scenes to a file",
+            ),
+            file(
+                "Save as…", "Ctrl+Shift+S", actions.save_as, tip="Write the lesson to another file"
+            ),
         ]
 
     def edit_commands(self) -> list[Command]:
         session, edit = self._session, partial(Command, "Edit")
         on_scene = partial(edit, is_possible=lambda: session.place is not None)
         return [
-            edit("Undo", "Ctrl+Z", session.undo, lambda: session.history.can_undo),
-            edit("Redo", "Ctrl+Shift+Z|Ctrl+Y", session.redo, lambda: session.history.can_redo),
-            edit("Capture a scene", "Ctrl+K", self.capture, begins_group=True),
-            edit("Add a scene of words alone", "Ctrl+Shift+K", self._add_words),
-            edit("Update the scene", "Ctrl+U", session.update_scene, lambda: session.is_modified),
-            on_scene("Duplicate the scene", "Ctrl+D", session.scene_command(session.duplicate)),
-            on_scene("Delete the scene", "", session.scene_command(session.delete)),
-            on_scene("Move the scene up", "Ctrl+Up", partial(session.shift, -1)),
-            on_scene("Move the scene down", "Ctrl+Down", partial(session.shift, 1)),
-            on_scene("Previous scene", "Ctrl+PgUp", partial(session.turn, -1), begins_group=True),
-            on_scene("Next scene", "Ctrl+PgDown", partial(session.turn, 1)),
+            edit(
+                "Undo",
+                "Ctrl+Z",
+                session.undo,
+                lambda: session.history.can_undo,
+                tip="Take back the last change",
+            ),
+            edit(
+                "Redo",
+                "Ctrl+Shift+Z|Ctrl+Y",
+                session.redo,
+                lambda: session.history.can_redo,
+                tip="Make the change again",
+            ),
+            edit(
+                "Capture a scene",
+                "Ctrl+K",
+                self.capture,
+                begins_group=True,
+                tip="Add what is on show to the lesson",
+            ),
+            edit(
+                "Add a scene of words alone",
+                "Ctrl+Shift+K",
+                self._add_words,
+                tip="A slide with no plot, as for a theorem",
+            ),
+            edit(
+                "Update the scene",
+                "Ctrl+U",
+                session.update_scene,
+                lambda: session.is_modified,
+                tip="Replace it with what is on show",
+            ),
+            on_scene(
+                "Duplicate the scene",
+                "Ctrl+D",
+                session.scene_command(session.duplicate),
+                tip="Add a copy after it",
+            ),
+            on_scene(
+                "Delete the scene",
+                "",
+                session.scene_command(session.delete),
+                tip="Take it out of the lesson",
+            ),
+            on_scene(
+                "Move the scene up", "Ctrl+Up", partial(session.shift, -1), tip="Show it earlier"
+            ),
+            on_scene(
+                "Move the scene down", "Ctrl+Down", partial(session.shift, 1), tip="Show it later"
+            ),
+            on_scene(
+                "Previous scene",
+                "Ctrl+PgUp",
+                partial(session.turn, -1),
+                begins_group=True,
+                tip="Open the one before",
+            ),
+            on_scene(
+                "Next scene", "Ctrl+PgDown", partial(session.turn, 1), tip="Open the one after"
+            ),
         ]

@@ -22,7 +22,7 @@ from gui.panels.number_slider import RangeForm
 from gui.toolkit.widgets.basics import Caption, Panel, button, column, label, row, with_tooltip
 from gui.toolkit.widgets.dropdown import Dropdown, Menu
 
-CAPTION_HINT = "$maths$, $$display$$, **bold**, -\u00a0item, {steps}, --- for a next part"
+CAPTION_HINT = "$maths$, $$display$$, **bold**, -\u2060\u00a0item, {steps}, --- for a next part"
 CAPTION_TIP = (
     "What the audience reads. Put LaTeX between dollar signs, or between two of them for a line "
     "of its own. Write *italic* and **bold**. Begin a line with - or 1. for a list, and with > "

@@ -86,25 +86,63 @@ class Presenter(QObject):
         return lambda: presenting if self.screen else usual
 
     def commands(self) -> list[Command]:
-        def command(title: str, keys: str, act: Callable[[], object]) -> Command:
-            return Command("Present", title, keys, act, lambda: self.screen is not None)
+        def command(title: str, keys: str, act: Callable[[], object], tip: str = "") -> Command:
+            return Command("Present", title, keys, act, lambda: self.screen is not None, tip=tip)
 
-        def click(title: str, keys: Callable[[], str], act: Callable[[], None]) -> Command:
-            return Command("Present", title, keys, partial(self._click, act))
+        def click(
+            title: str, keys: Callable[[], str], act: Callable[[], None], tip: str
+        ) -> Command:
+            return Command("Present", title, keys, partial(self._click, act), tip=tip)
 
         return [
-            Command("Present", "Start presenting", START, self.toggle, lambda: not self.screen),
-            click("Next stop", self.keys("PgDown", presenting=FORWARD), self.clicker.forward),
-            click("Previous stop", self.keys("PgUp", presenting=BACK), self.clicker.back),
-            Command("Present", "Reset the scene", "R", self.reset),
-            command("Stop presenting", "Esc", self.stop),
-            command("Blank the screen", "B|.", self._toggle_blank),
-            command("Spotlight", "S", self._toggle_spotlight),
-            command("Pen", "D", self.pen.toggle),
-            command("Erase the pen’s strokes", "E", self.pen.clear),
-            command("Larger type", "+|=", lambda: self.projection.zoom(1)),
-            command("Smaller type", "-", lambda: self.projection.zoom(-1)),
-            command("Enlarge the first view", "1", partial(self._enlarge, 1)),
+            Command(
+                "Present",
+                "Start presenting",
+                START,
+                self.toggle,
+                lambda: not self.screen,
+                tip="Fill the screen with the slide",
+            ),
+            click(
+                "Next stop",
+                self.keys("PgDown", presenting=FORWARD),
+                self.clicker.forward,
+                tip="Play on, or turn to the next scene",
+            ),
+            click(
+                "Previous stop",
+                self.keys("PgUp", presenting=BACK),
+                self.clicker.back,
+                tip="Go back, as a clicker does",
+            ),
+            Command(
+                "Present", "Reset the scene", "R", self.reset, tip="Put it back as it was captured"
+            ),
+            command("Stop presenting", "Esc", self.stop, tip="Return to the window"),
+            command(
+                "Blank the screen",
+                "B|.",
+                self._toggle_blank,
+                tip="Hide the slide, or bring it back",
+            ),
+            command(
+                "Spotlight", "S", self._toggle_spotlight, tip="Dim all but what is near the pointer"
+            ),
+            command("Pen", "D", self.pen.toggle, tip="Draw on the slide. The strokes aren’t saved"),
+            command("Erase the pen’s strokes", "E", self.pen.clear, tip="Leave the slide clean"),
+            command("Larger type", "+|=", lambda: self.projection.zoom(1), tip="For the back row"),
+            command(
+                "Smaller type",
+                "-",
+                lambda: self.projection.zoom(-1),
+                tip="Leave more room for the plots",
+            ),
+            command(
+                "Enlarge the first view",
+                "1",
+                partial(self._enlarge, 1),
+                tip="Show it alone. The other digits choose the other views",
+            ),
             *(command("", digit, partial(self._enlarge, int(digit))) for digit in "023456789"),
         ]
 

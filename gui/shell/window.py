@@ -133,23 +133,45 @@ class Window(TopWindow):
     def _commands(self) -> list[Command]:
         playback, explainer = self.workspace.playback, self.workspace.explainer
 
-        def step(title: str, arrow: str, by: int) -> Command:
+        def step(title: str, arrow: str, by: int, tip: str) -> Command:
             keys = self.presenter.keys(f"{arrow}|Shift+{arrow}", presenting=f"Shift+{arrow}")
-            return Command("Play", title, keys, partial(explainer.move, by))
+            return Command("Play", title, keys, partial(explainer.move, by), tip=tip)
 
         return [
             *self.opener.commands(),
             *self.controller.file_commands(),
-            Command("File", "Quit", "Ctrl+Q", self.close, begins_group=True),
+            Command("File", "Quit", "Ctrl+Q", self.close, begins_group=True, tip="Close Talweg"),
             *self.controller.edit_commands(),
-            Command("Play", "Play or pause", "Space", playback.toggle),
-            step("One step forward", "Right", 1),
-            step("One step back", "Left", -1),
-            Command("Play", "First step", "Home", lambda: playback.go_to(0)),
-            Command("Play", "Last step", "End", lambda: playback.go_to(math.inf)),
-            Command("Play", "Go to a step…", "G", self.timeline.ask_for_step),
-            Command("Play", "Faster", "]", lambda: playback.set_speed(playback.speed * 2)),
-            Command("Play", "Slower", "[", lambda: playback.set_speed(playback.speed / 2)),
+            Command(
+                "Play", "Play or pause", "Space", playback.toggle, tip="Watch the solvers step"
+            ),
+            step("One step forward", "Right", 1, tip="Show the next iterate"),
+            step("One step back", "Left", -1, tip="Show the iterate before"),
+            Command("Play", "First step", "Home", lambda: playback.go_to(0), tip="Go to the start"),
+            Command(
+                "Play",
+                "Last step",
+                "End",
+                lambda: playback.go_to(math.inf),
+                tip="Go to where the run ends",
+            ),
+            Command(
+                "Play", "Go to a step…", "G", self.timeline.ask_for_step, tip="Type its number"
+            ),
+            Command(
+                "Play",
+                "Faster",
+                "]",
+                lambda: playback.set_speed(playback.speed * 2),
+                tip="Play at twice the speed",
+            ),
+            Command(
+                "Play",
+                "Slower",
+                "[",
+                lambda: playback.set_speed(playback.speed / 2),
+                tip="Play at half the speed",
+            ),
             *(
                 Command(
                     "Play", mode.title, mode.key, partial(mode.toggle, self.workspace), tip=mode.tip
@@ -164,15 +186,34 @@ class Window(TopWindow):
                 tip="Explain another solver’s steps",
             ),
             *(
-                Command("View", name, f"Ctrl+{number}", partial(self.page_tabs.select_tab, name))
+                Command(
+                    "View",
+                    name,
+                    f"Ctrl+{number}",
+                    partial(self.page_tabs.select_tab, name),
+                    tip=f"Turn to the {name} page",
+                )
                 for number, name in enumerate(self.page_tabs.tabs, 1)
             ),
-            Command("View", "Next theme", "T", self._use_next_theme, begins_group=True),
+            Command(
+                "View",
+                "Next theme",
+                "T",
+                self._use_next_theme,
+                begins_group=True,
+                tip="Change the colours",
+            ),
             *(
-                Command("View", f"{name} theme", "", partial(self._use_theme, name))
+                Command(
+                    "View",
+                    f"{name} theme",
+                    "",
+                    partial(self._use_theme, name),
+                    tip="Use its colours in the window and on slides",
+                )
                 for name in THEMES
             ),
-            *export_commands(self.session, self),
+            *export_commands(self.controller.document, self),
             *self.presenter.commands(),
             *help_commands(
                 self.workspace,

@@ -29,6 +29,7 @@ from gui.views.landscape.plane_plot import PlanePlot
 from tests.engine.fits import DATA, PUBLIC, simulated, write_table
 from tests.gui import monkey_hands as hands
 
+MOST_FILE_DIALOGS = 10
 WEIGHTS = {"key": 36, "dropdown": 14, "click": 12, "drag": 8, "type": 5, "wheel": 4, "view": 3}
 WEIGHTS |= {"undo": 4, "command": 3, "open": 2, "switch": 1, "lesson": 1, "present": 2}
 WEIGHTS |= {"resize": 0.5, "save": 0.5, "export": 0.15}
@@ -68,10 +69,12 @@ class Monkey:
         else:
             what = getattr(self, f"_{name}")()
         self.pause()
-        while browsers := hands.shown(QFileDialog):
+        for _ in range(MOST_FILE_DIALOGS):
+            if not (browsers := hands.shown(QFileDialog)):
+                return name, what
             what = what, self._name_file(browsers[0])
             hands.wait()
-        return name, what
+        raise AssertionError(f"A file dialog keeps coming back after {name}: {what}")
 
     def pause(self):
         hands.wait(self.random.choice([0, 0, 0, 0.02]))

@@ -95,7 +95,9 @@ def stale_views(window):
 
 
 def _is_idle(workspace, *names):
-    return not any(worker.task for worker in workspace.workers if worker.name in names)
+    workers = [worker for worker in workspace.workers if worker.name in names]
+    assert {worker.name for worker in workers} == {*names}, "or a renamed worker would seem idle"
+    return not any(worker.task for worker in workers)
 
 
 def _explained(workspace, results):
@@ -138,7 +140,7 @@ def _stands_for(drawn, plane, is_idle):
 def _judged(judge, results):
     if not (judge.workspace.fitted and judge.parent().isVisible()):
         return
-    is_idle = _is_idle(judge.workspace, "judging", "learning")
+    is_idle = _is_idle(judge.workspace, "evaluation", "learning")
     if evaluation := judge.evaluation:
         yield "The judgement's model", evaluation.results.problem is results.problem
         steps = tuple(map(judge.workspace.step_of, results.runs))

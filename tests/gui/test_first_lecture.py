@@ -58,6 +58,15 @@ def test_from_a_table_to_a_handout(launch, tmp_path):
     assert (tmp_path / "who-survived-handout.pdf").read_bytes().startswith(b"%PDF")
 
 
+def test_an_untitled_lessons_handout_is_named_after_its_file(launch, tmp_path):
+    app = launch()
+    app.press(Key.Key_K, CTRL)
+    app.press(Key.Key_S, CTRL)
+    pick(app, tmp_path / "week-3.toml")
+    app.window.commands.of("Handout of the lesson…")[0].trigger()
+    assert accept_suggestion(app) == tmp_path / "week-3-handout.pdf"
+
+
 def test_a_wide_table_ends_on_a_whole_column(launch):
     solvers = ("--solver", "gradient-descent", "--solver", "newton", "--solver", "momentum")
     app = launch("heart", *solvers, size=(1024, 768))

@@ -229,3 +229,10 @@ def test_a_refused_field_keeps_the_keys(launch, name, typed):
     assert app.control(name).hasFocus() and app.control(name).selectedText() == before
     press(Key.Key_Escape, Key.Key_Space)
     assert app.playback.playing and not app.window.banner.isVisible()
+
+
+def test_every_menu_command_says_what_it_does(launch):
+    commands = launch().window.commands
+    actions = [each for each in commands.of(*commands.menus) if each.text()]
+    assert len(actions) > 50
+    assert [each.text() for each in actions if not each.toolTip().startswith("<qt>")] == []
