@@ -44,6 +44,8 @@ class Example(NamedTuple):
     summary: str
     detail: str
     spec: "ProblemSpec"
+    group: str = ""
+    """The submenu that it stands in, if any."""
 
 
 class ProblemSpec(Value, frozen=True):
@@ -162,6 +164,10 @@ class ProblemSpec(Value, frozen=True):
     def with_options(self, options: dict[str, Any]) -> Self:
         """Return this spec, which may be a lesson's, as the other options overrule it."""
         return self
+
+    @property
+    def is_constrained(self) -> bool:
+        return False
 
     def default_solver(self, usual: str) -> str:
         return usual

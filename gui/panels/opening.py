@@ -113,11 +113,16 @@ class Opener(QObject):
         if starter := kind.starter():
             action = menu.command(starter.title, partial(self.begin_typing, starter.spec))
             menu.explain(action, starter.detail)
+        menus = {"": menu}
         for each in kind.examples().values():
-            action = menu.command(each.title, partial(self._workspace.open_problem, each.spec))
+            if each.group not in menus:
+                menus[each.group] = Menu(menu, each.group)
+                menu.addMenu(menus[each.group])
+            group = menus[each.group]
+            action = group.command(each.title, partial(self._workspace.open_problem, each.spec))
             summary = each.summary[:1].upper() + each.summary[1:]
             action.setToolTip(f"<qt>{escape(summary)}<br>{escape(each.detail)}</qt>")
-        menu.setToolTipsVisible(True)
+            group.setToolTipsVisible(True)
 
     def begin_typing(self, starter: ProblemSpec) -> None:
         if self._workspace.scene.problem.kind != starter.kind:

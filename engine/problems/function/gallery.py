@@ -1,7 +1,11 @@
-"""The gallery holds test functions whose minima are known."""
+"""The gallery holds classic test problems, with constraints and without."""
 
 from typing import NamedTuple
 
+import numpy as np
+from msgspec import structs
+
+from engine.common.arrays import Floats
 from engine.common.values import Bounds
 from engine.core.parameters import SliderSpec
 
@@ -13,7 +17,7 @@ class BuiltInFunction(NamedTuple):
     summary: str
     formula: str
     minima: tuple[Place, ...]
-    """These are the lowest minima."""
+    """These are the lowest minima. With none, they are searched for."""
     start: Place
     view: Bounds
     sliders: dict[str, SliderSpec] = {}  # noqa: RUF012
@@ -21,6 +25,14 @@ class BuiltInFunction(NamedTuple):
     """The other minima are listed from the lowest, if they are few."""
     subject_to: tuple[str, ...] = ()
     is_maximized: bool = False
+
+    def start_in(self, size: int) -> Floats:
+        """Return the start, repeated for as many variables as there are."""
+        return np.resize(np.array(self.start, float), size)
+
+    def corners(self, size: int) -> Floats:
+        """Return the view's lower and upper corner, repeated in the same way."""
+        return np.resize(np.array(structs.astuple(self.view), float), (size, 2)).T
 
 
 def _square(reach: float) -> Bounds:
@@ -123,5 +135,102 @@ GALLERY = {
             "kappa": SliderSpec("Condition number κ", 10, 1, 1_000, is_logarithmic=True),
             "theta": SliderSpec("Rotation θ, in degrees", 0, -90, 90),
         },
+    ),
+    "rosenbrock-n": BuiltInFunction(
+        "Rosenbrock in n variables",
+        "a chain of curved valleys",
+        "sum(i=1..n-1, 100(x[i+1] - x[i]^2)^2 + (1 - x[i])^2)",
+        (),
+        (-1.2, 1),
+        _square(2),
+    ),
+    "circle": BuiltInFunction(
+        "Plane on a circle",
+        "one equality, which a level line touches at the minimum",
+        "x + y",
+        (),
+        (1.5, -0.5),
+        _square(2.2),
+        subject_to=("x^2 + y^2 = 2",),
+    ),
+    "fence": BuiltInFunction(
+        "Fence by a river",
+        "the largest field that a fence of length b encloses on three sides",
+        "xy",
+        (),
+        (1, 2),
+        Bounds(-1.5, 9, -1.5, 14),
+        {"b": SliderSpec("Length of fence b", 12, 1, 16)},
+        subject_to=("fence: 2x + y <= b", "x, y >= 0"),
+        is_maximized=True,
+    ),
+    "workshop": BuiltInFunction(
+        "Workshop",
+        "the most profit from limited labour and wood, each with its shadow price",
+        "3x + 2y",
+        (),
+        (0.5, 0.5),
+        Bounds(-1, 6, -1, 5),
+        subject_to=("labour: 2x + y <= 8", "wood: x + 2y <= 7", "x, y >= 0"),
+        is_maximized=True,
+    ),
+    "polygon": BuiltInFunction(
+        "Nearest point of a polygon",
+        "a quadratic program, with one of five constraints active at the minimum",
+        "(x - 1)^2 + (y - 2.5)^2",
+        (),
+        (2, 0),
+        Bounds(-1, 5, -1, 3.5),
+        subject_to=("-x + 2y <= 2", "x + 2y <= 6", "x - 2y <= 2", "x, y >= 0"),
+    ),
+    "tin-can": BuiltInFunction(
+        "Tin can",
+        "the least metal for a can of radius x and height y that holds 330 ml",
+        "2pi x^2 + 2pi xy",
+        (),
+        (6, 11),
+        Bounds(0, 9, 0, 15),
+        subject_to=("volume: pi x^2 y >= 330", "x, y >= 1"),
+    ),
+    "rosenbrock-disc": BuiltInFunction(
+        "Rosenbrock in a disc",
+        "a curved valley, cut off before its lowest point",
+        "(1 - x)^2 + 100(y - x^2)^2",
+        (),
+        (-0.6, 0.6),
+        _square(1.5),
+        subject_to=("disc: x^2 + y^2 <= 1",),
+    ),
+    "degenerate": BuiltInFunction(
+        "Degenerate corner",
+        "three constraints meet at the minimum, so its multipliers are not unique",
+        "(x - 2)^2 + (y - 2)^2",
+        (),
+        (-1, 0),
+        Bounds(-1.5, 3, -1.5, 3),
+        subject_to=("x <= 1", "y <= 1", "x + y <= 2"),
+    ),
+    "cusp": BuiltInFunction(
+        "Cusp",
+        "Hock and Schittkowski’s problem 13, whose minimum has no multipliers",
+        "(x - 2)^2 + y^2",
+        (),
+        (0.1, 0.4),
+        Bounds(-0.5, 2.3, -0.7, 1.4),
+        subject_to=("y <= (1 - x)^3", "x, y >= 0"),
+    ),
+    "false-minimum": BuiltInFunction(
+        "False minimum",
+        "Hock and Schittkowski’s problem 33, with a KKT point that is no minimum",
+        "(x - 1)(x - 2)(x - 3) + z",
+        (),
+        (0, 0, 3),
+        Bounds(-1, 5.5, -1, 5.5),
+        subject_to=(
+            "cone: x^2 + y^2 <= z^2",
+            "sphere: x^2 + y^2 + z^2 >= 4",
+            "x, y >= 0",
+            "0 <= z <= 5",
+        ),
     ),
 }

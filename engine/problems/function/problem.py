@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from msgspec import structs
 
 from engine.common.arrays import Floats
 from engine.common.progress import Progress, no_progress
-from engine.common.values import Bounds, Named
+from engine.common.values import Named
 from engine.core.assessment import Assessment, RunEnd
 from engine.core.basins import BasinIndex
 from engine.core.problem import SETTLED
@@ -102,17 +101,18 @@ def build_function(
     typed: Typed, hold: Named = (), progress: Progress = no_progress
 ) -> FunctionProblem:
     objective, free, origin = typed.objective(hold)
-    known, held = typed.known, len(free) < len(origin) or typed.is_maximized
+    known, size = typed.known, len(origin)
+    is_as_listed = objective.variables == ("x", "y") and size == 2 and not typed.is_maximized
     with np.errstate(all="ignore"):
         found = (
             _known_minima(objective, known)
-            if known and known.minima and not held
+            if known and known.minima and is_as_listed
             else find_minima(objective, progress)
         )
         scales = scales_at(objective.without_constant, found.centre)
         tolerances = tolerances_for(scales, found.centre)
-        view = _corners(known.view)[:, free] if known else default_view(objective, found, scales)
-        usual, widths = [np.array(known.start, float)[free]] if known else [], np.ptp(view, axis=0)
+        view = known.corners(size)[:, free] if known else default_view(objective, found, scales)
+        usual, widths = [known.start_in(size)[free]] if known else [], np.ptp(view, axis=0)
         if len(found.minima) and found.minimum != "attained" and found.singularity is None:
             # Most starts would fall for ever.
             usual += [found.minima[0] + 0.3 * np.array(STARTS[1])[: len(free)] * widths / 2]
@@ -142,7 +142,3 @@ def _known_minima(objective: FormulaObjective, known: BuiltInFunction) -> Minima
     return MinimaSearchResult(
         "attained", objective.value(minima[0]), minima, count, count == 1, True, minima[0]
     )
-
-
-def _corners(bounds: Bounds) -> Floats:
-    return np.array(structs.astuple(bounds), dtype=float).reshape(2, 2).T

@@ -18,7 +18,7 @@ from engine.core.parameters import SliderSpec
 from engine.core.problem import Problem
 from engine.formulas.grammar import disambiguated, is_differentiable_at
 from engine.formulas.tokens import FormulaError, is_variable, spelling
-from engine.problems.function.gallery import GALLERY
+from engine.problems.function.gallery import GALLERY, BuiltInFunction
 from engine.problems.function.problem import FunctionProblem, build_function
 from engine.problems.function.typed import Typed, read
 from engine.problems.report import ProblemReport
@@ -120,15 +120,22 @@ class FunctionSpec(ProblemSpec, frozen=True):
         )
         return self.text, lines, self.maximize, self.declared
 
+    @property
+    def is_constrained(self) -> bool:
+        return bool(self.typed.formula.constraints)
+
     def default_solver(self, usual: str) -> str:
-        return "sqp" if self.typed.formula.constraints else usual
+        return "sqp" if self.is_constrained else usual
 
     @classmethod
     def examples(cls) -> dict[str, Example]:
-        return {
-            name: Example(each.title, f"{each.summary}:", each.formula, cls(name))
-            for name, each in GALLERY.items()
-        }
+        def example(name: str, each: BuiltInFunction) -> Example:
+            limits = f" subject to {'; '.join(each.subject_to)}" * bool(each.subject_to)
+            detail = "maximize " * each.is_maximized + each.formula + limits
+            group = "With constraints" if limits else "Without constraints"
+            return Example(each.title, f"{each.summary}:", detail, cls(name), group)
+
+        return {name: example(name, each) for name, each in GALLERY.items()}
 
     @classmethod
     def starter(cls) -> Example:

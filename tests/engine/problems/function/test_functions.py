@@ -22,7 +22,7 @@ def ending(formula, options=""):
     return solve(["--function", formula], options)["runs"][0]
 
 
-@pytest.mark.parametrize("name", GALLERY)
+@pytest.mark.parametrize("name", [name for name, each in GALLERY.items() if each.minima])
 def test_the_known_minima_are_what_a_search_finds(name):
     problem = prepared("--function", name).problem
     assert problem.reference.loss == approx(LEAST.get(name, 0), abs=1e-9)
