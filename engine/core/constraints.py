@@ -7,7 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.common.arrays import Floats, Mask
-from engine.core.quadratic import Linearization, shortest_move, signed_least_squares, solve_qp
+from engine.core.quadratic import (
+    Linearization,
+    QpSolution,
+    shortest_move,
+    signed_least_squares,
+    solve_qp,
+)
 from engine.core.vectors import length
 
 EPSILON = float(np.finfo(float).eps)
@@ -38,6 +44,8 @@ class Constraints(ABC):
         Whether every c has a gradient everywhere.
     has_direct_projection : bool
         Whether `project` has a formula, and needs no iteration.
+    is_kept_whole : bool
+        Whether `minimize_model` takes the whole set, and any convex model. One with corners must.
 
     Examples
     --------
@@ -60,6 +68,7 @@ class Constraints(ABC):
     is_convex = False
     is_smooth = True
     has_direct_projection = False
+    is_kept_whole = False
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -145,6 +154,16 @@ class Constraints(ABC):
         """
         far = 1e7 * (1 + length(near)) / (length(gradient) or 1.0)
         return self.restore(self.project(near - far * gradient, near))
+
+    def minimize_model(
+        self, x: Floats, gradient: Floats, hessian: Floats, linear: Linearization
+    ) -> tuple[Linearization, QpSolution | None]:
+        """Return the linear constraints that a quadratic model at x is held to, and its minimum.
+
+        A set that `is_kept_whole` minimizes over itself, and not over `linear`. It then
+        returns the plane that touches the set at the minimum.
+        """
+        return linear, solve_qp(hessian, gradient, linear)
 
     @cached_property
     def is_bounded(self) -> bool:

@@ -18,7 +18,7 @@ def assess(problem: TableProblem, end: RunEnd) -> Assessment:
         return Assessment("falling", advice=Advice("", (l2_remedy(problem),)))
     if end.has_diverged:
         return Assessment("slope")
-    if is_at_the_optimum(problem, end.point):
+    if problem.is_optimal(end.point):
         many = "It is one of many, as columns are collinear." * bool(problem.reference.flat.size)
         return Assessment("minimum", "the optimum", many)
     advice = collinear_advice(problem) if _undercuts(problem, end.point) else None

@@ -105,7 +105,7 @@ def _fit(objective: GlmObjective, has_intercept: bool, progress: Progress) -> Gl
         runaway=runaway,
         inverse_hessian=embedding @ curvature.inverse @ embedding.T,
         covariance=None if covariance is None else embedding @ covariance @ embedding.T,
-        size=_size(objective, embedding @ best.x, has_intercept),
+        size=size_of(objective, embedding @ best.x, has_intercept),
         separated=separated if separated.any() else None,
     )
 
@@ -128,6 +128,11 @@ def _start(
         and (point := objective.at_before_curvature(pilot.parameters[kept])).loss < 1.5 * pilot.loss
     ):
         return point
+    return starting_point(objective, has_intercept)
+
+
+def starting_point(objective: GlmObjective, has_intercept: bool) -> Point:
+    """Return the better of zeros and an intercept alone."""
     starts = [np.zeros(objective.size)]
     if has_intercept and objective.family.predicts != "classes" and objective.response.any():
         mean = float(np.average(objective.response, weights=objective.case_weights))
@@ -175,7 +180,7 @@ def _unit(objective: GlmObjective) -> float:
     return _by_moments(objective.case_weights, y)[1] if np.ptp(y) else float(abs(y[0]) or 1.0)
 
 
-def _size(objective: GlmObjective, best: Floats, has_intercept: bool) -> float:
+def size_of(objective: GlmObjective, best: Floats, has_intercept: bool) -> float:
     """Return the optimum's size, which a huge intercept must not inflate."""
     if has_intercept and objective.family.predicts == "numbers":
         best = np.r_[1e-6 * best[0], best[1:]]

@@ -1,5 +1,7 @@
 """The optimum under an L1 penalty, by Newton's method on a model that keeps its corners."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from engine.common.arrays import Floats, Mask
@@ -16,11 +18,24 @@ def minimize_with_lasso(
     objective: Objective, point: Point, progress: Progress
 ) -> tuple[Point, Curvature]:
     """Return the optimum, and a curvature whose inverse takes a subgradient to a distance."""
+    point, hessian = proximal_newton(
+        objective, point, lambda at, model: lasso_newton_point(at, model, objective.lasso, progress)
+    )
+    zero = (point.x == 0) & (objective.lasso > 0)
+    apart = np.where(zero | zero[:, None], np.diag(np.diag(hessian)), hessian)
+    axes, values = diagonalize(apart)
+    return point, Curvature(axes, np.where(values > DAMPING, values, 1.0))
+
+
+def proximal_newton(
+    objective: Objective, point: Point, minimize_model: Callable[[Point, Floats], Floats]
+) -> tuple[Point, Floats]:
+    """Return the optimum and the Hessian there, by steps to the minima of quadratic models."""
     idle = 0
     for _ in range(2_000):
         if not idle:  # after a step that was lost in rounding, the Hessian is as it was
             hessian = objective.hessian(point.x)
-        target = lasso_newton_point(point, hessian, objective.lasso, progress)
+        target = minimize_model(point, hessian)
         before, t = point, 1.0
         point = objective.at(target)
         while not point.loss <= before.loss + 1e-14 * abs(before.loss) and t > 1e-300:
@@ -28,11 +43,12 @@ def minimize_with_lasso(
             point = objective.at(before.x + t * (target - before.x))
         idle = idle + 1 if before.loss - point.loss <= 1e-15 * abs(point.loss) else 0
         if idle == 2:
-            zero = (point.x == 0) & (objective.lasso > 0)
-            apart = np.where(zero | zero[:, None], np.diag(np.diag(hessian)), hessian)
-            axes, values = diagonalize(apart)
-            return point, Curvature(axes, np.where(values > DAMPING, values, 1.0))
+            return point, hessian
     raise InputError("No optimum could be found to within rounding. Use a larger penalty.")
+
+
+def damped(hessian: Floats) -> Floats:
+    return hessian + np.diag(np.maximum(DAMPING * np.diag(hessian), 1e-300))
 
 
 def lasso_newton_point(
@@ -43,9 +59,7 @@ def lasso_newton_point(
     Each round takes Newton's step in the coordinates that are free to move, as far as the first
     that reaches 0.
     """
-    diagonal = np.diag(hessian)
-    hessian = hessian + np.diag(np.maximum(DAMPING * diagonal, 1e-300))
-    z, settled = point.x.copy(), False
+    hessian, z, settled = damped(hessian), point.x.copy(), False
     for _ in range(100 + 20 * len(z)):
         progress("Finding the optimum", None)
         slopes = slopes_with_lasso(z, point.gradient + hessian @ (z - point.x), lasso)

@@ -17,13 +17,18 @@ from engine.problems.tabular.rows import RowSet
 class RegressionReport(ProblemReport):
     def __init__(self, problem: RegressionProblem, cutoff: float) -> None:
         self._problem, self._cutoff, self._dispersion = problem, cutoff, dispersion_of(problem)
+        self._region = ProblemReport()
+        if problem.sample.model.region:
+            from engine.problems.nonlinear.report import ProgramReport
+
+            self._region = ProgramReport(problem)
         self.heading = f": {pluralize(len(problem.sample.used_rows), 'row')} used."
 
     def json(self) -> Json:
         sample = self._problem.sample
         weights = sample.response.weights
         observations = {} if weights is None else {"observations": float(weights.sum())}
-        return {"rows_used": len(sample.used_rows), **observations}
+        return {"rows_used": len(sample.used_rows), **observations, **self._region.json()}
 
     def reference_json(self) -> Json:
         problem = self._problem
@@ -32,6 +37,7 @@ class RegressionReport(ProblemReport):
             "separation": problem.reference.separation,
             "infinite_terms": problem.infinite_terms,
             "aliased": problem.aliased,
+            **self._region.reference_json(),
         }
         if dispersion := self._dispersion:
             report["dispersion"] = finite(dispersion.value)
@@ -45,6 +51,7 @@ class RegressionReport(ProblemReport):
             "std_errors": errors if has_converged else None,
             "neg_log_likelihood": finite(problem.neg_log_likelihood(x)),
             "test_accuracy": finite(self._accuracy(x, test=True)),
+            **self._region.run_json(x, has_converged),
         }
 
     def notes(self) -> list[str]:
@@ -59,6 +66,7 @@ class RegressionReport(ProblemReport):
         return {"std. error": self._problem.std_errors, **quasi}
 
     def rows(self, ends: Sequence[Floats]) -> Iterator[tuple[str, list[str]]]:
+        yield from self._region.rows(ends)
         for title, test in (("training accuracy", False), ("test accuracy", True)):
             shares = [self._accuracy(x, test) for x in ends]
             if not np.isnan(shares).all():

@@ -19,7 +19,12 @@ class RegressionSpec(TableSpec, frozen=True):
     def build(self, context: BuildContext) -> Problem:
         sample = self.sample(context)
         context.precompile(self.changed(family=sample.family.name).kernel_names)
-        return build_regression(sample, context.hold, context.progress)
+        problem = build_regression(sample, context.hold, context.progress)
+        if not self.model.region:
+            return problem
+        from engine.problems.regression.regions.building import confine
+
+        return confine(problem, context.progress)
 
     @property
     def kernel_names(self) -> tuple[str, ...]:

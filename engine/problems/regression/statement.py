@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from engine.common.errors import pluralize
 from engine.common.formatting import SUBSCRIPTS, column_label, typeset
 from engine.core.statement import Math, Statement, Symbol
-from engine.problems.tabular.model import Model
+from engine.problems.tabular.model import NORMS, Model
 from engine.problems.tabular.problem import TableProblem
 from engine.problems.tabular.sample import Sample
 from engine.problems.tabular.titles import class_title
@@ -40,6 +40,7 @@ def regression_statement(problem: TableProblem) -> Statement:
         tuple(_symbols(problem)),
         tuple(_remarks(problem)),
         tuple(_summaries(problem, slopes)),
+        constraints=(_region(model, len(slopes)),) if model.region else (),
     )
 
 
@@ -68,6 +69,20 @@ def _objective(model: Model, slopes: int) -> Math:
     return Math(*map(" ".join, zip(*parts, strict=True)))
 
 
+def _region(model: Model, slopes: int) -> Math:
+    each, text = rf"\sum_{{j=1}}^{{{slopes}}}", f"Σ(j = 1…{slopes})"
+    if model.region == "l1":
+        return Math(rf"{each}|\beta_j|\le R", f"{text} |βⱼ| ≤ R")
+    if model.region == "l2":
+        return Math(rf"\sqrt{{{each}\beta_j^2}}\le R", f"√({text} βⱼ²) ≤ R")
+    numbers = [*range(1, slopes + 1)]
+    listed = [*map(str, numbers)] if slopes <= MAX_SPELT_OUT else ["1", "", str(slopes)]
+    return Math(
+        ",".join(rf"\beta_{{{j}}}" if j else r"\ldots" for j in listed) + r"\ge 0",
+        ", ".join(f"β{j}".translate(SUBSCRIPTS) if j else "…" for j in listed) + " ≥ 0",
+    )
+
+
 def _predictor(model: Model, slopes: int) -> Math:
     terms = [Math(r"\beta_0", "β₀")] * model.intercept
     if slopes > MAX_SPELT_OUT:
@@ -93,8 +108,14 @@ def _symbols(problem: TableProblem) -> Iterator[Symbol]:
     for name, strength in model.penalties.items():
         if strength:
             yield Symbol(_lambda(name), f"{typeset(strength, 6)}, the {name} penalty’s strength")
+    if model.region in NORMS:
+        yield Symbol("R", f"{typeset(model.radius, 6)}, the radius, in {problem.solver_units}")
     for j, term in enumerate(problem.design.terms):
         meaning = "the intercept" + ", which is not penalized" * any(model.penalties.values())
+        if model.region:
+            meaning += (
+                " or confined" if any(model.penalties.values()) else ", which is not confined"
+            )
         if term.factors:
             meaning = f"the coefficient of {_x(problem, j)} = {_scaled(problem, j)}"
         held = "" if j in problem.free else f"; held at {typeset(problem.held[j], 6)}"
@@ -119,6 +140,7 @@ def _remarks(problem: TableProblem) -> Iterator[str]:
 def _summaries(problem: TableProblem, slopes: range) -> Iterator[str]:
     model = problem.sample.model
     first = [f"{_lambda(name)} = {typeset(x, 6)}" for name, x in model.penalties.items() if x]
+    first += [f"R = {typeset(model.radius, 6)}"] * (model.region in NORMS)
     first += problem.held_values
     rest = [f"yᵢ = {_target(problem)}", f"n = {_count(problem.sample)}"]
     units = f"β in {problem.solver_units}"

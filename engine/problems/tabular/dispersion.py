@@ -40,7 +40,7 @@ def dispersion_of(problem: TableProblem) -> Dispersion | None:
     repeats = weights_of(sample.response.repeats, sample.part(test=False))
     groups = sample.train_count if repeats is None else float(repeats.sum())
     freedom, value = groups - problem.estimated, math.nan
-    if freedom > 0 and not objective.is_penalized:
+    if freedom > 0 and not problem.is_shrunk:
         z = problem.best_predictors
         with np.errstate(all="ignore"):
             misses = objective.response - family.mean(z)

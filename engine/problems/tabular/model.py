@@ -10,6 +10,9 @@ from engine.common.values import Named, Value, require
 FamilyName = Literal["logistic", "probit", "poisson", "linear"]
 Scale = Literal["standard", "minmax", "center", "none"]
 Reduction = Literal["mean", "sum"]
+RegionName = Literal["l1", "l2", "nonnegative"]
+NORMS = {"l1": "‖β‖₁", "l2": "‖β‖₂"}
+"""The regions that are balls, and the norm of each."""
 MAX_DEGREE = 20
 
 
@@ -37,6 +40,10 @@ class Model(Value, frozen=True):
     """The column that says how many observations each row stands for."""
     trials: str | None = None
     """The column that says how many trials the target's successes are out of."""
+    region: RegionName | None = None
+    """Where the coefficients must stay, but for the intercept."""
+    radius: float = 1.0
+    """A ball's R, in the solver's units."""
 
     def __post_init__(self) -> None:
         require(1 <= self.degree <= MAX_DEGREE, f"The degree must be from 1 to {MAX_DEGREE}.")
@@ -46,6 +53,7 @@ class Model(Value, frozen=True):
             require(
                 0 <= strength < math.inf, f"The {name} penalty must be a finite number, 0 or more."
             )
+        require(1e-50 <= self.radius <= 1e50, "A ball’s radius R must be from 1e-50 to 1e50.")
         for name, divisor in self.divide:
             require(0 < divisor < math.inf, f"{name} can only be divided by a positive number.")
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.common.arrays import Floats, Integers, Mask, weights_of
 from engine.common.threads import LONG, parallel_map
+from engine.core.constraints import Constraints
 from engine.core.curvature import Curvature
 from engine.core.objective import Data, Objective, Point
 from engine.problems.tabular.families.family import Family, or_empty
@@ -36,6 +37,7 @@ class GlmObjective(Objective):
     """Whether the columns are known to be independent, so that a tiny curvature is real."""
     case_weights: Floats | None = None
     """w, the number of observations that each row stands for, unless each is one."""
+    region: Constraints | None = None
 
     def __post_init__(self) -> None:
         self.evaluate = self.family.kernel
@@ -43,6 +45,8 @@ class GlmObjective(Objective):
         self.size, self.row_count = len(self.columns), len(self.response)
         self.default_start = np.zeros(self.size)
         self._latest_hessian: dict[bytes, Floats] = {}
+        if self.region:
+            self.constraints = self.region
 
     @property
     def is_bounded(self) -> bool:
@@ -163,6 +167,7 @@ class GlmObjective(Objective):
             ridge=self.ridge[free],
             lasso=self.lasso[free],
             constant=self.constant + float(penalty),
+            region=None,
         )
 
     def with_rank(self, full: bool) -> Self:

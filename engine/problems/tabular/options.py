@@ -5,10 +5,11 @@ from typing import Any, get_args
 from msgspec.structs import replace
 
 from engine.common.arguments import EachOnce, Merged, name_and_number, one_of
-from engine.common.errors import unknown
+from engine.common.errors import InputError, unknown
+from engine.common.formatting import parse_number
 from engine.common.lists import parse_names, parse_rows
 from engine.problems.spec import AddOption
-from engine.problems.tabular.model import FamilyName, Model, Reduction, Scale
+from engine.problems.tabular.model import NORMS, FamilyName, Model, Reduction, RegionName, Scale
 from engine.tables.source import READING_RULES, Source
 from engine.tables.table import folded
 
@@ -72,6 +73,26 @@ def add_model(add: AddOption) -> None:
     add("--loss", **one_of("loss", get_args(Reduction)), help="over the rows (default: mean)")
     add("--l2", type=float, metavar="X", help="add X/2 times the squared norm, bar the intercept")
     add("--l1", type=float, metavar="X", help="add X times the sum of those sizes: the lasso")
+    add(
+        "--region",
+        type=parse_region,
+        metavar="l1=R|l2=R|nonnegative",
+        help="confine the scaled coefficients, bar the intercept; none frees them",
+    )
+
+
+def parse_region(text: str) -> dict[str, Any]:
+    """Return the fields of a Model that l1=R, l2=R, nonnegative or none stands for."""
+    word, _, number = text.partition("=")
+    name = word.strip().lower().replace("-", "")
+    if name not in (*get_args(RegionName), "none"):
+        raise unknown("region", word, get_args(RegionName))
+    if (name in NORMS) != bool(number.strip()):
+        wanted = f"needs a radius, as in {name}=1.5" if name in NORMS else "has no radius"
+        raise InputError(f"The region {name} {wanted}.")
+    if name in NORMS:
+        return {"region": name, "radius": parse_number(number)}
+    return {"region": None if name == "none" else name}
 
 
 def among(options: dict[str, Any], kind: type[Source | Model]) -> dict[str, Any]:
@@ -91,7 +112,7 @@ def overridden(preset: Model, given: dict[str, Any]) -> Model:
     if counts := {folded(given[name]) for name in ("weights", "trials") if name in given}:
         features = tuple(name for name in preset.features or () if folded(name) not in counts)
         preset = replace(preset, features=features or None)
-    return replace(preset, **given)
+    return replace(preset, **given | given.get("region", {}))
 
 
 def _rules(text: str) -> tuple[str, ...]:

@@ -95,6 +95,16 @@ class TableProblem(Problem):
         """The number of parameters that the data determine."""
         return len(self.free) - len(self.reference.aliased)
 
+    @property
+    def is_held_back(self) -> bool:
+        """Whether a region keeps the optimum from where it would otherwise be."""
+        return False
+
+    @property
+    def is_shrunk(self) -> bool:
+        """Whether the optimum is not the likelihood's, so that its errors and tests don't apply."""
+        return self.objective.is_penalized or self.is_held_back
+
     @cached_property
     def aliased(self) -> tuple[str, ...]:
         """The names of the terms that are combinations of earlier ones."""

@@ -14,14 +14,24 @@ from engine.core.parameters import SliderSpec
 from engine.core.problem import Problem
 from engine.problems.spec import AddOption, BuildContext, Example, ProblemSpec
 from engine.problems.tabular import options as table_options
-from engine.problems.tabular.model import Model, preset_model
+from engine.problems.tabular.model import NORMS, Model, preset_model
 from engine.problems.tabular.problem import table_of
 from engine.problems.tabular.sample import Sample, choose_sample
 from engine.problems.tabular.target import Undecided
 from engine.tables.datasets import DATASETS, load_table
 from engine.tables.source import READING_RULES, Source
 
-SAME_PARAMETERS = {"loss", "l2", "l1", "test_size", "seed", "positive", "scale_on"}
+SAME_PARAMETERS = {
+    "loss",
+    "l2",
+    "l1",
+    "region",
+    "radius",
+    "test_size",
+    "seed",
+    "positive",
+    "scale_on",
+}
 """Changes of the model after which a start and held values still mean what they did."""
 SCALES = {
     "l2": SliderSpec("L2 penalty", 0, 1e-4, 10, True, help="The weight of ½‖β‖² in the loss"),
@@ -30,6 +40,9 @@ SCALES = {
     "test_size": SliderSpec("Test size", 0, 0, 0.9, help="The share of rows that are held out"),
     "seed": SliderSpec("Split’s seed", 0, 0, 20, is_whole=True, help="Picks the rows held out"),
 }
+RADIUS = SliderSpec(
+    "Radius R", 1, 0.01, 100, True, help="The ball’s radius, in the units that the solver works in"
+)
 
 
 class TableSpec(ProblemSpec, frozen=True):
@@ -90,10 +103,11 @@ class TableSpec(ProblemSpec, frozen=True):
 
     @property
     def numbers(self) -> dict[str, tuple[SliderSpec, float]]:
-        return {name: (scale, getattr(self.model, name)) for name, scale in SCALES.items()}
+        scales = SCALES | ({"radius": RADIUS} if self.model.region in NORMS else {})
+        return {name: (scale, getattr(self.model, name)) for name, scale in scales.items()}
 
     def without_sliders(self) -> object:
-        return self.changed(l1=0.0, l2=0.0)
+        return self.changed(l1=0.0, l2=0.0, radius=1.0)
 
     @property
     def table(self) -> Source:
@@ -126,6 +140,8 @@ class TableSpec(ProblemSpec, frozen=True):
         return replace(self, source=source, model=model)
 
     def default_solver(self, usual: str) -> str:
+        if self.model.region:
+            return "sqp"
         return "proximal-gradient" if self.model.l1 else usual
 
     @classmethod
@@ -137,6 +153,8 @@ class TableSpec(ProblemSpec, frozen=True):
         )
         require(bool(source.name), 'It needs a source, as in source = "penguins".')
         model = dict(converted(scene.get("model", {}), Plain, "model"))
+        if "=" in str(model.get("region")):  # as on the command line
+            model |= table_options.parse_region(str(model["region"]))
         if model.get("target") == "":
             del model["target"]
         elif "target" not in model:

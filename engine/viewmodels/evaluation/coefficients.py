@@ -8,6 +8,7 @@ import numpy as np
 from engine.common.arrays import Floats
 from engine.common.formatting import SUBSCRIPTS, denoised, typeset
 from engine.core.problem import Problem
+from engine.problems.tabular.model import NORMS
 from engine.problems.tabular.problem import TableProblem
 
 IN_TABLE_UNITS = "table’s units"
@@ -67,3 +68,11 @@ def penalty_words(problem: TableProblem) -> str:
         for name, strength in problem.sample.model.penalties.items()
         if strength
     )
+
+
+def region_words(problem: TableProblem) -> str:
+    """Return the region in force, such as "‖β‖₁ ≤ 2 (standardized)", or "" if there is none."""
+    model, units = problem.sample.model, scaled_title(problem)
+    if model.region in NORMS:
+        return f"{NORMS[model.region]} ≤ {typeset(model.radius, 6)}" + f" ({units})" * bool(units)
+    return "β ≥ 0" if model.region else ""

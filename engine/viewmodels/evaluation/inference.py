@@ -13,6 +13,7 @@ from engine.problems.tabular.problem import TableProblem
 from engine.viewmodels.evaluation.coefficients import (
     best_coefficients,
     penalty_words,
+    region_words,
     scaled_title,
     shown_loss,
 )
@@ -80,6 +81,16 @@ def _held(problem: TableProblem) -> Mask:
 
 
 def _caveats(problem: TableProblem) -> Iterator[str]:
+    if problem.is_held_back:
+        if problem.diagnosis:
+            yield f"{problem.diagnosis} A solver's values are iterates, not estimates."
+        yield (
+            f"The constraint {region_words(problem)} holds the coefficients back, so standard "
+            "errors, tests and AIC don't apply."
+        )
+        return
+    if problem.sample.model.region:
+        yield f"The constraint {region_words(problem)} doesn't bind, so it changes nothing here."
     if problem.objective.is_penalized:
         shrunk = f"{scaled_title(problem)} coefficients".lstrip()
         yield (

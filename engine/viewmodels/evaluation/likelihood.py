@@ -11,7 +11,7 @@ class Likelihood(NamedTuple):
     deviance: float
     null_deviance: float
     aic: float
-    """NaN with a penalty, under which the terms don't count as whole parameters."""
+    """NaN with a penalty or a region that binds: the terms then don't count as whole parameters."""
 
 
 def null_deviance(train: RowSet) -> float:
@@ -25,7 +25,7 @@ def likelihood(train: RowSet, loss: float, null: float) -> Likelihood:
     problem, deviance = train.problem, train.deviance(loss)
     log_likelihood = -problem.sample.neg_log_likelihood(loss)
     count = problem.estimated + (train.family.predicts == "numbers")  # the variance is one more
-    aic = math.nan if problem.objective.is_penalized else 2 * (count - log_likelihood)
+    aic = math.nan if problem.is_shrunk else 2 * (count - log_likelihood)
     return Likelihood(log_likelihood, deviance, null, aic)
 
 

@@ -1,0 +1,1 @@
+"""A regression whose coefficients are confined to a ball, or to being non-negative."""
