@@ -46,6 +46,9 @@ class Constraints(ABC):
         Whether `project` has a formula, and needs no iteration.
     is_kept_whole : bool
         Whether `minimize_model` takes the whole set, and any convex model. One with corners must.
+    unconfined : tuple of int
+        The parameters, such as an intercept, that a set leaves free and still counts as bounded.
+        `minimize_linear` leaves them where they are.
 
     Examples
     --------
@@ -69,6 +72,7 @@ class Constraints(ABC):
     is_smooth = True
     has_direct_projection = False
     is_kept_whole = False
+    unconfined: tuple[int, ...] = ()
 
     def __len__(self) -> int:
         return len(self.labels)

@@ -369,10 +369,11 @@ class Solver:
                 sentence += f" Use {' or '.join(others)}."
                 raise UnsuitableSolver(sentence, brief, self.name, others[0], need)
         if self.most_parameters and size > self.most_parameters:
+            is_plain = GRADIENT in problem.capabilities and CONSTRAINTS not in problem.capabilities
             raise UnsuitableSolver(
                 f"{self.title} takes at most {self.most_parameters} parameters, and this model has "
                 f"{size}. Use fewer features, or another solver.",
                 "too many parameters",
                 self.name,
-                instead="l-bfgs" if GRADIENT in problem.capabilities else others[0],
+                instead="l-bfgs" if is_plain else others[-1],
             )

@@ -89,6 +89,8 @@ class RegressionProblem(TableProblem):
     def std_errors(self) -> Floats:
         """Of `best_coefficients`: NaN where there is none, as for a held term."""
         errors = self.reference.std_errors(self._weights)
+        if self.is_exact_fit(self.reference.loss):
+            errors = 0 * errors
         return np.where(
             np.isnan(self.best_coefficients) | ~self._weights.any(axis=1), np.nan, errors
         )

@@ -1,5 +1,6 @@
 """The capability of a problem that learns from a table: its rows, its terms and its estimates."""
 
+import math
 from abc import abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,7 +8,7 @@ from typing import ClassVar
 
 from engine.common.arrays import Floats, Integers, Mask
 from engine.common.errors import InputError
-from engine.common.formatting import column_label
+from engine.common.formatting import column_label, denoised
 from engine.core import capabilities as can
 from engine.core.capabilities import Capability
 from engine.core.parameters import Vocabulary
@@ -119,6 +120,13 @@ class TableProblem(Problem):
     @abstractmethod
     def is_beyond_solvers(self) -> bool:
         """Whether rounding in the solver's own columns is too coarse to locate the optimum by."""
+
+    def is_exact_fit(self, loss: float) -> bool:
+        """Return whether this is the loss of a line whose residuals are all rounding noise."""
+        if self.sample.family.predicts != "numbers":
+            return False
+        count = self.objective.row_weight * self.sample.observations()
+        return not denoised(math.sqrt(abs(2 * loss / count)), self.design.magnitudes[1])
 
     @property
     @abstractmethod

@@ -1,6 +1,5 @@
 """This module gives coefficients as views show them: in both units, with rounding noise as 0."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -54,11 +53,7 @@ def best_coefficients(problem: Problem) -> Coefficients:
 
 def shown_loss(problem: Problem, loss: float) -> float:
     """Return a loss, as 0 if it is that of a model whose residuals are all rounding noise."""
-    if isinstance(problem, TableProblem) and problem.sample.family.predicts == "numbers":
-        count = problem.objective.row_weight * problem.sample.observations()
-        if not denoised(math.sqrt(abs(2 * loss / count)), problem.design.magnitudes[1]):
-            return 0.0
-    return float(loss)
+    return 0.0 if isinstance(problem, TableProblem) and problem.is_exact_fit(loss) else float(loss)
 
 
 def penalty_words(problem: TableProblem) -> str:

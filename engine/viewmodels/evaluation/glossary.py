@@ -6,7 +6,7 @@ GLOSSARY = {
     "Missing": "How many rows have none",
     "Distinct": "How many different values there are",
     "Mean": "The sum of the values, divided by their count",
-    "SD": "Standard deviation: the typical distance from the mean, here with n − 1. "
+    "Sample SD": "Standard deviation: the typical distance from the mean, here with n − 1. "
     "Standardizing divides by n instead",
     "Min": "The smallest value",
     "25%": "The first quartile: a quarter of the values are smaller",

@@ -15,7 +15,6 @@ from engine.viewmodels.evaluation.coefficients import (
     penalty_words,
     region_words,
     scaled_title,
-    shown_loss,
 )
 
 UPPER_QUANTILE = 0.975
@@ -43,7 +42,7 @@ def infer(problem: TableProblem) -> Inference:
     from scipy import special
 
     estimates, family = best_coefficients(problem).table, problem.sample.family
-    is_known = (problem.std_errors > 0) & ~_held(problem) & (not _is_exact(problem))
+    is_known = (problem.std_errors > 0) & ~_held(problem)
     errors = np.where(is_known, problem.std_errors, np.nan)
     statistics = estimates / errors
     if family.predicts == "numbers":
@@ -68,12 +67,6 @@ def infer(problem: TableProblem) -> Inference:
     return Inference(
         estimates, errors, statistics, p_values, lows, highs, ratios, quasi_errors, quasi_p, caveat
     )
-
-
-def _is_exact(problem: TableProblem) -> bool:
-    """Return whether a line goes through every row, so that its residuals are rounding noise."""
-    is_line = problem.sample.family.predicts == "numbers"
-    return is_line and shown_loss(problem, problem.reference.loss) == 0
 
 
 def _held(problem: TableProblem) -> Mask:
@@ -107,7 +100,7 @@ def _caveats(problem: TableProblem) -> Iterator[str]:
         )
     if held := list(compress(problem.design.names, _held(problem))):
         yield f"Held, so not estimated: {join_names(held, 4)}. The rest take that as known."
-    has_errors = (problem.std_errors > 0).any() and not _is_exact(problem)
+    has_errors = (problem.std_errors > 0).any()
     if problem.sample.family.predicts == "numbers" and not has_errors:
         if problem.sample.observations() < problem.estimated:
             yield "The weights add up to fewer observations than terms, so errors are unknown."

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.common.arrays import Floats
+from engine.common.arrays import Floats, Mask
 from engine.common.values import Bounds
 from engine.problems.tabular.rows import RowSet
 from engine.viewmodels.evaluation.predictions import padded
@@ -22,8 +22,12 @@ COUNT_SPAN = 7.0
 class LinkPoints(NamedTuple):
     places: Floats
     """x and y of each row that is drawn: on the curve for classes, else at the observed value."""
-    beyond: int
-    """How many of them lie beyond the left or right edge, and are placed on it."""
+    is_beyond: Mask
+    """Which of them lie beyond the left or right edge, and are placed on it."""
+
+    @property
+    def beyond(self) -> int:
+        return int(np.count_nonzero(self.is_beyond))
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +44,7 @@ class Link:
         across = np.clip(z, self.bounds.left + inset, self.bounds.right - inset)
         has_classes = rows.family.predicts == "classes" and not rows.has_proportions
         up = rows.family.mean(z) if has_classes else rows.response[rows.drawn]
-        return LinkPoints(np.column_stack([across, up]), int(np.count_nonzero(across != z)))
+        return LinkPoints(np.column_stack([across, up]), across != z)
 
 
 def lay_out_link(rows: RowSet) -> Link:

@@ -67,7 +67,8 @@ class NewRow:
         return Prediction(table, table * self.terms + 0.0, z, mean, label)
 
     def sentence(self, prediction: Prediction) -> str:
-        said = f"{self.mean_title.rpartition(' = ')[0]} = {typeset(prediction.mean)}"
+        digits = 6 if prediction.label is None else 4
+        said = f"{self.mean_title.rpartition(' = ')[0]} = {typeset(prediction.mean, digits)}"
         return said if prediction.label is None else f"{said}, so the class is {prediction.label}"
 
 

@@ -55,6 +55,7 @@ class ResultsPage(Panel):
         self._arranged: object = None
         self._predicts = False
         evaluation.changed.connect(self._arrange)
+        self.status.predict.clicked.connect(self.new_row.take_keys)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.evaluation.watch(True)

@@ -19,7 +19,7 @@ from gui.views.data.columns import fit_columns, spread_rows
 from gui.views.data.sample_watcher import SampleWatcher
 
 COUNTS = ("Column", "Role", "Count", "Missing", "Distinct")
-FIGURES = ("Mean", "SD", "Min", "25%", "Median", "75%", "Max")
+FIGURES = ("Mean", "Sample SD", "Min", "25%", "Median", "75%", "Max")
 HEADINGS = COUNTS + FIGURES
 TITLES = [Cell(each, tip=GLOSSARY.get(each, "")) for each in HEADINGS]
 INDENT = "     "

@@ -122,7 +122,11 @@ class LinkView(Plot):
         if self._has_classes:
             labels = self._draw_classes(painter, evaluation, pixels, curve)
         else:
-            draw_markers(painter, pixels, theme.positive, radius_for(pixels, theme), theme.card)
+            if spots := evaluation.spots:
+                solid, radius = theme.positive, radius_for(pixels, theme)
+                hollow = Badge(theme.card, solid.marker)
+                draw_markers(painter, pixels[spots.is_beyond], hollow, radius, solid.colour)
+                draw_markers(painter, pixels[~spots.is_beyond], solid, radius, theme.card)
             draw_line(painter, curve, frame.rect, QColor(colour), 0.17 * theme.em)
             labels = self.labels(painter, [curve, pixels])
         self._mark_new_row(painter, evaluation, labels)
@@ -173,5 +177,6 @@ def _footnote(evaluation: Evaluation) -> str:
         return f"Step {evaluation.step:,}: {OVERFLOWED}"
     some = f"{len(rows.drawn):,}{' rows' * (rows.weights is not None)}"
     sampled = f"A random {some} of " if len(rows.drawn) < len(rows) else ""
-    beyond = f" · {spots.beyond:,} beyond the edge, drawn on it" if spots.beyond else ""
+    how = "drawn on it" if rows.family.predicts == "classes" else "drawn hollow"
+    beyond = f" · {spots.beyond:,} beyond the edge, {how}" if spots.beyond else ""
     return f"{sampled}{rows_words(rows)} at step {evaluation.step:,}{beyond}"

@@ -50,6 +50,12 @@ class NewRowView(Card):
     def _typed(self) -> dict[str, str | float]:
         return dict(self._workspace.scene.views[PredictionSettings].new_row or ())
 
+    def take_keys(self) -> None:
+        """Put the cursor in the first box, so that a value can be typed at once."""
+        if self.isVisible() and isinstance(first := next(iter(self.inputs.values()), None), Field):
+            first.setFocus()
+            first.selectAll()
+
     def _show(self) -> None:
         if not ((evaluation := self._source.evaluation) and self.isVisible()):
             return

@@ -218,6 +218,7 @@ def test_a_typed_row_is_predicted_and_a_slip_is_named(results):
     lecturer, page = results("penguins", "--solver", "newton", "--divide", "body_mass_g=1000")
     lecturer.click("Predict a row")
     lecturer.settle()
+    assert lecturer.window.focusWidget() is page.new_row.inputs["bill_length_mm"]
     lecturer.type_into("New row’s bill_length_mm", "42")
     lecturer.type_into("New row’s body_mass_g", "4500")
     z = lecturer.problem.best_coefficients @ [1, 42, 4.5]

@@ -11,9 +11,8 @@ from engine.common.values import require
 from engine.problems.regression.problem import RegressionProblem
 from engine.problems.regression.regions.fitting import fit_confined
 from engine.problems.regression.regions.problem import ConfinedRegression
-from engine.problems.regression.regions.sets import Ball, L1Ball, L2Ball, NonNegative, Region
+from engine.problems.regression.regions.sets import L1Ball, L2Ball, NonNegative, Region
 from engine.problems.tabular.model import NORMS
-from engine.problems.tabular.objective import GlmObjective
 
 
 def confine(problem: RegressionProblem, progress: Progress) -> ConfinedRegression:
@@ -49,29 +48,4 @@ def _region_of(problem: RegressionProblem) -> Region:
         f"The held terms alone have {norm} = {figure(used)}, which leaves no room within "
         f"R = {figure(model.radius)}. Raise R, or hold them nearer to 0.",
     )
-    ball = kind(f"{norm} ≤ {typeset(model.radius, 6)}", confined, lasso, model.radius, used)
-    if not confined[0]:
-        ball.intercepts = _intercepts(problem.objective, ball)
-    return ball
-
-
-def _intercepts(objective: GlmObjective, ball: Ball) -> tuple[float, float]:
-    """Return a range that holds the best intercept, wherever in the ball the slopes are.
-
-    There, some row's z is at least that of the intercept alone, and some row's is at most that.
-    Under least squares the same is true of their mean.
-    """
-    columns, offset, weights = objective.columns[1:], objective.offset, objective.case_weights
-    mean, predicts = (
-        float(np.average(objective.response, weights=weights)),
-        objective.family.predicts,
-    )
-    require(
-        predicts == "numbers" or 0 < mean < (1 if predicts == "classes" else np.inf),
-        "The target is the same in every training row, so the intercept has no best value.",
-    )
-    if predicts == "numbers":
-        columns = np.average(columns, axis=1, weights=weights)[:, None]
-        offset = np.average(offset, weights=weights, keepdims=True)
-    level, reach = objective.family.link(mean), ball.reach(columns)
-    return level - float((offset + reach).max()), level - float((offset - reach).min())
+    return kind(f"{norm} ≤ {typeset(model.radius, 6)}", confined, lasso, model.radius, used)

@@ -86,18 +86,16 @@ class Ball(Region):
     ----------
     limit, held : float
         R, and the norm of the held parameters alone.
-    intercepts : tuple of float
-        A range that must hold the best intercept. It bounds the set for `minimize_linear`.
     """
 
     order: int
-    intercepts = 0.0, 0.0
 
     def __init__(
         self, label: str, confined: Mask, lasso: Floats, limit: float, held: float
     ) -> None:
         super().__init__((label,), confined, lasso)
         self.limit, self.held, self.is_bounded = limit, held, True
+        self.unconfined = tuple(np.flatnonzero(~confined).tolist())
         self.radius = limit * (1 - (held / limit) ** self.order) ** (1 / self.order)
 
     def at_each(self, points: Floats) -> Floats:
@@ -105,16 +103,11 @@ class Ball(Region):
         return np.asarray((powers + self.held**self.order) ** (1 / self.order) - self.limit)
 
     def minimize_linear(self, gradient: Floats, near: Floats) -> Floats:
-        ends = np.where(gradient > 0, *self.intercepts)
-        return np.where(self.confined, self._lowest(gradient * self.confined) + 0.0, ends)
+        return np.where(self.confined, self._lowest(gradient * self.confined) + 0.0, near)
 
     @abstractmethod
     def _lowest(self, gradient: Floats) -> Floats:
         """Return the point s of the ball that minimizes gradientᵀs."""
-
-    @abstractmethod
-    def reach(self, columns: Floats) -> Floats:
-        """Return the largest |x·β| over the ball for each row x, given the confined columns."""
 
 
 class L1Ball(Ball):
@@ -145,9 +138,6 @@ class L1Ball(Ball):
         is_steepest = np.arange(self.size) == np.abs(gradient).argmax()
         return np.asarray(-self.radius * np.sign(gradient) * is_steepest)
 
-    def reach(self, columns: Floats) -> Floats:
-        return np.asarray(self.radius * np.maximum(columns.max(axis=0), -columns.min(axis=0)))
-
     def newton_point(
         self, point: Point, hessian: Floats, progress: Progress = no_progress
     ) -> tuple[Floats, Floats]:
@@ -172,9 +162,7 @@ class L2Ball(Ball):
 
     def hessian(self, x: Floats, multipliers: Floats) -> Floats:
         normal, bend = x * self.confined / self._norm(x), multipliers[0] / self._norm(x)
-        return np.asarray(
-            bend * (np.diag(self.confined) - np.outer(normal, normal))
-        )
+        return np.asarray(bend * (np.diag(self.confined) - np.outer(normal, normal)))
 
     def project(self, target: Floats, near: Floats | None = None) -> Floats:
         if not (size := length(target[self.confined])) > self.radius:
@@ -183,9 +171,6 @@ class L2Ball(Ball):
 
     def _lowest(self, gradient: Floats) -> Floats:
         return gradient * (-self.radius / (length(gradient) or 1.0))
-
-    def reach(self, columns: Floats) -> Floats:
-        return np.asarray(self.radius * np.sqrt(np.einsum("ji,ji->i", columns, columns)))
 
     def newton_point(
         self, point: Point, hessian: Floats, progress: Progress = no_progress

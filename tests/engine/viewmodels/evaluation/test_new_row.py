@@ -96,6 +96,7 @@ def test_rounding_noise_is_zero_and_a_tiny_coefficient_is_not(tmp_path):
     problem = solved(path).problem
     assert best_coefficients(problem).table.tolist() == [0, pytest.approx(0.3), 0]
     assert "exact" in infer(problem).caveat
+    assert not problem.std_errors.any()
     assert RowSet(problem, False).loss(problem.best_predictors) == 0
     assert 0 < best_coefficients(solved(path, "--features", "w").problem).table[1] < 1e-29
 
