@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -172,6 +172,13 @@ class Problem(ABC):
     def sliders(self) -> dict[str, tuple[SliderSpec, float]]:
         """The constants that the user can move, each with its scale and its value."""
         return {}
+
+    def shifted(self, index: int, amount: float, resolution: float) -> dict[str, Any] | None:
+        """Return the spec's fields that add an amount to a constraint's right side, if any do.
+
+        The new number needs no digits finer than the `resolution`.
+        """
+        return None
 
     @property
     def seed(self) -> int:

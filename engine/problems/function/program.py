@@ -1,7 +1,8 @@
 """A typed problem that has constraints, or more than two variables."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 from msgspec import structs
@@ -14,6 +15,7 @@ from engine.core.objective import Objective
 from engine.core.problem import Problem
 from engine.core.reference import Reference
 from engine.core.vectors import length
+from engine.problems.function.first_view import plain_starts, usual_axes, usual_view
 from engine.problems.function.typed import Typed, TypedProblem
 from engine.problems.nonlinear.problem import NonlinearProgram
 from engine.problems.nonlinear.search import Optima, find_optima, scales_at
@@ -23,6 +25,11 @@ from engine.problems.nonlinear.search import Optima, find_optima, scales_at
 class TypedProgram(NonlinearProgram, TypedProblem):
     optima: Optima
     scales: Scales
+    axes: tuple[int, ...]
+
+    @property
+    def default_axes(self) -> tuple[int, ...]:
+        return self.axes
 
     @property
     def is_quadratic(self) -> bool:  # type: ignore[override]
@@ -61,53 +68,22 @@ def build_program(
             .astype(float)
         )
     else:
-        view = _view(objective, optima, scales)
-    starts = [before.objective.default_start] if before else usual
-    first = next(_sound(objective, [*starts, *_starts(centre, view)], centre), centre + 0.0)
+        view = usual_view(objective, optima, scales)
+    starts = chain(
+        [before.objective.default_start] if before else usual, plain_starts(objective, centre, view)
+    )
+    first = next(_sound(objective, starts, centre), centre + 0.0)
     hessians = objective.at_each(np.array([first, (first + centre) / 2, centre]), True)[2]
     bound = np.abs(np.linalg.eigvalsh(np.nan_to_num(hessians, posinf=0, neginf=0))).max()
     reach = float(np.ptp(view, axis=0).max())
     bound = float(bound) or 5 * length(objective.at(first).gradient) / reach or 1.0
     objective = replace(objective, default_start=first, curvature_bound=bound, reach=reach)
+    axes = before.axes if before else usual_axes(objective, centre)
     reference = Reference(optima.minimum, optima.least, centre, float(scales.units.max()))
-    return TypedProgram(objective, reference, free, origin, typed, view, optima, scales)
+    return TypedProgram(objective, reference, free, origin, typed, view, optima, scales, axes)
 
 
-def _view(objective: Objective, optima: Optima, scales: Scales) -> Floats:
-    """Return a box that holds the lowest minima, and the boundaries that are near them."""
-    centre, constraints = optima.centre, objective.constraints
-    size, points = float(scales.units.max()), [centre]
-    points += [each.x for each in optima.minima[:4] if length(each.x - centre) < 10 * size]
-    if objective.size <= 3 and len(constraints):
-        ways = np.vstack([np.eye(objective.size), -np.eye(objective.size)])
-        far, near = (
-            np.array([constraints.restore(centre + r * size * way, steps=20) for way in ways])
-            for r in (30, 1.5)
-        )
-        is_closed = np.linalg.norm(far - centre, axis=1) < 12 * size
-        points += [*np.where(is_closed[:, None], far, near)]
-    low, high = np.min(points, axis=0), np.max(points, axis=0)
-    half = np.maximum(0.8 * (high - low), 0.3 * (high - low).max())
-    half = (
-        half if len(points) > 4 and half.min() > 1e-3 * size else np.maximum(half, 2 * scales.units)
-    )
-    return np.array([(low + high) / 2 - half, (low + high) / 2 + half])
-
-
-def _starts(centre: Floats, view: Floats) -> Iterator[Floats]:
-    """Yield plain starts: in a plane, round points of the view, and otherwise zeros or ones."""
-    size, middle, half = len(centre), view.mean(axis=0), np.ptp(view, axis=0) / 2
-    if size > 2:
-        yield from (np.zeros(size), np.ones(size))
-    unit = 10.0 ** np.floor(np.log10(half / 3))
-    corners = np.array([[-0.45, -0.3], [0.45, 0.3], [-0.3, 0.45], [0.3, -0.45]])
-    offsets = [np.resize(each, size) * half for each in corners]
-    for offset in sorted(offsets, key=lambda each: -length(middle + each - centre)):
-        yield np.round((middle + offset) / unit) * unit + 0.0
-    yield from (centre + share * offset for share in (0.1, 1e-3) for offset in offsets)
-
-
-def _sound(objective: Objective, starts: list[Floats], centre: Floats) -> Iterator[Floats]:
+def _sound(objective: Objective, starts: Iterable[Floats], centre: Floats) -> Iterator[Floats]:
     """Yield the starts at which everything is defined, and from which there is somewhere to go."""
     for x in starts:
         point, linear = objective.at(x), objective.constraints.linearize(x)

@@ -121,6 +121,8 @@ def sample_contours(
         losses, found = plane.heights(grid_places(bounds, size), guesses, progress)
         hidden = found.T.reshape(-1, size, size)
         losses, defined = losses.reshape(size, size), np.ones((FINE, FINE))
+        if len(plane.objective.constraints):  # the loss goes on falling beyond them
+            best, attained = _least_within(losses), True
         if plane.objective.is_program or best == -np.inf:
             defined = defined_shares(plane, bounds, np.isfinite(losses), FINE)
             before, (bands, scale) = bands, _function_bands(losses, best)
@@ -135,6 +137,13 @@ def sample_contours(
             shown = time.perf_counter()
         if final:
             return
+
+
+def _least_within(losses: Floats) -> float:
+    """Return the least loss of a grid, or −∞ if that lies on its rim and so may fall further."""
+    known = np.where(np.isfinite(losses), losses, np.inf)
+    least = float(known[1:-1, 1:-1].min())
+    return least if least <= known.min() < np.inf else -np.inf
 
 
 def grid_places(bounds: Bounds, size: int) -> Floats:

@@ -30,11 +30,24 @@ def caveat(plane: Plane, problem: Problem) -> str:
     sentences += problem.landscape_caveats
     if problem.reference.minimum == "infimum" and plane.kind == "slice" and len(problem.free) > 2:
         sentences.append("Any rings come from fixing the other parameters.")
+    if len(plane.objective.constraints) and plane.objective.size > len(plane.axes):
+        sentences.append(_region_caveat(plane))
     if isinstance(plane, PrincipalPlane):
         sentences.append(
             f"The share is of the path’s squared distance from {anchor_name(problem)}."
         )
-    return " ".join(sentences)
+    return " ".join(filter(None, sentences))
+
+
+def _region_caveat(plane: Plane) -> str:
+    """Say what the shading means when some parameters aren't shown, if they are constrained."""
+    x, constraints = plane.anchor, plane.objective.constraints
+    normals = constraints.linearize(x + 1e-3 * (1 + np.abs(x))).jacobian
+    if plane.directions is None and not np.delete(normals, plane.axes, axis=1).any():
+        return ""
+    if plane.kind == "profile":
+        return "The profile ignores the constraints, which are drawn as at the optimum."
+    return "Grey is infeasible in this slice. A path leaves it, so a feasible step may lie on grey."
 
 
 def meaning(plane: Plane, problem: Problem, through_iterate: bool = False) -> str:

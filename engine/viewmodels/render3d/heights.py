@@ -87,4 +87,6 @@ def choose_heights(values: Floats, best: float, usual: float, scale: HeightScale
         return Heights("linear", low, high, (low > least, high < most))
     base, high = min(best, low) if is_bounded else low, min(most, low + 1e3 * bulk)
     knee = max(min(middle - base, 50 * (lower - base) or np.inf) / 6, 1e-12 * (high - base))
-    return Heights("logarithmic", low, high, (low > least, high < most), base, knee, is_bounded)
+    is_from_best = is_bounded and best - base <= 1e-9 * (high - base)
+    cuts = low > least, high < most
+    return Heights("logarithmic", low, high, cuts, base, knee, is_from_best)

@@ -10,6 +10,7 @@ from engine.core.problem import Problem
 from engine.scene.view_settings import HeightScale
 from engine.viewmodels.landscape.contours import Contours
 from engine.viewmodels.landscape.framing import share_a_unit
+from engine.viewmodels.landscape.region import Region, find_region, outside_grid
 from engine.viewmodels.render3d.camera import HEIGHT
 from engine.viewmodels.render3d.heights import Heights, choose_heights
 
@@ -26,6 +27,7 @@ class Mesh:
     """The floor reaches so far each way along the two axes."""
     levels: Floats
     """From 0 on the floor to 1 at the lid, and NaN in a hole. Row 0 is the second axis's start."""
+    region: Region | None = None
 
     @property
     def remark(self) -> str:
@@ -53,6 +55,14 @@ class Mesh:
         for is_cut, room in zip(self.heights.is_cut, (self.levels, 1 - self.levels), strict=True):
             inside = np.minimum(inside, room) if is_cut else inside
         return inside
+
+    @cached_property
+    def outside(self) -> Floats | None:
+        """Return a grid that is positive where an inequality is broken, if there are any."""
+        plane, bounds = self.contours.plane, self.contours.bounds
+        if plane.objective.constraints.is_equality.all():
+            return None
+        return outside_grid(plane, bounds, len(self.levels))
 
     def on_floor(self, places: Floats) -> Floats:
         """Convert rows of the plane's coordinates to rows of the box's."""
@@ -88,4 +98,6 @@ def build_mesh(contours: Contours, problem: Problem, scale: HeightScale | None) 
     aspect = (bounds.right - bounds.left) / (bounds.top - bounds.bottom) if to_scale else 1.0
     half = min(max(aspect, 1 / MAX_ASPECT), MAX_ASPECT) ** np.array([0.5, -0.5])
     below, above = heights.is_cut
-    return Mesh(contours, heights, half, heights.shares(values).clip(-1.0 * below, 1.0 + above))
+    levels = heights.shares(values).clip(-1.0 * below, 1.0 + above)
+    region = find_region(contours.plane, bounds) if len(problem.objective.constraints) else None
+    return Mesh(contours, heights, half, levels, region)

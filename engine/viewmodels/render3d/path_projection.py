@@ -60,3 +60,12 @@ def project_path(mesh: Mesh, steps: Integers, places: Floats) -> ProjectedPath:
     ends, normals, arrives = mesh.raised(begins + stride)
     there = leaves & arrives
     return ProjectedPath(starts[there], ends[there], normals[there], steps[1:][which][line][there])
+
+
+def project_boundary(mesh: Mesh, segments: Floats) -> ProjectedPath:
+    """Lay short segments, which are given in shares of the view, on the mesh."""
+    spots = (2 * segments.reshape(-1, 2) - 1) * mesh.half
+    points, normals, is_there = mesh.raised(spots)
+    there = is_there[::2] & is_there[1::2]
+    steps = np.zeros(there.sum(), dtype=np.int64)
+    return ProjectedPath(points[::2][there], points[1::2][there], normals[1::2][there], steps)

@@ -80,13 +80,21 @@ def render(
     width, height = np.ceil(extent * density).astype(int).tolist()
     vertices = _vertices(mesh, camera, 2 if draft else 1)
     vertices[:, :2] = (vertices[:, :2] - corner) * density - 0.5
+    coats = [(vertices, palette)]
+    if mesh.outside is not None:  # what is infeasible is painted again in grey, a hair nearer
+        grey, stride = vertices.copy(), 2 if draft else 1
+        outside = mesh.outside[::stride, ::stride].ravel()
+        grey[:, raster.INSIDE] = np.minimum(grey[:, raster.INSIDE], outside)
+        grey[:, raster.DEPTH] -= 1e-4
+        coats.append((grey, _greyed(palette)))
 
     def sample(offset: tuple[float, float]) -> tuple[Pixels, Depths]:
         progress("", None)
         pixels = np.zeros((height, width), np.uint32)
         depths = np.full((height, width), np.inf, np.float32)
-        shifted = vertices + np.r_[offset, 0, 0, 0, 0] if any(offset) else vertices
-        rasterize(shifted, math.isqrt(len(vertices)), palette, line * density, pixels, depths)
+        for corners, colours in coats:
+            shifted = corners + np.r_[offset, 0, 0, 0, 0] if any(offset) else corners
+            rasterize(shifted, math.isqrt(len(corners)), colours, line * density, pixels, depths)
         return pixels, depths
 
     if draft:
@@ -97,6 +105,13 @@ def render(
         total += pixels.view(np.uint8)
     pixels = (total // len(SAMPLES)).astype(np.uint8).view(np.uint32)
     return Rendering(mesh, camera, pixels, depths, corner, density)
+
+
+def _greyed(palette: Pixels) -> Pixels:
+    """Return a palette without its hues, and with less contrast."""
+    greys = np.mean([palette >> shift & 0xFF for shift in (0, 8, 16)], axis=0)
+    greys = 0.6 * greys + (85 if greys.mean() > 128 else 10)
+    return np.asarray(np.uint32(0xFF << 24) | greys.astype(np.uint32) * np.uint32(0x010101))
 
 
 def _vertices(mesh: Mesh, camera: Camera, stride: int) -> Floats:

@@ -31,10 +31,12 @@ from gui.state.workspace import Workspace
 from gui.views.base.paths import Paths
 from gui.views.base.shapes import draw_curve, draw_start
 from gui.views.base.stroke import Stroke
+from gui.views.landscape.boundary_drag import BoundaryDrag
 from gui.views.landscape.chord import ChordOverlay
 from gui.views.landscape.menu import ON_A_CURVE
 from gui.views.landscape.overlays import FieldOverlays
 from gui.views.landscape.plane_plot import PlanePlot
+from gui.views.landscape.region_layer import RegionLayer
 from gui.views.landscape.step_shapes import StepShapes
 
 ROOMY_STEP = 5
@@ -47,6 +49,8 @@ class GraphPlot(PlanePlot):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.graph: Graph | None = None
+        self.region = RegionLayer(self, self.names.forget)
+        self.boundary_drag = BoundaryDrag(self, self.region)
         self.fields = FieldOverlays(self, self.names.forget)
         self.paths = ArcPaths(self, lambda _, steps: steps.rows[:, [X, LOSS]])
         self._whole = self.layer(self._draw_whole, cached=True)
@@ -135,6 +139,7 @@ class GraphPlot(PlanePlot):
         self._whole.update()
         if self.plane and self.graph and self.isVisible():
             self.fields.show(self.plane, self._overlays)
+            self.region.show(self.plane)
             self.chord.follow(self.plane)
 
     def _pixels(self, x: Floats) -> Floats:
@@ -176,6 +181,7 @@ class GraphPlot(PlanePlot):
 
     def _draw_cursor(self, painter: QPainter) -> None:
         if (results := self.workspace.results) and self.graph:
+            self.region.draw_active(painter)
             self.paths.draw_so_far(painter)
             draw_start(painter, self._start_pixels(results), self.theme)
             self._draw_simplices(painter)

@@ -16,11 +16,13 @@ from gui.state.workspace import Workspace
 from gui.views.base.labels import LabelPlacer
 from gui.views.base.paths import Paths
 from gui.views.base.shapes import draw_start
+from gui.views.landscape.boundary_drag import BoundaryDrag
 from gui.views.landscape.chord import ChordOverlay
 from gui.views.landscape.contour_layer import ContourLayer
 from gui.views.landscape.overlays import FieldOverlays
 from gui.views.landscape.plane_chooser import PlaneChooser
 from gui.views.landscape.plane_plot import PlanePlot
+from gui.views.landscape.region_layer import RegionLayer
 from gui.views.landscape.step_shapes import StepShapes
 
 
@@ -30,6 +32,8 @@ class Landscape(PlanePlot):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.contour_layer = ContourLayer(self, self.names.forget)
+        self.region = RegionLayer(self, self.names.forget)
+        self.boundary_drag = BoundaryDrag(self, self.region)
         self.fields = FieldOverlays(self, self.names.forget)
         self.chord = ChordOverlay(self, self.card, self.names.forget)
         self.paths = Paths(self, lambda _, steps: self._project(steps))
@@ -73,7 +77,7 @@ class Landscape(PlanePlot):
     def _bounds(self, results: Results, plane: Plane) -> Bounds | None:
         """Return the bounds to show, or None to keep those that it has."""
         views = results.scene.views
-        if self._dragging_start and plane.directions is not None:
+        if self.boundary_drag.grip or (self._dragging_start and plane.directions is not None):
             return None
         if views.follow and results.focus.trace.last:
             return self._step_bounds(results, plane)
@@ -86,6 +90,7 @@ class Landscape(PlanePlot):
             overlays = results.scene.views[LandscapeSettings].overlays
             self.contour_layer.show(self.plane, results.problem.reference, "values" in overlays)
             self.fields.show(self.plane, overlays)
+            self.region.show(self.plane)
             self.chord.follow(self.plane)
 
     def _remember_bounds(self) -> None:
@@ -95,6 +100,7 @@ class Landscape(PlanePlot):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         is_held = self._dragging_start and isinstance(self.plane, PrincipalPlane)
+        is_held |= self.boundary_drag.grip is not None
         super().mouseReleaseEvent(event)
         if is_held:
             self._follow()
@@ -115,6 +121,7 @@ class Landscape(PlanePlot):
 
     def _draw_cursor(self, painter: QPainter) -> None:
         if (results := self.workspace.results) and self.plane:
+            self.region.draw_active(painter)
             self._draw_simplices(painter)
             self.paths.draw_so_far(painter)
             draw_start(painter, self._start_pixels(results), self.theme)

@@ -25,15 +25,18 @@ from gui.views.base.paths import Paths
 from gui.views.base.plot import REMARK_MARGIN, Plot
 from gui.views.base.ranges import zoom_factor
 from gui.views.base.shapes import draw_polygon
+from gui.views.landscape.boundary_drag import BoundaryDrag
 from gui.views.landscape.chord import ChordOverlay
 from gui.views.landscape.landmarks import Landmarks
 from gui.views.landscape.menu import fill_menu
 from gui.views.landscape.overlays import FieldOverlays
 from gui.views.landscape.plane_tip import PlaneTip
+from gui.views.landscape.region_layer import RegionLayer, name_boundaries
 from gui.views.landscape.step_shapes import StepShapes
 
 START_ROOM = 6
 """Ems along which the first step's arrows are given room."""
+REMARKS = ("chord", "contours", "overlays", "paths", "step", "constraints")
 
 
 class PlanePlot(Plot):
@@ -44,6 +47,8 @@ class PlanePlot(Plot):
     overlay: StepShapes
     fields: FieldOverlays
     chord: ChordOverlay
+    region: RegionLayer
+    boundary_drag: BoundaryDrag
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Loss landscape")
@@ -61,7 +66,7 @@ class PlanePlot(Plot):
         self.tip = PlaneTip(workspace, self.choice, "Click for its axes, overlays and zoom.")
         self.key = RaceKey(workspace)
         self.card.underline(self.key)
-        self.remarks = dict.fromkeys(("chord", "contours", "overlays", "paths", "step"), "")
+        self.remarks = dict.fromkeys(REMARKS, "")
         self.names = Names(self, self._place_names)
         self._landmarks: Landmarks | None = None
         workspace.changed.connect(self._follow)
@@ -140,7 +145,9 @@ class PlanePlot(Plot):
             self._read([])
             return
         is_on_chord = self.chord.ends_under(np.array(self.pointer.toTuple()), True) is not None
-        can_drag = is_on_chord or self._is_on_start(self.pointer)
+        can_drag = (
+            is_on_chord or self._is_on_start(self.pointer) or self.boundary_drag.under(self.pointer)
+        )
         self.setCursor(Qt.CursorShape.SizeAllCursor if can_drag else Qt.CursorShape.CrossCursor)
         place = self.frame.place(self.pointer)[: len(plane.axes)]
         self._probe.compute(partial(titles.read_out, results.problem, plane, place), self._read)
@@ -167,13 +174,14 @@ class PlanePlot(Plot):
             self.chord.grab(ends, self.frame.place(point))
             return
         self._dragging_start = is_on_start
-        if not self._dragging_start:
+        self.boundary_drag.grip = None if is_on_start else self.boundary_drag.under(point)
+        if not (self._dragging_start or self.boundary_drag.grip):
             super().mousePressEvent(event)
         elif self.plane and self.plane.directions is None:  # a principal plane is framed anew
             self._remember_bounds()  # or the view would follow the start about
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self._dragging_start = False
+        self._dragging_start, self.boundary_drag.grip = False, None
         self.chord.release()
         super().mouseReleaseEvent(event)
 
@@ -186,6 +194,8 @@ class PlanePlot(Plot):
             self.workspace.request_scene(
                 self.workspace.scene.started_at(results.problem.parameters(start))
             )
+        elif event.buttons() and self.boundary_drag.grip:
+            self.boundary_drag.drag(self.in_view(event))
         elif not (event.buttons() and self.chord.drag(self.frame.place(self.in_view(event)))):
             super().mouseMoveEvent(event)
 
@@ -231,11 +241,13 @@ class PlanePlot(Plot):
             ways = ways / np.hypot(*ways.T)[:, None]
         rays = start + theme.em * np.linspace(-START_ROOM, START_ROOM, 40)[:, None, None] * ways
         paths = (path.stroke.along for path in self.paths)
-        labels = self.labels(
-            None, [rays.reshape(-1, 2), self.chord.pixels[::4], *self._own_lines(), *paths]
-        )
+        boundaries = self.region.lines
+        lines = [*self._own_lines(), *(points for _, points in boundaries), *paths]
+        labels = self.labels(None, [rays.reshape(-1, 2), self.chord.pixels[::4], *lines])
         self._landmarks = Landmarks(results, self.fields.marks.points, self._pixels, theme)
         self._landmarks.name(labels, start, self.chord)
+        if region := self.region.region:
+            name_boundaries(labels, theme, region.constraints, boundaries)
         if not results.scene.views.follow:
             self.paths.name_each(labels)
         return labels

@@ -3,16 +3,18 @@
 from functools import partial
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QHideEvent, QImage, QMouseEvent, QPainter
+from PySide6.QtGui import QColor, QHideEvent, QImage, QMouseEvent, QPainter, QPen
 
 from engine.common.arrays import Floats, Mask
 from engine.scene.view_settings import HeightScale, LandscapeSettings, SurfaceSettings
 from engine.viewmodels.landscape import framing, titles
 from engine.viewmodels.landscape.plane import Plane
 from engine.viewmodels.render3d.camera import turned
+from engine.viewmodels.render3d.path_projection import project_boundary
 from engine.viewmodels.render3d.shading import Rendering
 from engine.viewmodels.segments import points_along
 from gui.state.workspace import Workspace
+from gui.toolkit.pyside_internals import draw_segments
 from gui.toolkit.theme import Badge
 from gui.toolkit.widgets.card import Card
 from gui.toolkit.widgets.dropdown import Dropdown, Menu
@@ -26,6 +28,7 @@ from gui.views.base.plot import REMARK_MARGIN, Plot
 from gui.views.base.shapes import draw_optimum, name_ends
 from gui.views.landscape.plane_chooser import PlaneChooser
 from gui.views.landscape.plane_tip import PlaneTip
+from gui.views.landscape.region_layer import name_boundaries
 from gui.views.surface.axes3d import Axes3d
 from gui.views.surface.paths import OCCLUDED_OPACITY, SurfacePaths
 from gui.views.surface.renderer import MeshRequest, RenderRequest, SurfaceRenderer
@@ -202,6 +205,9 @@ class SurfaceView(Plot):
         axes.draw_walls(painter)
         _draw_rendering(painter, rendering, smoothly=not self.paths.wants_draft)
         self._taken = axes.draw_words(painter, view)
+        painter.setPen(QPen(QColor(self.theme.ink), 0.13 * self.theme.em))
+        for _, segments in _boundaries(rendering):
+            draw_segments(painter, segments)
         self.paths.draw_whole(painter, rendering)
 
     def _draw_live(self, painter: QPainter) -> None:
@@ -227,10 +233,14 @@ class SurfaceView(Plot):
         named = [(path.label, path.badge, points_along(path.segments)) for path in paths]
         top = QRectF(0, 0, self.width(), self.theme.px(REMARK_MARGIN))
         taken = [*self._taken, *[top] * bool(rendering.mesh.remark)]
-        labels = self.labels(None, [points for *_, points in named], taken)
+        edges = [(index, points_along(segments)) for index, segments in _boundaries(rendering)]
+        labels = self.labels(None, [each[-1] for each in (*named, *edges)], taken)
         self._ends = [rendering.find(optima), rendering.find(results.focus.start[None])]
         (lowest, are_there, _), (start, _, _) = self._ends
         name_ends(labels, self.theme, start, lowest[are_there], name)
+        if self._is_roomy:
+            constraints = rendering.mesh.contours.plane.objective.constraints
+            name_boundaries(labels, self.theme, constraints, edges)
         is_hidden = results.scene.views.hides_ahead
         if 1 < len(paths) <= MAX_NAMED_PATHS and self._is_roomy and not is_hidden:
             name_paths(labels, named, self.theme.em)
@@ -247,6 +257,18 @@ class SurfaceView(Plot):
             heads = self.paths.heads(rendering)
             self.names.draw(painter, heads[0], step)
             self.paths.draw_heads(painter, rendering, heads)
+
+
+def _boundaries(rendering: Rendering) -> list[tuple[int, Floats]]:
+    """Return each constraint's place, and the pixels of its edge of the region that are seen."""
+    mesh, region = rendering.mesh, rendering.mesh.region
+    if region is None:
+        return []
+    lines = ((e.index, e.edge if region.has_edges else e.whole) for e in region.boundaries)
+    seen = (
+        (i, project_boundary(mesh, each).seen_in(rendering)[0]) for i, each in lines if len(each)
+    )
+    return [(index, segments) for index, segments in seen if len(segments)]
 
 
 def _draw_rendering(painter: QPainter, rendering: Rendering, smoothly: bool) -> None:
