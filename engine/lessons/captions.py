@@ -7,11 +7,13 @@ from functools import partial
 
 import numpy as np
 
+from engine.common.arrays import Floats
 from engine.common.errors import InputError
 from engine.common.formatting import ABSENT, status_words, typeset
 from engine.core.parameters import parameter_index
 from engine.core.theory import Rate, StepLimits
 from engine.core.vectors import length
+from engine.lessons.constraint_figures import dual_figure, multiplier
 from engine.lessons.latex import displayed, well_spaced
 from engine.lessons.markup import PLACEHOLDER, Block, Span, blocks_of, plain_spans
 from engine.lessons.sliders import exposable
@@ -118,8 +120,22 @@ def _term(run: Run, name: str) -> int:
     return parameter_index(run.problem.all_names, name)
 
 
+def _row(run: Run, step: str) -> Floats:
+    return run.trace.row(min(abs(int(step or run.trace.last)), run.trace.last))
+
+
 def _loss(run: Run, step: str) -> float:
-    return float(run.trace.row(min(abs(int(step or run.trace.last)), run.trace.last))[LOSS])
+    return float(_row(run, step)[LOSS])
+
+
+def _objective(run: Run, loss: float) -> str:
+    """Return a loss as a value of the user's own objective, which may be maximized."""
+    return _number(run.problem.vocabulary.sign * loss + 0.0)
+
+
+def _violation(run: Run, step: str) -> float:
+    constraints, x = run.problem.objective.constraints, _row(run, step)[X:].copy()
+    return 0.0 if constraints.is_feasible(x) else constraints.violation(x)
 
 
 def _rises(run: Run, steps: str) -> int:
@@ -191,8 +207,7 @@ def _distance(run: Run, step: str) -> str:
     """Return ‖x − x*‖ at a step or at the end. One that is lost in rounding is 0."""
     if not (errors := errors_of(run)):
         return ABSENT
-    x = run.trace.row(min(abs(int(step or run.trace.last)), run.trace.last))[X:]
-    distance = length(x - errors.limit.x)
+    distance = length(_row(run, step)[X:] - errors.limit.x)
     return _number(distance * (distance > errors.limit.floor), 2)
 
 
@@ -209,7 +224,9 @@ OF_THE_SET_UP: dict[str, Callable[[Run, str], str]] = {
     "l1": lambda run, _: _number(table_of(run.problem).sample.model.l1),
     "l2": lambda run, _: _number(table_of(run.problem).sample.model.l2),
     "condition": lambda run, _: _number(run.problem.condition_number, 2),
-    "best_loss": lambda run, _: _number(run.problem.reference.loss),
+    "best_loss": lambda run, _: _objective(run, run.problem.reference.loss),
+    "multiplier": lambda run, name: _number(multiplier(run.problem, name)),
+    "shadow_price": lambda run, name: _number(multiplier(run.problem, name, as_price=True)),
     "best": lambda run, term: _number(_best(run, term)),
     "ratio": lambda run, term: _number(_ratio(run, term)),
     "safe": lambda run, digits: _number(_marks(run).safe, _digits(digits)),
@@ -219,7 +236,9 @@ OF_THE_RUN: dict[str, Callable[[Run, str, Results], str]] = {
     "steps": lambda run, _, __: f"{run.trace.last:,}",
     "evaluations": lambda run, _, __: f"{run.trace.end.evaluations:,.0f}",
     "status": lambda run, _, __: status_words(run.outcome.status if run.outcome else ""),
-    "loss": lambda run, step, _: _number(_loss(run, step)),
+    "loss": lambda run, step, _: _objective(run, _loss(run, step)),
+    "violation": lambda run, step, _: _number(_violation(run, step), 3),
+    "dual_value": lambda _, __, results: _number(dual_figure(results)),
     "gap": lambda run, step, _: _number(max(_loss(run, step) - run.problem.reference.loss, 0), 2),
     "distance": lambda run, step, _: _distance(run, step),
     "rate": lambda run, _, __: _rate(run, in_theory=False, as_factor=False),

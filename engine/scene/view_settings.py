@@ -78,6 +78,29 @@ class SweepSettings(Value, frozen=True):
         require(is_budget, "A map's most steps must be from 1 to 1,000,000.")
 
 
+class KktSettings(Value, frozen=True):
+    kkt_point: tuple[float, ...] | None = None
+    """The conditions are tested on the boundary near these free parameters, not at the iterate."""
+
+    def __post_init__(self) -> None:
+        is_finite = all(abs(each) <= LARGEST for each in self.kkt_point or ())
+        require(is_finite, f"The KKT view's point needs finite numbers, within ±{LARGEST:g}.")
+
+
+class DualSettings(Value, frozen=True):
+    priced: tuple[int, ...] = ()
+    """The one or two constraints that get a multiplier, counted from 1."""
+    multipliers: tuple[float, ...] = ()
+    """Their values that are marked, if not the best."""
+    dual_plots: Literal["both", "function", "sensitivity"] = "both"
+
+    def __post_init__(self) -> None:
+        are_two = len({*self.priced}) == len(self.priced) <= 2 and min(self.priced, default=1) > 0
+        require(are_two, "Price one constraint, or two that differ. They are counted from 1.")
+        are_finite = all(abs(each) <= LARGEST for each in self.multipliers)
+        require(are_finite and len(self.multipliers) <= 2, "Mark one or two finite multipliers.")
+
+
 class PredictionSettings(Value, frozen=True):
     map_features: tuple[str, ...] | None = None
     judged: Literal["train", "test"] | None = None

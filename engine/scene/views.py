@@ -7,11 +7,22 @@ from msgspec.structs import replace
 from engine.common.errors import unknown
 from engine.common.plain import Plain, check_keys, converted, from_plain, to_plain
 from engine.common.values import Value, require
-from engine.core.capabilities import ROW_ARITHMETIC, TABLE, TWO_CLASSES, TWO_PARAMETERS, Capability
+from engine.core.capabilities import (
+    CONSTRAINTS,
+    GRADIENT,
+    ROW_ARITHMETIC,
+    SMOOTH_CONSTRAINTS,
+    TABLE,
+    TWO_CLASSES,
+    TWO_PARAMETERS,
+    Capability,
+)
 from engine.core.problem import Problem
 from engine.scene.view_settings import (
     DataSettings,
+    DualSettings,
     IterateSettings,
+    KktSettings,
     LandscapeSettings,
     LossSettings,
     PredictionSettings,
@@ -69,6 +80,8 @@ VIEWS = {
     "problem": View("Problem", place="main"),
     "line": View("Line search", place="main"),
     "rates": View("Rates", place="main"),
+    "kkt": View("KKT conditions", (CONSTRAINTS, GRADIENT), KktSettings, "main"),
+    "dual": View("Duality", (SMOOTH_CONSTRAINTS, GRADIENT), DualSettings, "main"),
     "step": View("Step", place="strip", tab="Why the step at the cursor was taken"),
     "iterates": View(
         "Iterates", (), IterateSettings, "strip", "Each step’s loss, parameters and gradient"

@@ -50,6 +50,6 @@ def page_views(results: Results) -> tuple[ViewName, ViewName | None]:
     views, problem = results.scene.views, results.problem
     suited = main_views(problem)
     large = views.large if views.large and views.large in suited else "landscape"
-    wishes: tuple[ViewName | None, ...] = views.small, "map", "landscape", "surface"
+    wishes: tuple[ViewName | None, ...] = views.small, "map", "landscape", "kkt", "surface"
     small = (name for name in wishes if name and name in suited)
     return large, next((name for name in small if name != large), None)

@@ -23,6 +23,8 @@ DRAWERS: dict[str, str | Callable[[Workspace], object]] = {
     "graph": "gui.views.landscape.graph:GraphPlot",
     "line": "gui.views.line.view:LineView",
     "rates": "gui.views.rates.view:RatesView",
+    "kkt": "gui.views.kkt.view:KktView",
+    "dual": "gui.views.dual.view:DualView",
     "loss": "gui.views.loss_curve:LossCurve",
     "map": "gui.views.predictions.prediction_map:PredictionMap",
     "surface": "gui.views.surface.view:SurfaceView",

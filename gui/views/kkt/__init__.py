@@ -1,0 +1,1 @@
+"""The KKT view: a picture of the gradients, beside the four conditions."""
