@@ -71,4 +71,4 @@ def converted(value: object, kind: Any, where: str) -> Any:
 
 @cache
 def _hints(kind: type[Value]) -> dict[str, Any]:
-    return {field.name: field.type for field in msgspec.structs.fields(kind)}
+    return {field.encode_name: field.type for field in msgspec.structs.fields(kind)}
