@@ -179,14 +179,10 @@ def list_names(arguments: list[str]) -> None:
             name: open_lesson(name).summary for name in BUILT_IN if path_of_lesson(name).exists()
         },
         "solvers": {name: solver.summary for name, solver in SOLVERS.items()},
-        **{
-            kind.list_name: {
-                name: f"{each.summary} {each.detail}" for name, each in kind.examples().items()
-            }
-            for kind in KINDS.values()
-            if kind.examples()
-        },
     }
+    for each in KINDS.values():
+        for name, example in each.examples().items():
+            lists.setdefault(each.list_name, {})[name] = f"{example.summary} {example.detail}"
     parser = Parser("talweg list", description="List what is built in, the name first.")
     parser.add_argument("kind", metavar="|".join(lists))
     kind = parser.parse(arguments)["kind"]

@@ -153,12 +153,15 @@ def _named_problem(options: dict[str, Any]) -> ProblemSpec | None:
     kinds = [kind for kind in KINDS.values() if kind.key in options]
     if kinds[1:]:
         raise InputError(f"Give {kinds[0].noun} or {kinds[1].noun}, not both.")
+    for kind in (each for each in KINDS.values() if each.shared_options):
+        if example := kind.examples().get(options.get(kind.shared_options[0], "").strip().lower()):
+            return example.spec
     return kinds[0].from_options(options) if kinds else None
 
 
 def overruled(scene: Scene, options: dict[str, Any]) -> Scene:
     """Return the Scene with the options in force. One for another kind of problem is refused."""
-    own = _flags_of(type(scene.problem))
+    own = {*_flags_of(type(scene.problem)), *scene.problem.shared_options}
     for kind in KINDS.values():
         for name, flag in _flags_of(kind).items():
             if name in options and name not in own:
@@ -195,7 +198,7 @@ def _flags_of(kind: type[ProblemSpec]) -> dict[str, str]:
 
 
 def _solver_help() -> str:
-    lines = ["solvers (with --l1, the default is proximal-gradient):"]
+    lines = ["solvers (the default is sqp with constraints, and proximal-gradient with --l1):"]
     for solver in SOLVERS.values():
         lines.append(f"  {solver.name:<20}{solver.summary}")
         for setting in solver.settings:

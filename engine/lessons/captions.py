@@ -184,7 +184,10 @@ def _correct(run: Run, results: Results, test: bool) -> str:
 
 
 def _zeros(run: Run) -> int:
-    return int(((run.trace.end.state.point.x == 0) & (run.problem.objective.lasso > 0)).sum())
+    """Count the parameters that an L1 penalty or a constraint has set to 0."""
+    objective = run.problem.objective
+    is_pulled = (objective.lasso > 0) | bool(len(objective.constraints))
+    return int(((run.trace.end.state.point.x == 0) & is_pulled).sum())
 
 
 def _marks(run: Run) -> StepLimits:

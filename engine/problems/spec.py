@@ -68,6 +68,8 @@ class ProblemSpec(Value, frozen=True):
     key: ClassVar[str]
     """The key of a lesson's scene, and the option, that say that a problem is of this kind."""
     other_keys: ClassVar[tuple[str, ...]] = ()
+    shared_options: ClassVar[tuple[str, ...]] = ()
+    """Another kind's options that it takes too. The first can name one of its `examples`."""
     noun: ClassVar[str]
     list_name: ClassVar[str] = "examples"
     menu_heading: ClassVar[str] = "Examples"

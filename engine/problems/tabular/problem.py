@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
 
+import numpy as np
+
 from engine.common.arrays import Floats, Integers, Mask
 from engine.common.errors import InputError
 from engine.common.formatting import column_label, denoised
@@ -97,9 +99,19 @@ class TableProblem(Problem):
         return len(self.free) - len(self.reference.aliased)
 
     @property
+    def unconfined(self) -> GlmReference:
+        """The reference of the same model with no region."""
+        return self.reference
+
+    def binding_radius(self, order: int) -> float:
+        """Return the radius below which a ball in this norm binds, or a large one if all do."""
+        slopes = self.parameters(self.unconfined.parameters) * self.design.penalty(1.0)
+        return (float(np.linalg.norm(slopes, order)) or 1.0) if self.unconfined.exists else 16.0
+
+    @property
     def is_held_back(self) -> bool:
         """Whether a region keeps the optimum from where it would otherwise be."""
-        return False
+        return self.reference is not self.unconfined
 
     @property
     def is_shrunk(self) -> bool:

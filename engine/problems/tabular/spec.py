@@ -139,6 +139,10 @@ class TableSpec(ProblemSpec, frozen=True):
         model = table_options.overridden(self.model, table_options.among(options, Model))
         return replace(self, source=source, model=model)
 
+    @property
+    def is_constrained(self) -> bool:
+        return self.model.region is not None
+
     def default_solver(self, usual: str) -> str:
         if self.model.region:
             return "sqp"

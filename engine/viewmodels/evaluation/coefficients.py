@@ -65,9 +65,9 @@ def penalty_words(problem: TableProblem) -> str:
     )
 
 
-def region_words(problem: TableProblem) -> str:
+def region_words(problem: TableProblem, units: bool = True) -> str:
     """Return the region in force, such as "‖β‖₁ ≤ 2 (standardized)", or "" if there is none."""
-    model, units = problem.sample.model, scaled_title(problem)
+    model, scaled = problem.sample.model, scaled_title(problem) * units
     if model.region in NORMS:
-        return f"{NORMS[model.region]} ≤ {typeset(model.radius, 6)}" + f" ({units})" * bool(units)
+        return f"{NORMS[model.region]} ≤ {typeset(model.radius, 6)}" + f" ({scaled})" * bool(scaled)
     return "β ≥ 0" if model.region else ""

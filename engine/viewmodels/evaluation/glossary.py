@@ -57,6 +57,7 @@ GLOSSARY = {
     "curve": "Each row at its linear predictor z, the sum of its coefficients times its values, "
     "with the curve that turns z into a prediction",
     "loss": "The mean loss of a row at each step, without any penalty",
+    "region": "A constraint that the coefficients must meet, bar the intercept",
     "penalty": "A term added to the loss that shrinks every coefficient but the intercept",
     "map": "What the model predicts at the step on show, in the table’s units. "
     "For classes, the decision boundary lies where the probability equals the cutoff",

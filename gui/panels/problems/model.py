@@ -4,7 +4,9 @@ from functools import partial
 from typing import Any
 
 from engine.common.formatting import whole_number
+from engine.core.settings import rounded
 from engine.problems.tabular.families.catalog import FAMILIES
+from engine.problems.tabular.model import NORMS, Model
 from engine.problems.tabular.target import family_of
 from engine.scene.changes import model_of
 from engine.scene.pipeline import Results
@@ -19,6 +21,12 @@ PREDICTS = {
     "classes": "Predicts the probability of one of two classes",
     "counts": "Predicts a count: 0, 1, 2 and so on",
     "numbers": "Predicts a number, by least squares",
+}
+REGIONS = {None: "None", "l1": "L1 ball", "l2": "L2 ball", "nonnegative": "Non-negative"}
+REGION_TIPS: dict[str | None, str] = {
+    "l1": "The sum of the coefficients’ sizes is at most R: the lasso’s diamond",
+    "l2": "The root of the sum of their squares is at most R: ridge regression’s disc",
+    "nonnegative": "No coefficient is below 0",
 }
 
 
@@ -60,6 +68,15 @@ class ModelForm(Form):
             "L1 penalty",
             "l1",
             "Lasso: adds λ₁ times the sum of the absolute coefficients, which sets some to 0",
+        )
+        self.choice(
+            "Region",
+            REGIONS,
+            partial(_of_model, "region"),
+            self._choose_region,
+            "A constraint on the coefficients, bar the intercept, in the solver’s units",
+            beside=True,
+            tips=REGION_TIPS,
         )
         self._number(
             "Degree",
@@ -138,6 +155,15 @@ class ModelForm(Form):
             family = model.family if name and family_of(model).predicts == "classes" else None
             changes |= {"family": family, "positive": None, "classes": None}
         self.workspace.change_model(**changes)
+
+    def _choose_region(self, region: str | None) -> None:
+        """Confine the model. A first ball is half as large as the optimum needs, so it binds."""
+        radius, model = Model().radius, model_of(self.workspace.scene)
+        if region in NORMS and model.region in NORMS:
+            radius = model.radius
+        elif region in NORMS and (results := self.workspace.fitted):
+            radius = rounded(results.fit.binding_radius(1 if region == "l1" else 2) / 2)
+        self.workspace.change_model(region=region, radius=radius)
 
     def _choose_family(self, family: str) -> None:
         results = self.workspace.fitted

@@ -17,6 +17,7 @@ from engine.problems.tabular.sample import Sample
 from engine.problems.tabular.titles import column_title
 from engine.scene.changes import model_of
 from engine.scene.pipeline import Results
+from engine.viewmodels.evaluation.coefficients import region_words
 from engine.viewmodels.exploration.choices import class_names
 from gui.panels.form import Form
 from gui.state.workspace import Workspace
@@ -43,6 +44,7 @@ UNSCALE = "Turn off", "Use the table’s own numbers, as a calculation by hand d
 STANDARDIZE = "Standardize", "Subtract each column’s mean, and divide by its standard deviation"
 PENALIZE = "Add a penalty", "Give the loss a minimum"
 UNPENALIZE = "Remove", "Minimize the loss alone, with no penalty"
+REGION = "Region", "A constraint binds if it keeps the optimum from where it would otherwise be."
 CONDITION = (
     "The ratio of the largest curvature at the optimum to the smallest. "
     "The larger it is, the more steps gradient descent needs."
@@ -99,7 +101,8 @@ class TableForm(Form):
         self.condition.show_text(_condition(results))
         with_tooltip(self.reading, "How it was read", " ".join(sample.table.notes))
         with_tooltip(self.rows, "Rows", " ".join(problem.notes))
-        with_tooltip(self.condition, "Condition number", problem.diagnosis or CONDITION)
+        title, tip = REGION if sample.model.region else ("Condition number", CONDITION)
+        with_tooltip(self.condition, title, problem.diagnosis or tip)
 
     def _show_scaling(self, results: Results) -> None:
         model = model_of(results.scene)
@@ -234,6 +237,9 @@ def _features(results: Results) -> str:
 
 
 def _condition(results: Results) -> str:
+    if results.fit.sample.model.region and results.fit.reference.exists:
+        verb = "binds" if results.fit.is_held_back else "doesn’t bind"
+        return f"{region_words(results.fit, units=False)} {verb}"
     number = results.fit.condition_number
     if number is None:
         return "No optimum"

@@ -1,10 +1,10 @@
-"""This module names the model that the Results page shows, and any penalty on it."""
+"""This module names the model that the Results page shows, and any penalty or region."""
 
 import math
 from functools import partial
 
 from engine.scene.view_settings import PredictionSettings
-from engine.viewmodels.evaluation.coefficients import penalty_words
+from engine.viewmodels.evaluation.coefficients import penalty_words, region_words
 from engine.viewmodels.evaluation.glossary import GLOSSARY
 from gui.state.workspace import Workspace
 from gui.toolkit.widgets.basics import Caption, Panel, button, row, with_tooltip
@@ -49,7 +49,9 @@ class ResultsStatus(Panel):
             said = f"Last iterate: {name} at step {step:,} ({status})"
         self.shown.show_text(said, steady=True)
         self.last.setVisible(step < last)
-        if (words := penalty_words(results.fit)) != self.penalty.text:
+        penalty, region = penalty_words(results.fit), region_words(results.fit)
+        if (words := ", ".join(filter(None, [penalty, region]))) != self.penalty.text:
             self.penalty.show_text(words)
-            with_tooltip(self.penalty, "Penalty", GLOSSARY["penalty"])
+            key = "region" if region else "penalty"
+            with_tooltip(self.penalty, key.capitalize(), GLOSSARY[key])
         self.predict.setChecked(workspace.scene.views[PredictionSettings].new_row is not None)

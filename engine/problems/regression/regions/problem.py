@@ -12,7 +12,9 @@ from engine.core.assessment import Assessment, RunEnd
 from engine.core.capabilities import Capability
 from engine.core.kkt import Conditions, Scales, conditions_at
 from engine.core.objective import Point
+from engine.core.parameters import SliderSpec
 from engine.core.problem import NEAR
+from engine.core.settings import rounded
 from engine.core.theory import Spectrum
 from engine.core.vectors import length
 from engine.problems.nonlinear.classification import FEASIBLE, Classified
@@ -21,6 +23,7 @@ from engine.problems.nonlinear.search import Optima
 from engine.problems.regression.problem import RegressionProblem
 from engine.problems.regression.regions.sets import Ball, Region
 from engine.problems.tabular.reference import GlmReference
+from engine.problems.tabular.spec import RADIUS
 
 NEED_A_GRADIENT = {can.SMOOTH_CONSTRAINTS, can.PROJECTION, can.BOUNDED_SET, can.QUADRATIC_PROGRAM}
 """The solvers that ask for these know nothing of an L1 penalty."""
@@ -36,12 +39,11 @@ class ConfinedRegression(RegressionProblem, NonlinearProgram):
     """The problem is convex and its optimum is known, so a point is judged by its distance."""
 
     region: Region
-    unconfined: GlmReference
-    """The reference of the same model with no region."""
+    plain_reference: GlmReference
 
     @property
-    def is_held_back(self) -> bool:
-        return self.reference is not self.unconfined
+    def unconfined(self) -> GlmReference:
+        return self.plain_reference
 
     @property
     def is_quadratic(self) -> bool:  # type: ignore[override]
@@ -62,6 +64,15 @@ class ConfinedRegression(RegressionProblem, NonlinearProgram):
     @property
     def fallback_solvers(self) -> tuple[str, ...]:
         return ("sqp", *["projected-gradient"] * self.objective.is_smooth)
+
+    @property
+    def sliders(self) -> dict[str, tuple[SliderSpec, float]]:
+        """A ball's radius, on a scale that ends a little beyond where it stops binding."""
+        if not isinstance(self.region, Ball):
+            return {}
+        high = rounded(1.25 * self.binding_radius(self.region.order))
+        scale = RADIUS._replace(low=high / 100, high=high, is_logarithmic=False)
+        return {"radius": (scale, self.region.limit)}
 
     # What optimal means
 

@@ -13,6 +13,7 @@ from engine.core.problem import Problem
 from engine.problems.regression.script import templates as parts
 from engine.problems.regression.script.clean_table import clean_table_beside
 from engine.problems.regression.script.data import columns, has_weights, preparation
+from engine.problems.regression.script.region import region_script
 from engine.problems.regression.script.templates import filled
 from engine.problems.scripts.loop import Calls, SolverScript, solver_script
 from engine.problems.scripts.opening import opening
@@ -24,7 +25,7 @@ from engine.running.run import Run
 def write_script(run: Run, path: Path, progress: Progress) -> Path:
     """Write the script, and return the path of the clean table that it reads."""
     problem = table_of(run.problem)
-    solver = solver_script(run, _calls(problem))
+    solver = (region_script if problem.sample.model.region else solver_script)(run, _calls(problem))
     with (
         atomic_write(path, progress) as file,
         clean_table_beside(path, problem.sample, progress) as table,

@@ -1,0 +1,1 @@
+"""A quadratic in up to a thousand variables, whose eigenvalues the user chooses."""
