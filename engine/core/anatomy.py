@@ -6,6 +6,7 @@ In a formula's LaTeX, `\point` stands for the problem's own letter, such as x or
 is a superscript in brackets, as in `\point^{(k)}` and `v^{(k-1)}`, and a subscript is a component.
 """
 
+import math
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
@@ -68,6 +69,21 @@ class Polyline(NamedTuple):
     tone: Tone = "quiet"
 
 
+class Curve(NamedTuple):
+    """A Curve is a backdrop to a step, such as a contour. A zoom to the step may cut it off.
+
+    Attributes
+    ----------
+    places : ndarray of shape (count, n)
+        Points close together along it, in order.
+    """
+
+    places: Floats
+    label: str
+    tone: Tone
+    dashed: bool = False
+
+
 class Polygon(NamedTuple):
     """A Polygon joins every pair of its corners, as a simplex does.
 
@@ -101,7 +117,7 @@ class Ellipse(NamedTuple):
     dashed: bool = False
 
 
-Shape = Arrow | Marker | Polyline | Polygon | Ellipse
+Shape = Arrow | Marker | Polyline | Curve | Polygon | Ellipse
 
 
 class InsetCurve(NamedTuple):
@@ -127,18 +143,21 @@ class Section(NamedTuple):
     across : str
         The title of the horizontal axis.
     curves : tuple of InsetCurve
-        The first is the loss itself, which sets the graph's range.
+        The first is what the step minimizes, usually the loss. It sets the graph's range.
     spots : tuple of Marker
         Points on the graph, in its own two coordinates.
+    lowest : float, optional
+        A value that the range must also reach down to.
     """
 
     across: str
     curves: tuple[InsetCurve, ...]
     spots: tuple[Marker, ...] = ()
+    lowest: float = math.inf
 
 
 class Bars(NamedTuple):
-    """Bars are a chart of one number for each parameter.
+    """Bars are a chart of one number for each parameter, or for each of some constraints.
 
     Attributes
     ----------
@@ -146,11 +165,14 @@ class Bars(NamedTuple):
         The heights of the bars.
     before : ndarray, optional
         Their heights before the step.
+    names : tuple of str, optional
+        What the bars stand for, if not the parameters.
     """
 
     title: str
     values: Floats
     before: Floats | None = None
+    names: tuple[str, ...] = ()
 
 
 class Batch(NamedTuple):

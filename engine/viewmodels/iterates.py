@@ -106,6 +106,8 @@ class Iterates:
         return Line(f"{step:,}", self._numbers(*shown), exact)
 
     def _numbers(self, loss: float, x: Floats, gradient: Floats) -> list[float]:
+        sign = self._problem.vocabulary.sign  # a maximized f is listed as it was typed
+        loss, gradient = sign * loss + 0.0, sign * gradient + 0.0
         if not self.has_gradient:
             return [loss, *x.tolist()]
         return [loss, length(gradient), *x.tolist(), *gradient.tolist()]

@@ -38,9 +38,23 @@ def limit_point(run: Run) -> LimitPoint | None:
     problem, status = run.problem, run.outcome and run.outcome.status
     if status in ("not_a_minimum", "no_minimum", "failed", "not_run"):
         return None
+    if len(problem.objective.constraints):
+        return None if status == "diverged" else _listed_limit(run, status == "converged")
     if problem.objective.is_convex and problem.reference.exists and problem.spectrum.is_regular:
         return _known_to(0.0, problem.reference.parameters, problem)
     return None if status == "diverged" else _local_limit(run, status == "converged")
+
+
+def _listed_limit(run: Run, has_converged: bool) -> LimitPoint | None:
+    """Return the known minimum that a run under constraints has reached, or is closing in on."""
+    problem, end = run.problem, run.trace.end.state.point.x
+    x = min(problem.minima, key=lambda each: length(each - end), default=None)
+    if x is None:
+        return None
+    is_near = length(end - x) < SAME * problem.reference.size
+    is_closing = length(end - x) < length(run.trace.row(run.trace.last // 2)[X:] - x)
+    is_approached = is_near or (is_closing and not has_converged and len(problem.minima) == 1)
+    return _known_to(0.0, x, problem) if is_approached else None
 
 
 def _local_limit(run: Run, has_converged: bool) -> LimitPoint | None:

@@ -1,5 +1,6 @@
 """This module sets a step's formula in the problem's notation, with its numbers beneath it."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,6 +14,7 @@ from engine.viewmodels.iterates import name_beside
 from engine.viewmodels.rounding import TermSizes
 
 MAX_LABEL = 22
+LETTER_F = re.compile(r"(?<![a-zA-Z\\])f(?![a-zA-Z])")
 ON_A_CURVE = {
     f"H^{{-1}}{GRADIENT}": rf"{GRADIENT}/\nabla^2 f(\point^{{(k)}})",
     r"\nabla^2 f": " f''",
@@ -26,7 +28,10 @@ ON_A_CURVE = {
 
 
 def in_notation(formula: UpdateFormula, problem: Problem) -> UpdateFormula:
-    """Return a formula with the problem's own letter for the point, and with primes on a curve."""
+    """Return a formula with the problem's own letter for the point, and with primes on a curve.
+
+    A maximized f is written −f, as that is what the solver minimizes.
+    """
     where, numbers = formula.where, formula.numbers
     changes = {r"\point": f" {problem.vocabulary.point}"}
     if problem.objective.size == 1 and problem.vocabulary.is_symbolic:
@@ -36,7 +41,7 @@ def in_notation(formula: UpdateFormula, problem: Problem) -> UpdateFormula:
     def lettered(latex: str) -> str:
         for old, new in changes.items():
             latex = latex.replace(old, new)
-        return latex
+        return LETTER_F.sub("({-}f)", latex) if problem.vocabulary.sign < 0 else latex
 
     def shown(term: FormulaTerm, latex: str = "") -> FormulaTerm:
         return term._replace(latex=lettered(latex or term.latex))

@@ -5,7 +5,7 @@ A solver file defines one generator, `solve(f, x, **settings)`.
 Parameters
 ----------
 f : PluginObjective
-    The loss, with its gradient and its Hessian.
+    The loss with its derivatives, any constraints, and ways to draw on the landscape.
 x : ndarray
     The start. It is the file's own, to change in place.
 **settings : float, int or bool
@@ -38,8 +38,9 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from engine.common.arrays import Floats
+from engine.common.arrays import Floats, Mask
 from engine.common.errors import pluralize
+from engine.core.anatomy import Arrow, Marker, Shape
 from engine.core.objective import Objective, Point
 from engine.running.plugins.memory import limit_in_words, memory_limit
 from engine.running.plugins.messages import Job
@@ -47,6 +48,8 @@ from engine.running.plugins.solver import at_line
 
 MODULE = "own_solver"
 MOST_PRINTED = 10_000
+MAX_SHAPES, MAX_LABEL = 50, 40
+"""A step keeps so many of the shapes that are drawn for it, and a label so many characters."""
 USAGE = "Begin it with “def solve(f, x):”, and yield each iterate."
 
 _compile = lru_cache(maxsize=1)(compile)
@@ -77,6 +80,8 @@ class PluginObjective:
         self._counted = self._known = b""
         self._point: Point
         self._calls_left = math.inf
+        self._shapes: list[Shape] = []
+        """What has been drawn since the last step."""
 
     def __call__(self, x: Any) -> float:
         x = self._checked(x, "f was given")
@@ -90,7 +95,50 @@ class PluginObjective:
     def hessian(self, x: Any) -> Floats:
         """Return the Hessian of the loss's smooth part at x."""
         self._count += 1
-        return self._objective.hessian(as_point(x, self._objective.size, "f.hessian was given"))
+        return self._objective.hessian(self._point_from(x, "hessian"))
+
+    def constraints(self, x: Any) -> Floats:
+        """Return each constraint's value c at x, which must be at most 0, or for an equality 0."""
+        return self._objective.constraints.values(self._point_from(x, "constraints")).copy()
+
+    def jacobian(self, x: Any) -> Floats:
+        """Return a row for each constraint: its gradient at x."""
+        linear = self._objective.constraints.linearize(self._point_from(x, "jacobian"))
+        return linear.jacobian.copy()
+
+    @property
+    def is_equality(self) -> Mask:
+        """For each constraint, whether it is an equality."""
+        return self._objective.constraints.is_equality.copy()
+
+    @property
+    def can_project(self) -> bool:
+        """Whether the feasible set is known to be convex, so that `project` can be called."""
+        return self._objective.constraints.is_convex
+
+    def project(self, x: Any) -> Floats:
+        """Return the feasible point that is nearest to x."""
+        if not self.can_project:
+            raise UsageError("f.project needs a convex feasible set, and this isn't known to be.")
+        x, constraints = self._point_from(x, "project"), self._objective.constraints
+        return constraints.project(x).copy() if len(constraints) and np.isfinite(x).all() else x
+
+    def draw_point(self, x: Any, label: object = "") -> None:
+        """Mark a point on the landscape, as part of the step that is yielded next."""
+        self._draw(Marker(self._point_from(x, "draw_point"), "", "other"), label)
+
+    def draw_arrow(self, start: Any, end: Any, label: object = "") -> None:
+        """Draw an arrow on the landscape, as part of the step that is yielded next."""
+        start, end = (self._point_from(each, "draw_arrow") for each in (start, end))
+        self._draw(Arrow(start, end, "", "ink"), label)
+
+    def _draw(self, shape: Marker | Arrow, label: object) -> None:
+        places = shape.place if isinstance(shape, Marker) else (shape.start, shape.end)
+        if len(self._shapes) < MAX_SHAPES and np.isfinite(places).all():
+            self._shapes.append(shape._replace(label=" ".join(str(label).split())[:MAX_LABEL]))
+
+    def _point_from(self, given: Any, method: str) -> Floats:
+        return as_point(given, self._objective.size, f"f.{method} was given")
 
     @contextmanager
     def _limited_to(self, calls: int) -> Iterator[None]:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine.common.arrays import Floats
+from engine.core.anatomy import Shape
 from engine.running.stopping import Limits
 
 BUFFER_BYTES = 2**20
@@ -38,6 +39,8 @@ class Reply(NamedTuple):
     fault: str = ""
     finals: Floats | None = None
     """For a batch of jobs, a row for each: its steps, its verdict, its last loss and iterate."""
+    drawings: tuple[tuple[int, tuple[Shape, ...]], ...] = ()
+    """Each step of this request for which the file drew something, with what it drew."""
 
 
 def as_buffer(shared: Any) -> Floats:

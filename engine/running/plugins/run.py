@@ -8,6 +8,7 @@ import numpy as np
 from engine.common.arrays import Floats
 from engine.common.errors import pluralize
 from engine.common.processes import wait_for_any
+from engine.core.anatomy import Anatomy, Shape
 from engine.core.config import MOST_STEPS, SolverConfig, StopConfig
 from engine.core.problem import Problem
 from engine.core.settings import Settings
@@ -43,6 +44,7 @@ class PluginRun(Run):
         self._is_allowed, self._client = is_allowed(entry.name), PluginClient(self.solver, problem)
         self._received = self._read = 0
         """The rows read since the generator began, and since the last request."""
+        self._drawings: dict[int, tuple[Shape, ...]] = {}
         if not self._is_allowed and (self.solver.source or not self.solver.fault):
             self.outcome = Outcome("not_run", "It is left out until you agree to run it.")
         elif self.solver.fault:
@@ -77,12 +79,19 @@ class PluginRun(Run):
         if worker and client.is_owner and (reply or worker.silent_seconds > 0.1):
             self._read_rows(worker.buffer)
         self.printed = client.printed
+        self._drawings.update(reply.drawings if reply else ())
         if reply and not self.outcome:
             self._receive(reply)
         if self.outcome:
             self.release()
         elif client.is_ready:
             self._request(min(until, self.most_steps))
+
+    def explain(self, k: int) -> Anatomy:
+        """Return the step's arrow, with whatever the file drew for it."""
+        anatomy = super().explain(k)
+        (*earlier, whole), drawn = anatomy.phases, self._drawings.get(k, ())
+        return anatomy._replace(phases=(*earlier, whole._replace(shapes=(*drawn, *whole.shapes))))
 
     def _request(self, until: int) -> None:
         client, limits = self._client, self._stepper.limits

@@ -13,6 +13,7 @@ import numpy as np
 from engine.common.arrays import Floats
 from engine.common.processes import Parent
 from engine.common.runtime import collect_garbage, freeze_live_objects
+from engine.core.anatomy import Shape
 from engine.core.objective import Objective
 from engine.running.loop import record_row
 from engine.running.plugins.api import (
@@ -44,6 +45,8 @@ TURN_SECONDS = 0.006
 MOST_REPEATS = 200
 """A point that is yielded again is a refused step, until it has come so many times in a row."""
 MOST_LAST_EVALUATIONS = 200
+MAX_DRAWN_BYTES, SHAPE_BYTES = 32 * 2**20, 500
+"""A run keeps what its file draws until that fills so much. A shape takes this and its points."""
 
 clock = time.perf_counter if sys.platform == "win32" else time.process_time
 
@@ -108,11 +111,13 @@ class PluginStepper:
         self._is_first, self._repeats = True, 0
         self._peeked: Floats | None = None
         """A yield that has been looked at, but not yet recorded."""
+        self._drawings: list[tuple[int, tuple[Shape, ...]]] = []
+        self._drawn_bytes = 0
         sys.modules.pop(MODULE, None)  # nothing is to be left of the run before
 
     def advance(self, count: int) -> Reply:
         """Take so many steps, or fewer if the run ends or `TURN_SECONDS` have passed."""
-        began = clock()
+        began, self._drawings = clock(), []
         try:
             self._steps = self._steps or call_solve(self._job, self._f)
             began, deadline = clock(), time.perf_counter() + TURN_SECONDS
@@ -121,10 +126,11 @@ class PluginStepper:
                 if verdict != GOING or time.perf_counter() > deadline:
                     break
         except BaseException as error:
-            return Reply(FAILED, describe_error(error, self._job, self._steps))
+            fault = describe_error(error, self._job, self._steps)
+            return Reply(FAILED, fault, drawings=tuple(self._drawings))
         finally:
             self.seconds = max(clock() - began, 1e-9)
-        return Reply(verdict)
+        return Reply(verdict, drawings=tuple(self._drawings))
 
     def _step(self, steps: Iterator[Any], row: Floats) -> int:
         given, self._peeked = next(steps, steps) if self._peeked is None else self._peeked, None
@@ -145,10 +151,18 @@ class PluginStepper:
         self.point = after = self._f._observe(x)
         change = abs(after.loss - before.loss) if length else math.inf
         verdict = judge_and_record(row, after, self._f._count, change, self._limits)
+        self._keep_drawing()
         self.taken += 1
         self._buffer[TAKEN] += 1
         is_fast = verdict == RULE_MET and length > 1e3 * self._job.limits.coasting
         return GOING if is_fast and self._moves_on(steps) else verdict
+
+    def _keep_drawing(self) -> None:
+        if shapes := self._f._shapes:
+            self._drawn_bytes += len(shapes) * (SHAPE_BYTES + 2 * self.point.x.nbytes)
+            if self._drawn_bytes <= MAX_DRAWN_BYTES:
+                self._drawings.append((self.taken, tuple(shapes)))
+            shapes.clear()
 
     def _moves_on(self, steps: Iterator[Any]) -> bool:
         """Return whether a solver that has hit a minimum at speed leaves it, as momentum does.

@@ -25,6 +25,7 @@ from engine.core.settings import Settings
 from engine.core.solver import Procedure, Solver, State, moved
 from engine.core.vectors import length
 from engine.solvers.constrained.feasible_start import enter
+from engine.solvers.explanations.constrained.active_set import explain
 
 WorkingSet = tuple[int, ...]
 
@@ -37,8 +38,8 @@ class Change(NamedTuple):
     t: float = 0.0
     added: int | None = None
     dropped: int | None = None
-    multipliers: Floats | None = None
-    """Those of the working set, where the move is 0."""
+    is_ray: bool = False
+    """Whether f falls in a straight line along the move."""
 
 
 def step(objective: Objective, state: State, settings: Settings) -> State:
@@ -47,21 +48,27 @@ def step(objective: Objective, state: State, settings: Settings) -> State:
     if state.memory is None and not objective.constraints.is_feasible(point.x):
         return enter(objective, point)
     working = independent_active(linear, point.x) if state.memory is None else state.memory
-    normals = linear.jacobian[[*working]]
-    d, is_ray = move_within(objective, point, normals)
+    d, is_ray = move_within(objective, point, linear.jacobian[[*working]])
     if d.any():
         t, blocking = ratio_test(linear, working, d, math.inf if is_ray else 1.0)
         t = t if t < math.inf else 10 * (1 + length(point.x)) / length(d)  # nothing is in the way
         joined = working if blocking is None else (*working, blocking)
-        after = moved(point, objective.at(point.x + t * d), joined, Change(working, d, t, blocking))
+        change = Change(working, d, t, blocking, is_ray=is_ray)
+        after = moved(point, objective.at(point.x + t * d), joined, change)
         return after._replace(length=after.length or math.inf)
-    multipliers = np.asarray(np.linalg.lstsq(normals.T, -point.gradient)[0], float)
-    pulls = multipliers * np.linalg.norm(normals, axis=1) * ~linear.is_equality[[*working]]
-    if pulls.min(initial=0.0) >= -1e-12 * length(point.gradient):
+    if (dropped := most_negative(linear, working, point.gradient)) is None:
         return moved(point, point, working)
-    dropped = working[np.where(pulls < -1e-12 * length(point.gradient), multipliers, 0).argmin()]
     left = tuple(i for i in working if i != dropped)
-    return State(point, left, parts=Change(working, d, dropped=dropped, multipliers=multipliers))
+    return State(point, left, parts=Change(working, d, dropped=dropped))
+
+
+def most_negative(linear: Linearization, working: WorkingSet, gradient: Floats) -> int | None:
+    """Return the inequality in the working set whose multiplier is furthest below 0, if any is."""
+    normals = linear.jacobian[[*working]]
+    multipliers = np.linalg.lstsq(normals.T, -gradient)[0]
+    is_negative = multipliers * np.linalg.norm(normals, axis=1) < -1e-12 * length(gradient)
+    is_negative &= ~linear.is_equality[[*working]]
+    return working[np.where(is_negative, multipliers, 0).argmin()] if is_negative.any() else None
 
 
 def move_within(objective: Objective, point: Point, normals: Floats) -> tuple[Floats, bool]:
@@ -102,7 +109,7 @@ ACTIVE_SET = Solver(
     title="Active set",
     summary="guesses which constraints hold with equality, and corrects the guess one at a time",
     settings=(),
-    method=Procedure(step, helpers=(move_within, ratio_test)),
+    method=Procedure(step, explain, helpers=(move_within, ratio_test, most_negative)),
     usual_steps=lambda objective: 2_000,
     most_parameters=200,
     needs=(can.CONSTRAINTS, can.QUADRATIC_PROGRAM),

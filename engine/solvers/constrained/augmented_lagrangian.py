@@ -32,6 +32,7 @@ from engine.core.settings import Settings
 from engine.core.solver import Procedure, Solver, State
 from engine.solvers.constrained.penalty import GROWTH, MAX_GROWTH, WEIGHT, after_subproblem, squares
 from engine.solvers.constrained.subproblem import minimize
+from engine.solvers.explanations.constrained.penalties import explain_augmented_lagrangian
 
 
 class LagrangianMemory(NamedTuple):
@@ -62,7 +63,7 @@ AUGMENTED_LAGRANGIAN = Solver(
     title="Augmented Lagrangian",
     summary="adds estimates of the multipliers to a quadratic penalty",
     settings=(WEIGHT, GROWTH),
-    method=Procedure(step, begin=begin, helpers=(squares,)),
+    method=Procedure(step, explain_augmented_lagrangian, begin, helpers=(squares,)),
     usual_steps=lambda objective: 1_000,
     most_parameters=200,
     needs=(can.CONSTRAINTS, can.SMOOTH_CONSTRAINTS),

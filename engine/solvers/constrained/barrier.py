@@ -22,17 +22,15 @@ Techniques.
 
 from functools import partial
 
-import numpy as np
-
-from engine.common.arrays import Floats, Mask
 from engine.core import capabilities as can
 from engine.core.objective import Objective
-from engine.core.settings import DefaultContext, Number, Proportion, Settings, rounded
+from engine.core.settings import Number, Proportion, Settings
 from engine.core.solver import Procedure, Solver, State
-from engine.core.vectors import length
+from engine.solvers.constrained.central_path import first_weight, logarithms
 from engine.solvers.constrained.feasible_start import enter_strictly, is_inside
 from engine.solvers.constrained.penalty import MAX_GROWTH, PenaltyMemory, after_subproblem, begin
 from engine.solvers.constrained.subproblem import minimize
+from engine.solvers.explanations.constrained.penalties import explain_barrier
 
 
 def step(objective: Objective, state: State, settings: Settings) -> State:
@@ -46,20 +44,9 @@ def step(objective: Objective, state: State, settings: Settings) -> State:
     return after_subproblem(objective, state, found, memory, mu < settings.weight / MAX_GROWTH)
 
 
-def logarithms(mu: float, is_equality: Mask, c: Floats) -> tuple[Floats, ...]:
-    """Return −μ·log(−c) for each inequality, which is +∞ outside, and its two derivatives."""
-    slack, weight = np.where(is_equality, 1.0, np.maximum(-c, 0.0)), mu * ~is_equality
-    return -weight * np.log(slack), weight / slack, weight / slack**2
-
-
-def first_weight(context: DefaultContext) -> float:
-    """Return a μ at which the barrier outweighs f, so that the path begins near the centre."""
-    objective = context.objective
-    change = length(objective.at(objective.default_start).gradient) * objective.reach / 10
-    return rounded(change) if 0 < change < np.inf else 1.0
-
-
-BARRIER_WEIGHT = Number("weight", "μ", "the barrier's weight in the first step", first_weight)
+BARRIER_WEIGHT = Number(
+    "weight", "μ", "the barrier's weight in the first step", lambda on: first_weight(on.objective)
+)
 REDUCTION = Proportion("reduction", "σ", "the share of the weight that is kept", lambda _: 0.2)
 
 BARRIER = Solver(
@@ -67,7 +54,7 @@ BARRIER = Solver(
     title="Log barrier",
     summary="stays inside, and follows the central path as a barrier fades",
     settings=(BARRIER_WEIGHT, REDUCTION),
-    method=Procedure(step, begin=begin, helpers=(logarithms,)),
+    method=Procedure(step, explain_barrier, begin, helpers=(logarithms,)),
     usual_steps=lambda objective: 1_000,
     most_parameters=200,
     needs=(can.CONSTRAINTS, can.SMOOTH_CONSTRAINTS, can.INEQUALITIES),

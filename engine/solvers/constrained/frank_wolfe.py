@@ -24,6 +24,7 @@ from engine.core.settings import Choice, Settings
 from engine.core.solver import Procedure, Solver, State, moved
 from engine.solvers.constrained.feasible_start import enter
 from engine.solvers.constrained.limits import affordable_steps
+from engine.solvers.explanations.constrained.projection import explain_frank_wolfe
 
 
 class Vertex(NamedTuple):
@@ -44,7 +45,8 @@ def step(objective: Objective, state: State, settings: Settings) -> State:
     if not (gap > 0 and objective.constraints.is_feasible(s)):
         return moved(point, point, k)
     if settings.step_rule == "diminishing":
-        gamma, after = 2 / (k + 2), objective.at(x + 2 / (k + 2) * (s - x))
+        gamma = 2 / (k + 2)
+        after = objective.at(x + gamma * (s - x))
     else:
         gamma, after = search(objective, point, s - x)
     return moved(point, after, k + 1, Vertex(s, gap, gamma))
@@ -56,10 +58,8 @@ def search(objective: Objective, point: Point, d: Floats) -> tuple[float, Point]
     gamma, low_slope, high_slope, best = 1.0, first, 0.0, (0.0, point)
     for attempt in range(50):
         trial = objective.at(point.x + gamma * d)
-        slope, is_low = (
-            float(trial.gradient @ d),
-            trial.loss <= best[1].loss + 8 * EPSILON * abs(point.loss),
-        )
+        slope = float(trial.gradient @ d)
+        is_low = trial.loss <= best[1].loss + 8 * EPSILON * abs(point.loss)
         if is_low and (abs(slope) < -1e-6 * first or (gamma == 1 and slope < 0)):
             return gamma, trial
         if is_low and slope < 0:
@@ -78,7 +78,7 @@ FRANK_WOLFE = Solver(
     settings=(
         Choice("step_rule", ("search", "diminishing"), "the best γ on the way to s, or 2/(k + 2)"),
     ),
-    method=Procedure(step, helpers=(search,)),
+    method=Procedure(step, explain_frank_wolfe, helpers=(search,)),
     usual_steps=lambda objective: affordable_steps(objective) // 2,
     needs=(can.CONSTRAINTS, can.BOUNDED_SET),
 )

@@ -21,7 +21,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.common.arrays import Floats
+from engine.common.arrays import Floats, Mask
 from engine.core import capabilities as can
 from engine.core.constraints import EPSILON, Restoration, rounding_of
 from engine.core.objective import Objective, Point
@@ -30,9 +30,11 @@ from engine.core.settings import Proportion, Settings
 from engine.core.solver import Procedure, Solver, State, moved
 from engine.core.vectors import length
 from engine.solvers.constrained.subproblem import constrained_newton
+from engine.solvers.explanations.constrained.interior_point import explain
 
 TO_BOUNDARY = 0.995
 """A step goes at most this share of the way to s = 0 or λ = 0."""
+MAX_RESTORATIONS = 5
 
 
 class PrimalDual(NamedTuple):
@@ -53,6 +55,8 @@ class NewtonStep(NamedTuple):
     move: Floats
     multipliers: Floats
     slacks: Floats
+    longest: float
+    """The largest share of it that keeps the slacks above 0."""
     t: float = 0.0
 
 
@@ -79,9 +83,7 @@ def step(objective: Objective, state: State, settings: Settings) -> State:
     after, slacks, t = line_search(objective, point, linear, s, newton, weights)
     if t < 1e-5 and constraints.violation(point.x) > 1e-7:
         return restart(objective, state, settings)
-    dual_t = longest_step(z, newton.multipliers[bounded])
-    multipliers = at.multipliers + np.where(bounded, dual_t, t) * newton.multipliers
-    multipliers[bounded] = multipliers[bounded].clip(1e-6 * mu / slacks, 1e6 * mu / slacks)
+    multipliers, dual_t = new_multipliers(at, newton, bounded, t, slacks)
     memory = PrimalDual(multipliers, slacks, min(t, dual_t), weights, at.restorations)
     found = moved(point, after, memory, newton._replace(t=t))
     return found._replace(length=found.length or (math.inf if t and mu > 1e-30 else 0.0))
@@ -103,7 +105,17 @@ def newton_step(
     if len(h):
         balance = np.linalg.lstsq(normals.T, -gradient - hessian @ d, rcond=1e-10)[0]
         changes[is_equality] = balance - at.multipliers[is_equality]
-    return NewtonStep(mu, d, changes, ds)
+    return NewtonStep(mu, d, changes, ds, longest_step(s, ds))
+
+
+def new_multipliers(
+    at: PrimalDual, newton: NewtonStep, bounded: Mask, t: float, s: Floats
+) -> tuple[Floats, float]:
+    """Move λ as far as keeps it positive and not far from μ/s. Return it, and the share taken."""
+    dual_t = longest_step(at.multipliers[bounded], newton.multipliers[bounded])
+    multipliers = at.multipliers + np.where(bounded, dual_t, t) * newton.multipliers
+    multipliers[bounded] = multipliers[bounded].clip(1e-6 * newton.mu / s, 1e6 * newton.mu / s)
+    return multipliers, dual_t
 
 
 def longest_step(values: Floats, changes: Floats) -> float:
@@ -134,13 +146,10 @@ def line_search(
     is_inside = slacks <= -linear.values[bounded] * (1 + 1e-9)
     c = linear.values.copy()
     c[bounded] += slacks
-    first = (
-        point.loss
-        - mu * np.log(slacks).sum()
-        + weights @ (np.abs(c) + rounding_of(linear, point.x))
-    )
+    residuals = np.abs(c) + rounding_of(linear, point.x)
+    first = point.loss - mu * np.log(slacks).sum() + weights @ residuals
     first += 8 * EPSILON * abs(first)
-    for t in longest_step(slacks, newton.slacks) * 0.5 ** np.arange(40):
+    for t in newton.longest * 0.5 ** np.arange(40):
         trial = objective.at(point.x + t * newton.move)
         value, chosen = merit(trial, slacks + t * newton.slacks)
         is_kept = (constraints.values(trial.x)[bounded] < 0)[is_inside].all()
@@ -153,10 +162,8 @@ def restart(objective: Objective, state: State, settings: Settings) -> State:
     """Restore feasibility where Newton's steps are blocked, and begin again from there."""
     point, constraints, count = state.point, objective.constraints, state.memory.restorations + 1
     after = objective.at(constraints.restore(point.x))
-    if count > 5 or not (
-        constraints.violation(after.x) < 0.99 * constraints.violation(point.x)
-        and after.loss < np.inf
-    ):
+    is_better = constraints.violation(after.x) < 0.99 * constraints.violation(point.x)
+    if count > MAX_RESTORATIONS or not (is_better and after.loss < np.inf):
         return moved(point, point, state.memory)
     memory = begin(objective, after, settings).memory._replace(restorations=count)
     return moved(point, after, memory, Restoration())
@@ -169,7 +176,7 @@ INTERIOR_POINT = Solver(
     settings=(
         Proportion("centring", "σ", "the share of the gap that a step aims to keep", lambda _: 0.1),
     ),
-    method=Procedure(step, begin=begin, helpers=(newton_step, longest_step, line_search)),
+    method=Procedure(step, explain, begin, helpers=(newton_step, longest_step, line_search)),
     usual_steps=lambda objective: 1_000,
     most_parameters=200,
     needs=(can.CONSTRAINTS, can.SMOOTH_CONSTRAINTS),

@@ -31,6 +31,7 @@ from engine.core.objective import Objective, Point
 from engine.core.settings import Factor, Number, Settings
 from engine.core.solver import Procedure, Solver, State, moved
 from engine.solvers.constrained.subproblem import Subproblem, minimize
+from engine.solvers.explanations.constrained.penalties import explain_penalty
 
 MAX_GROWTH = 1e18
 """A weight that has grown by this factor can do no more in doubles."""
@@ -68,9 +69,8 @@ def after_subproblem(
     """Return the state at a subproblem's minimum. With none, stay and try the next subproblem."""
     x = found.path[-1]
     if found.has_run_away and not objective.constraints.is_feasible(x) and not is_last:
-        return State(
-            state.point, memory._replace(multipliers=state.memory.multipliers), parts=found
-        )
+        memory = memory._replace(multipliers=state.memory.multipliers)
+        return State(state.point, memory, parts=found)
     after = moved(state.point, objective.at(x), memory, found)
     return after._replace(length=0.0 if is_last else after.length or math.inf)
 
@@ -83,7 +83,7 @@ PENALTY = Solver(
     title="Quadratic penalty",
     summary="minimizes f plus ever heavier squares of the violations",
     settings=(WEIGHT, GROWTH),
-    method=Procedure(step, begin=begin, helpers=(squares,)),
+    method=Procedure(step, explain_penalty, begin, helpers=(squares,)),
     usual_steps=lambda objective: 1_000,
     most_parameters=200,
     needs=(can.CONSTRAINTS, can.SMOOTH_CONSTRAINTS),

@@ -22,12 +22,15 @@ from typing import NamedTuple
 from engine.common.arrays import Floats
 from engine.core import capabilities as can
 from engine.core.constraints import EPSILON
-from engine.core.objective import Objective
+from engine.core.objective import Objective, Point
 from engine.core.settings import Choice, Settings
 from engine.core.solver import Procedure, Solver, State, moved
 from engine.solvers.constrained.feasible_start import enter
 from engine.solvers.constrained.limits import affordable_steps
+from engine.solvers.explanations.constrained.projection import explain_projection
 from engine.solvers.first_order.step_sizes import SAFE_STEP_SIZE
+
+MAX_HALVINGS = 60
 
 
 class Projection(NamedTuple):
@@ -39,22 +42,25 @@ class Projection(NamedTuple):
 
 def step(objective: Objective, state: State, settings: Settings) -> State:
     """Step against the gradient and project. The memory is the last step size."""
-    point, (x, loss, gradient) = state.point, state.point
-    if not isinstance(state.parts, Projection) and not objective.constraints.is_feasible(x):
+    point, (x, _, gradient), constraints = state.point, state.point, objective.constraints
+    if not isinstance(state.parts, Projection) and not constraints.is_feasible(x):
         return enter(objective, point, settings.step_size)
     alpha = min(settings.step_size, 2 * (state.memory or settings.step_size))
-    for _ in range(60):
-        outside = x - alpha * gradient
-        after = objective.at(objective.constraints.project(outside, x))
-        d = after.x - x
-        promised = loss + gradient @ d + d @ d / (2 * alpha) + 8 * EPSILON * abs(loss)
-        is_tame = (
-            after.gradient - gradient
-        ) @ d <= 1.9 * d @ d / alpha  # which rounding can't hide
-        if settings.line_search == "none" or (after.loss <= promised and is_tame):
-            return moved(point, after, alpha, Projection(alpha, outside))
+    for _ in range(MAX_HALVINGS):
+        y = x - alpha * gradient
+        after = objective.at(constraints.project(y, x))
+        if settings.line_search == "none" or is_short_enough(point, after, alpha):
+            return moved(point, after, alpha, Projection(alpha, y))
         alpha /= 2
     return moved(point, point, alpha)
+
+
+def is_short_enough(before: Point, after: Point, alpha: float) -> bool:
+    """Return whether f falls as a curvature of 1/α promises. Slopes tell where rounding hides f."""
+    d, rounding = after.x - before.x, 8 * EPSILON * abs(before.loss)
+    promised = before.loss + before.gradient @ d + d @ d / (2 * alpha)
+    curvature = (after.gradient - before.gradient) @ d
+    return bool(after.loss <= promised + rounding and curvature <= 1.9 * d @ d / alpha)
 
 
 PROJECTED_GRADIENT = Solver(
@@ -65,7 +71,7 @@ PROJECTED_GRADIENT = Solver(
         SAFE_STEP_SIZE,
         Choice("line_search", ("armijo", "none"), "whether a step that is too long is halved"),
     ),
-    method=Procedure(step),
+    method=Procedure(step, explain_projection, helpers=(is_short_enough,)),
     usual_steps=affordable_steps,
     needs=(can.CONSTRAINTS, can.PROJECTION),
 )

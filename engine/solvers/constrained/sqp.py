@@ -25,6 +25,7 @@ from engine.core.objective import Objective, Point
 from engine.core.quadratic import Linearization, QpSolution, convexified, solve_qp
 from engine.core.settings import Settings
 from engine.core.solver import Procedure, Solver, State, moved
+from engine.solvers.explanations.constrained.sqp import explain
 
 SHORT, MAX_SOFTENED = 1e-2, 3
 """A t below `SHORT` shows that the linearized constraints mislead."""
@@ -79,12 +80,8 @@ def recover(
     point, constraints, zeros = state.point, objective.constraints, np.zeros(len(linear.values))
     memory = SqpMemory(zeros, zeros, state.memory.softened + 1)
     softened = (solve_qp(model, point.gradient, linear, s) for s in constraints.softnesses(1e-4))
-    is_far = constraints.violation(point.x) > 1e-6
-    if (
-        is_far
-        and memory.softened <= MAX_SOFTENED
-        and (solution := next(filter(None, softened), None))
-    ):
+    may_soften = constraints.violation(point.x) > 1e-6 and memory.softened <= MAX_SOFTENED
+    if may_soften and (solution := next(filter(None, softened), None)):
         parts = SqpStep(linear, model, solution, np.abs(solution.multipliers), is_softened=True)
         after, parts = line_search(objective, point, parts)
         if parts.t >= SHORT:
@@ -103,9 +100,8 @@ def subproblem(
     hessian = objective.hessian(x) + constraints.hessian(x, multipliers)
     is_held = linear.is_equality | (multipliers != 0)
     residual = point.gradient + multipliers @ linear.jacobian
-    return linear, convexified(
-        hessian, linear.jacobian, is_held, residual, np.maximum(np.abs(x), 1)
-    )
+    units = np.maximum(np.abs(x), 1)
+    return linear, convexified(hessian, linear.jacobian, is_held, residual, units)
 
 
 def line_search(objective: Objective, point: Point, parts: SqpStep) -> tuple[Point, SqpStep]:
@@ -138,7 +134,7 @@ SQP = Solver(
     title="SQP",
     summary="solves a quadratic program with linearized constraints at each step",
     settings=(),
-    method=Procedure(step, begin=begin, helpers=(subproblem, line_search)),
+    method=Procedure(step, explain, begin, helpers=(subproblem, line_search)),
     usual_steps=lambda objective: 1_000,
     most_parameters=200,
     needs=(can.CONSTRAINTS, can.SMOOTH_CONSTRAINTS),

@@ -1,14 +1,14 @@
 """Newton's method minimizes the smooth subproblem that a penalty or a barrier sets."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from engine.common.arrays import Floats
 from engine.core.constraints import EPSILON
-from engine.core.objective import Objective
-from engine.core.quadratic import convexified, split_space
+from engine.core.objective import Objective, Point
+from engine.core.quadratic import Linearization, convexified, split_space
 from engine.core.vectors import length
 
 MAX_STEPS, RUNAWAY = 200, 1e6
@@ -42,23 +42,14 @@ def minimize(
     is_kept = constraints.is_equality & on_equalities
     point, linear = objective.at(x), constraints.linearize(x)
     while len(path) < MAX_STEPS:
-        x, (added, slopes, bends) = point.x, terms(linear.values)
-        gradient, normals = point.gradient + slopes @ linear.jacobian, linear.jacobian[is_kept]
-        hessian = objective.hessian(x) + constraints.hessian(x, slopes)
-        hessian += linear.jacobian.T * bends @ linear.jacobian
-        d = constrained_newton(
-            hessian, gradient, np.zeros(len(normals)), normals, max(length(x), 1)
-        )
-        slope = float(gradient @ d)
+        x, added, normals = point.x, terms(linear.values)[0], linear.jacobian[is_kept]
+        gradient, hessian = derivatives(objective, terms, point, linear)
+        zeros, unit = np.zeros(len(normals)), max(length(x), 1)
+        d = constrained_newton(hessian, gradient, zeros, normals, unit)
         if not length(d) > 1e-13 * length(x):
             break
-        first = (
-            point.loss
-            + added.sum()
-            + 8
-            * EPSILON
-            * (abs(point.loss) + np.abs(added).sum() + np.abs(point.gradient) @ np.abs(x))
-        )
+        size = abs(point.loss) + np.abs(added).sum() + np.abs(point.gradient) @ np.abs(x)
+        first, slope = point.loss + added.sum() + 8 * EPSILON * size, float(gradient @ d)
         for t in 0.5 ** np.arange(60):
             point, linear = objective.at(x + t * d), constraints.linearize(x + t * d)
             if point.loss + terms(linear.values)[0].sum() <= first + 1e-4 * t * slope:
@@ -73,6 +64,16 @@ def minimize(
     return Subproblem(terms, path)
 
 
+def derivatives(
+    objective: Objective, terms: Terms, point: Point, linear: Linearization
+) -> tuple[Floats, Floats]:
+    """Return the gradient and the Hessian of f + Σ p(cᵢ)."""
+    _, slopes, bends = terms(linear.values)
+    hessian = objective.hessian(point.x) + objective.constraints.hessian(point.x, slopes)
+    hessian += linear.jacobian.T * bends @ linear.jacobian
+    return point.gradient + slopes @ linear.jacobian, hessian
+
+
 def constrained_newton(
     hessian: Floats, gradient: Floats, values: Floats, normals: Floats, unit: float
 ) -> Floats:
@@ -82,12 +83,11 @@ def constrained_newton(
     """
     if not (np.isfinite(hessian).all() and np.isfinite(gradient).all()):
         return np.zeros(len(gradient))
-    across: Any = np.zeros(len(gradient))
+    across: Floats = np.zeros(len(gradient))
     along = np.eye(len(gradient))
     if len(normals):
         across, along = np.linalg.lstsq(normals, -values, rcond=1e-10)[0], split_space(normals)[1]
         hessian, gradient = along.T @ hessian @ along, (gradient + hessian @ across) @ along
-    model = convexified(
-        hessian, normals[:0], np.zeros(0, bool), gradient, np.full(len(gradient), unit)
-    )
+    units = np.full(len(gradient), unit)
+    model = convexified(hessian, normals[:0], np.zeros(0, bool), gradient, units)
     return np.asarray(across - along @ np.linalg.solve(model, gradient))

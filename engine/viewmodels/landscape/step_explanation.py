@@ -128,14 +128,30 @@ def _slope(objective: Objective, x: Floats) -> float:
 def _for_display(phase: Phase, problem: Problem, first_loss: float, sizes: Floats) -> Phase:
     """Return a phase with no noise in its graph, and with a symbol such as f for "the loss"."""
     sentence, inset, words = phase.sentence, phase.inset, problem.vocabulary
+    shapes = phase.shapes
+    if words.sign < 0:
+        sentence = _of_the_negative(sentence)
+        shapes = tuple(
+            each if isinstance(each, Polygon) else each._replace(label=_of_the_negative(each.label))
+            for each in shapes
+        )
     if words.is_symbolic:
         sentence = re.sub(r"\b[Tt]he loss\b", words.loss, sentence)
     if isinstance(inset, Section):
-        loss = inset.curves[0]._replace(label=words.loss) if words.is_symbolic else inset.curves[0]
-        inset = levelled(inset._replace(curves=(loss, *inset.curves[1:])), first_loss)
-    elif isinstance(inset, Bars) and inset.before is not None:
+        name = words.loss if words.is_symbolic else "loss"
+        curves = (e._replace(label=name) if e.label == "loss" else e for e in inset.curves)
+        inset = levelled(inset._replace(curves=tuple(curves)), first_loss)
+        inset = inset if len(inset.curves) > 1 else inset._replace(lowest=math.inf)
+    elif isinstance(inset, Bars) and inset.before is not None and not inset.names:
         inset = Bars(inset.title, denoised(inset.values, sizes), denoised(inset.before, sizes))
-    return phase._replace(sentence=sentence, inset=inset)
+    return phase._replace(sentence=sentence, shapes=shapes, inset=inset)
+
+
+def _of_the_negative(words: str) -> str:
+    """Return words on the derivatives of f as words on those of −f, which is what is minimized."""
+    words = re.sub(r"\b[Tt]he (gradient|Hessian)(?=[ ,.])(?! step| approx)", r"\g<0> of −f", words)
+    words = re.sub("(−?)∇f", lambda found: "∇f" if found[1] else "−∇f", words)
+    return words.replace("gradient’s direction", "gradient of −f")
 
 
 def _spread_on(plane: Plane, ellipse: Ellipse) -> Floats:
@@ -162,12 +178,13 @@ def section_bounds(graph: Section) -> Bounds | None:
     losses = losses[np.isfinite(losses)]
     if len(losses) == 0 or not 0 < across[-1] - across[0] < 1e300:
         return None
-    low, first = float(losses.min()), float(losses[0])
+    low, first = min(float(losses.min()), graph.lowest), float(losses[0])
     kept = [spot.place[1] for spot in graph.spots if not spot.refused and spot.place[1] < 1e300]
     high = min(float(losses.max()), max([first + 1.5 * (first - low), *kept]))
     high = high if high > low else min(float(losses.max()), 1e300)
     room, margin = max(high - low, 64 * math.ulp(high), 1e-300), 0.04 * (across[-1] - across[0])
-    return Bounds(across[0] - margin, across[-1] + margin, low - 0.3 * room, low + 1.25 * room)
+    below = (0.08 if low == graph.lowest else 0.3) * room
+    return Bounds(across[0] - margin, across[-1] + margin, low - below, low + 1.25 * room)
 
 
 def describe_guess(explanation: StepExplanation, plane: Plane, guess: tuple[float, ...]) -> str:

@@ -7,7 +7,17 @@ from PySide6.QtCore import QEasingCurve, QObject, QPointF, QRectF, Qt, QVariantA
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from engine.common.arrays import Floats
-from engine.core.anatomy import Arrow, Ellipse, InsetCurve, Marker, Phase, Polygon, Polyline, Shape
+from engine.core.anatomy import (
+    Arrow,
+    Curve,
+    Ellipse,
+    InsetCurve,
+    Marker,
+    Phase,
+    Polygon,
+    Polyline,
+    Shape,
+)
 from engine.scene.view_settings import LandscapeSettings
 from engine.viewmodels.landscape.plane import Plane
 from engine.viewmodels.landscape.step_explanation import StepExplanation, project_ellipse
@@ -19,7 +29,7 @@ from gui.views.base.shapes import draw_arrow, draw_curve, draw_polygon, draw_spo
 from gui.views.base.step_colours import focus_badge, tones_for
 
 ANIMATION_MS = 400
-ORDER = (Polygon, Ellipse, Polyline, InsetCurve, Arrow, Marker)
+ORDER = (Curve, Polygon, Ellipse, Polyline, InsetCurve, Arrow, Marker)
 """Shapes are drawn in this order, from the bottom up."""
 MIDDLE_FIRST = 0.55, 0.8, 0.3, 0.42, 0.68, 0.1, 0.95
 ENDS_FIRST = 0.95, 0.05, 0.85, 0.15, 0.7, 0.3
@@ -98,7 +108,7 @@ class StepShapes(QObject):
     def _shapes(
         self, explanation: StepExplanation, phase: Phase, is_small: bool
     ) -> Sequence[Shape | InsetCurve]:
-        return () if is_small else phase.shapes
+        return [shape for shape in phase.shapes if isinstance(shape, Curve) or not is_small]
 
     def _standing_shapes(self, explanation: StepExplanation) -> Sequence[Shape | InsetCurve]:
         """Return what is drawn at the iterate even while its step isn't explained."""
@@ -136,7 +146,7 @@ class StepShapes(QObject):
             if isinstance(shape, Marker):
                 labels.append(Label(shape.label, points, tones[shape.tone], size=0.9))
             elif np.ptp(points, axis=0).max() > 0.9 * plot.theme.em:
-                shares = ENDS_FIRST if isinstance(shape, InsetCurve) else MIDDLE_FIRST
+                shares = ENDS_FIRST if isinstance(shape, InsetCurve | Curve) else MIDDLE_FIRST
                 near = points[(len(points) * np.array(shares)).astype(int)]
                 labels.append(Label(shape.label, near, tones[shape.tone], gap=0.5, size=0.9))
         spots = [points[0] for shape, points in drawn if isinstance(shape, Marker)]
@@ -160,6 +170,9 @@ class StepShapes(QObject):
             case Polyline(places, _, tone):
                 line = self._line_through(places)
                 return draw_curve(painter, line, view, tones[tone], 0.09 * theme.em, True)
+            case Curve(places, _, tone, dashed):
+                pixels = self._pixels(places)
+                return draw_curve(painter, pixels, view, tones[tone], 0.11 * theme.em, dashed)
             case InsetCurve(points, _, tone, dashed):
                 pixels = plot.frame.pixels(points)
                 return draw_curve(painter, pixels, view, tones[tone], 0.12 * theme.em, dashed)

@@ -17,7 +17,7 @@ from gui.toolkit.widgets.text_box import draw_fitted_text
 from gui.views.line.conditions import WIDE, ConditionRow
 from gui.views.line.plot import LinePlot
 
-TIP = "φ(α) = f(x + αd) is the function along the line from the iterate x in the direction d"
+TIP = "φ(α) is what is minimized, f or else −f, at x + αd: from the iterate x in the direction d"
 ARMIJO = (
     "c1",
     "c₁",

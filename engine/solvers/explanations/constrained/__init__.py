@@ -1,0 +1,1 @@
+"""The sentences and shapes that explain the steps of the constrained methods."""
