@@ -51,7 +51,7 @@ def describe_gradient_step(step: Step) -> str:
     slope_ratio = float((after.gradient @ move) / (before.gradient @ move))
     lead = "The step goes straight against the gradient"
     if not math.isfinite(after.loss):
-        return f"{lead}, so far that the loss overflows."
+        return f"{lead}, so far that the loss is undefined or overflows."
     if after.loss > before.loss and not is_lost_in_rounding(step):
         return f"{lead}, but overshoots so far that the loss rises."
     if slope_ratio < -0.05:

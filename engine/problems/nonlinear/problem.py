@@ -123,6 +123,10 @@ class NonlinearProgram(Problem):
 
         return at
 
+    def __getstate__(self) -> dict[str, object]:
+        """Leave the cache behind when the stop test is sent to a child process."""
+        return {name: each for name, each in vars(self).items() if name != "_conditions"}
+
     def optimality(self, point: Point) -> float:
         """Return the KKT residual or, once that is small, the distance that Newton's step shows."""
         if self.stop_metric is not None:

@@ -30,7 +30,14 @@ from engine.core import capabilities as can
 from engine.core.objective import Objective, Point
 from engine.core.settings import Settings
 from engine.core.solver import Procedure, Solver, State
-from engine.solvers.constrained.penalty import GROWTH, MAX_GROWTH, WEIGHT, after_subproblem, squares
+from engine.solvers.constrained.penalty import (
+    GROWTH,
+    MAX_GROWTH,
+    WEIGHT,
+    after_subproblem,
+    grown,
+    squares,
+)
 from engine.solvers.constrained.subproblem import minimize
 from engine.solvers.explanations.constrained.penalties import explain_augmented_lagrangian
 
@@ -54,7 +61,7 @@ def step(objective: Objective, state: State, settings: Settings) -> State:
     updated = terms(constraints.values(found.path[-1]))[1]  # λ + μc, and at least 0 for ≤
     violation = float(np.abs(updated - multipliers).max() / mu)
     is_slow = found.has_run_away or violation >= before / 4
-    memory = LagrangianMemory(mu * settings.growth if is_slow else mu, updated, violation)
+    memory = LagrangianMemory(grown(mu, settings) if is_slow else mu, updated, violation)
     return after_subproblem(objective, state, found, memory, mu > MAX_GROWTH * settings.weight)
 
 

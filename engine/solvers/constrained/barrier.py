@@ -40,8 +40,10 @@ def step(objective: Objective, state: State, settings: Settings) -> State:
     constraints, mu = objective.constraints, state.memory.weight
     terms = partial(logarithms, mu, constraints.is_equality)
     found = minimize(objective, terms, state.point.x, on_equalities=True)
-    memory = PenaltyMemory(settings.reduction * mu, terms(constraints.values(found.path[-1]))[1])
-    return after_subproblem(objective, state, found, memory, mu < settings.weight / MAX_GROWTH)
+    multipliers = terms(constraints.values(found.path[-1]))[1]
+    is_last = mu < settings.weight / MAX_GROWTH
+    memory = PenaltyMemory(mu if is_last else settings.reduction * mu, multipliers)
+    return after_subproblem(objective, state, found, memory, is_last)
 
 
 BARRIER_WEIGHT = Number(

@@ -52,8 +52,14 @@ def step(objective: Objective, state: State, settings: Settings) -> State:
     constraints, mu = objective.constraints, state.memory.weight
     found = minimize(objective, partial(squares, mu, 0.0, constraints.is_equality), state.point.x)
     multipliers = found.terms(constraints.values(found.path[-1]))[1]
-    memory = PenaltyMemory(settings.growth * mu, multipliers)
+    memory = PenaltyMemory(grown(mu, settings), multipliers)
     return after_subproblem(objective, state, found, memory, mu > MAX_GROWTH * settings.weight)
+
+
+def grown(mu: float, settings: Settings) -> float:
+    """Return γμ, or μ itself once that has grown as far as is of any use."""
+    is_spent = mu > MAX_GROWTH * settings.weight or settings.growth * mu == math.inf
+    return mu if is_spent else float(settings.growth * mu)
 
 
 def squares(mu: float, shift: Floats | float, is_equality: Mask, c: Floats) -> tuple[Floats, ...]:

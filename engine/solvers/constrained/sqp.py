@@ -5,7 +5,8 @@
 
 B is made positive definite where it isn't. If a whole step raises the merit, it is first corrected
 for the constraints' curvature. Linearized constraints that contradict one another are softened, and
-if that fails too, a step only restores feasibility. It has no settings.
+if that fails too, a step only restores feasibility. A model's region, which may have corners, is
+kept whole in the subproblem. It has no settings.
 
 References
 ----------
@@ -60,7 +61,8 @@ def step(objective: Objective, state: State, settings: Settings) -> State:
     point, (multipliers, weights, softened) = state.point, state.memory
     linear, model = subproblem(objective, point, multipliers)
     after, parts = point, None
-    if solution := solve_qp(model, point.gradient, linear):
+    linear, solution = objective.constraints.minimize_model(point.x, point.gradient, model, linear)
+    if solution:
         sizes = np.abs(solution.multipliers)
         weights = np.maximum(1.5 * sizes, (weights + sizes) / 2)
         after, parts = line_search(objective, point, SqpStep(linear, model, solution, weights))
@@ -97,6 +99,8 @@ def subproblem(
     """Return the linearized constraints, and B."""
     x, constraints = point.x, objective.constraints
     linear = constraints.linearize(x)
+    if constraints.is_kept_whole:
+        return linear, objective.hessian(x)
     hessian = objective.hessian(x) + constraints.hessian(x, multipliers)
     is_held = linear.is_equality | (multipliers != 0)
     residual = point.gradient + multipliers @ linear.jacobian
@@ -136,6 +140,6 @@ SQP = Solver(
     settings=(),
     method=Procedure(step, explain, begin, helpers=(subproblem, line_search)),
     usual_steps=lambda objective: 1_000,
-    most_parameters=200,
-    needs=(can.CONSTRAINTS, can.SMOOTH_CONSTRAINTS),
+    most_parameters=1_000,
+    needs=(can.CONSTRAINTS,),
 )

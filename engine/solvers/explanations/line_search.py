@@ -92,7 +92,7 @@ def _describe_trial(search: Search, trial: Trial) -> str:
     decrease = search.start.point.loss - trial.point.loss
     if trial.verdict == "too high":
         if not math.isfinite(decrease):
-            return "the loss overflows, so Armijo’s condition refuses it"
+            return "the loss is undefined or overflows, so Armijo’s condition refuses it"
         change = (
             f"rises by {typeset(-decrease, 3)}"
             if decrease < 0

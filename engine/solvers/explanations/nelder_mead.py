@@ -63,7 +63,7 @@ def explain(step: Step) -> Anatomy:
         r"c:\text{ the others' centroid}" if taken else r"b:\text{ the best vertex}",
     )
     backdrop: tuple[Shape, ...] = (Marker(worst, "worst"), Marker(centroid, "centroid", "other"))
-    height = f"is {typeset(losses[-1])}" if losses[-1] < np.inf else "overflows"
+    height = f"is {typeset(losses[-1])}" if losses[-1] < np.inf else "is undefined or overflows"
     phases = [Phase(f"The worst vertex, where the loss {height}, is to be replaced.", backdrop)]
     backdrop += (Polyline(np.array([worst, trials[0].x, trials[-1].x])),)
     tried = (1.0, *(trial.rho for trial in trials))
@@ -91,7 +91,7 @@ def explain(step: Step) -> Anatomy:
 
 def _describe_rank(loss: float, losses: list[float]) -> str:
     if not loss < np.inf:
-        return "the loss there overflows, and so beats no vertex"
+        return "the loss there is undefined or overflows, and so beats no vertex"
     beaten = sum(loss < each for each in losses)
     ranks = {0: "no vertex", 1: "only the worst vertex", len(losses): "even the best vertex"}
     rank = ranks.get(beaten, f"{beaten} of the {len(losses)} vertices")

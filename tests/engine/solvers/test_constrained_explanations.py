@@ -18,6 +18,8 @@ PROBLEMS = [
     IN_A_POLYGON,
     DISC,
     HALF_LINE,
+    "heart --region l1=0.5",
+    "heart --region l2=0.5",
     "--function '3x + 2y' --maximize --subject-to '2x + y <= 8' --subject-to '0 <= x, y <= 5'",
     "--function '2(x^2 + y^2 - 1) - x' --subject-to 'x^2 + y^2 = 1' --start=0.6,0.8",
     "--function rosenbrock --subject-to 'x^2 + y^2 <= 1'",
@@ -104,7 +106,9 @@ def test_the_active_set_method_follows_the_textbook_example():
 
 
 def test_sqp_lands_on_the_linearized_constraint():
-    run = finished("--function '(x-2)^2 + y^2' --subject-to 'x^2 + y^2 = 1' --start=1,1 --solver sqp")
+    run = finished(
+        "--function '(x-2)^2 + y^2' --subject-to 'x^2 + y^2 = 1' --start=1,1 --solver sqp"
+    )
     (line,) = (each for each in shapes(run, 0, Curve) if each.label == "linearized")
     assert line.places.sum(axis=1) == approx(1.5)
 

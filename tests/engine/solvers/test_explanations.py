@@ -11,7 +11,7 @@ from tests.engine.fits import finished
         ("stackloss --solver gradient-descent:step_size=0.01", 0, "a longer one would gain more"),
         ("stackloss --solver gradient-descent:step_size=1.1", 9, "overshoots the minimum"),
         ("stackloss --solver gradient-descent:step_size=3", 0, "the loss rises"),
-        ("visits --solver gradient-descent:step_size=1e3", 0, "the loss overflows"),
+        ("visits --solver gradient-descent:step_size=1e3", 0, "undefined or overflows"),
         ("stackloss --solver momentum", 0, "plain gradient step"),
         ("stackloss --solver momentum:step_size=0.01", 1, "speeds it on"),
         ("stackloss --solver newton", 0, "predicts a fall of 198 and gets 198"),

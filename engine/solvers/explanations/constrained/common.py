@@ -25,6 +25,10 @@ def or_restoring(explain: Explainer) -> Explainer:
     def explain_any(step: Step) -> Anatomy:
         if isinstance(step.after.parts, Restoration):
             return _restoration(step)
+        if step.after.parts is None and move_of(step).any():
+            formula = step.formula(FormulaTerm("+d", move_of(step), "own", "step"))
+            sentence = "This step only minimizes over the parameters that are unconfined."
+            return Anatomy(formula, (Phase(sentence, formula.arrows),), "settle")
         if step.after.parts is None:
             formula = step.formula(FormulaTerm("+0", move_of(step), "own"))
             return Anatomy(formula, (Phase("It finds no better point, and stays.", ()),), "stay")

@@ -37,8 +37,8 @@ def explain_penalty(step: Step) -> Anatomy:
     if constraints.is_feasible(x):
         result = "That point is feasible, so the penalty there is 0."
     else:
-        left, later = typeset(constraints.violation(x), 3), typeset(step.after.memory.weight, 3)
-        result = f"That leaves a violation of {left}, so μ grows to {later}."
+        result = f"That leaves a violation of {typeset(constraints.violation(x), 3)}."
+        result += f" Then {_next_weight(step)}."
     where = LOWEST + r"+\frac{\mu}{2}\,\Sigma\,v_i^2"
     return _minimization(step, "penalized function", where, opening, result)
 
@@ -53,10 +53,8 @@ def explain_augmented_lagrangian(step: Step) -> Anatomy:
     )
     is_clipped = (~step.objective.constraints.is_equality & (after.multipliers == 0)).any()
     result = "Then λ ← λ + μc" + ", or 0 if that is negative for an inequality" * bool(is_clipped)
-    if after.weight > before.weight:
-        result += f". Progress was slow, so μ grows to {typeset(after.weight, 3)}."
-    else:
-        result += ", and μ stays."
+    result += ". Progress was slow, so " if after.weight > before.weight else ", and "
+    result += f"{_next_weight(step)}."
     where = LOWEST + r"+\Sigma\,(\lambda_i c_i+\frac{\mu}{2}\,c_i^2)"
     if not step.objective.constraints.is_equality.all():
         where = where.replace("c_i", "v_i") + r",\;v_i=\max(c_i,{-}\lambda_i/\mu)"
@@ -69,7 +67,7 @@ def explain_augmented_lagrangian(step: Step) -> Anatomy:
 def explain_barrier(step: Step) -> Anatomy:
     objective, mu, found = step.objective, step.before.memory.weight, step.after.parts
     opening = f"The barrier, with μ = {typeset(mu, 3)}, rises without bound at each boundary."
-    result = f"Then μ falls to {typeset(step.after.memory.weight, 3)}."
+    result = f"Then {_next_weight(step)}."
     count = np.count_nonzero(~objective.constraints.is_equality)
     # Where mμ nears rounding, the point is no longer central enough for the theorem.
     is_sure = count * mu > 1e-10 * (abs(step.after.point.loss) + step.settings.weight)
@@ -85,6 +83,13 @@ def central_curve(step: Step, mu: float) -> tuple[Curve, ...]:
     """Return the central path, if the problem has one that is quick to trace."""
     places = central_path(step.objective, step.after.point.x, mu)
     return (Curve(places, "central path", "ink", dashed=True),) if len(places) > 1 else ()
+
+
+def _next_weight(step: Step) -> str:
+    before, after = step.before.memory.weight, step.after.memory.weight
+    if after == before:
+        return "μ stays"
+    return f"μ {'grows' if after > before else 'falls'} to {typeset(after, 3)}"
 
 
 def _minimization(

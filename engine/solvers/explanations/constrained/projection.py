@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.common.formatting import denoised, typeset
 from engine.core.anatomy import Anatomy, FormulaTerm, InsetCurve, Marker, Phase, Polyline
-from engine.core.constraints import rounding_of
+from engine.core.constraints import EPSILON, rounding_of
 from engine.core.sections import section
 from engine.core.solver import Step
 from engine.core.step_words import GRADIENT, gradient_input
@@ -16,6 +16,9 @@ from engine.solvers.explanations.constrained.common import (
     or_restoring,
     straight_line,
 )
+
+ACCURACY = 1e-7
+"""The linear subproblem is solved to this share of the way to its solution."""
 
 
 @or_restoring
@@ -56,7 +59,8 @@ def explain_frank_wolfe(step: Step) -> Anatomy:
         γ=gamma,
         gap=gap,
     )
-    corner = FormulaTerm("s", denoised(s, length(s - x)), label="the linear subproblem’s solution")
+    shown = denoised(s, ACCURACY / EPSILON * length(s - x) / 16)
+    corner = FormulaTerm("s", shown, label="the linear subproblem’s solution")
     formula = formula._replace(inputs=(gradient_input(gradient), corner))
     downhill, name = descent_arrow(step, 0.3 * length(s - x)), _name_of_solution(step)
     touching = straight_line(step, s, 0.0, gradient, "linear model’s lowest level")
@@ -71,14 +75,12 @@ def explain_frank_wolfe(step: Step) -> Anatomy:
     promise = f"The gap is {typeset(gap, 3)}"
     if step.objective.is_convex:
         promise += ", so the loss is at most that far above its minimum"
-    rule = "γ = 2/(k + 2) =" if step.settings.step_rule == "diminishing" else "a search gives γ ="
-    if step.settings.step_rule == "diminishing" and step.before.memory != (step.k or None):
-        rule = "the schedule gives γ ="  # it doesn't count a step that only found a feasible start
+    rule = "the schedule" if step.settings.step_rule == "diminishing" else "a search"
     phases = (
         Phase("The loss is replaced by its linear model at the iterate.", (downhill,)),
         Phase(f"That is lowest at the {name} s. {promise}.", (downhill, *backdrop), graph),
         Phase(
-            f"It heads for the {name} s, and {rule} {typeset(gamma, 3)}. {promise}.",
+            f"It heads for the {name} s, and {rule} gives γ = {typeset(gamma, 3)}. {promise}.",
             (*backdrop, *formula.arrows),
             graph._replace(spots=(taken,)),
         ),
@@ -89,6 +91,7 @@ def explain_frank_wolfe(step: Step) -> Anatomy:
 def _name_of_solution(step: Step) -> str:
     s, constraints = step.after.parts.place, step.objective.constraints
     linear = constraints.linearize(s)
-    normals = linear.jacobian[constraints.is_linear & (linear.values >= -rounding_of(linear, s))]
+    margins = np.linalg.norm(linear.jacobian, axis=1) * ACCURACY * length(s - step.before.point.x)
+    normals = linear.jacobian[constraints.is_linear & (linear.values >= -margins)]
     is_vertex = len(normals) and np.linalg.matrix_rank(normals) == len(s)
     return "vertex" if is_vertex else "feasible point"

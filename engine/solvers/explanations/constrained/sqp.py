@@ -45,17 +45,19 @@ def explain(step: Step) -> Anatomy:
         ]
     formula = step.formula(*terms, where=MERIT, t=t)
     formula = formula._replace(inputs=(FormulaTerm("d", d, label="the subproblem’s solution"),))
-    lines = _linearized(step)
+    constraints = step.objective.constraints
+    is_exact = constraints.is_linear | constraints.is_kept_whole
+    lines = () if is_exact.all() else _linearized(step)
     backdrop = (*lines, *_model_contours(step))
     aim = Polyline(np.array([x, x + d])), Marker(x + d, "model’s minimum", "other")
-    if step.objective.constraints.is_linear.all():
-        opening = "The constraints are linear already, so the subproblem keeps them."
+    if is_exact.all():
+        opening = "The subproblem keeps these constraints exactly as they are."
     else:
         opening = "Each constraint is replaced by its linearization at the iterate."
     if parts.is_softened:
         lead = "The linearized constraints can’t be followed, so the subproblem softens them."
     elif held := np.flatnonzero(multipliers).tolist():
-        linearized = "" if step.objective.constraints.is_linear[held].all() else ", linearized"
+        linearized = "" if is_exact[held].all() else ", linearized"
         lead = f"The quadratic model’s minimum is held back by {names_of(step, held)}{linearized}."
     else:
         lead = "No constraint holds back the quadratic model’s minimum."

@@ -35,15 +35,29 @@ def test_a_file_projects_converges_and_draws_each_step(file):
     assert run.outcome.status == "converged"
     assert run.trace.end.state.point.x == approx([0.6, 0.8])
     for k in (0, 3, run.trace.last - 1):
-        (x, _, gradient), (arrow, point, *_) = run.trace.state(k).point, run.explain(k).phases[-1].shapes
+        (x, _, gradient), (arrow, point, *_) = (
+            run.trace.state(k).point,
+            run.explain(k).phases[-1].shapes,
+        )
         assert (arrow.label, point.label) == ("gradient step", "y")
         assert arrow.start == approx(x) and point.place == approx(x - 0.2 * gradient)
+
+
+def test_the_cells_of_its_map_equal_single_runs(file):
+    results = results_of(file, PROJECTED)
+    check_cells(results, finished(start_sweep(results), 4), count=3)
+
+
+def test_a_file_can_keep_a_model_in_its_region(file):
+    (run,) = results_of(file, PROJECTED.replace("0.2", "4.0"), "heart --region l1=0.5").runs
+    assert run.outcome.status == "converged"
+    assert run.trace.end.state.point.x == approx(run.problem.reference.parameters, abs=1e-6)
 
 
 def test_a_file_gets_the_values_and_the_jacobian(file):
     source = "def solve(f, x):\n    print(f.constraints(x), f.jacobian(x), f.is_equality)\n"
     (run,) = results_of(file, source + "    yield x / 2\n").runs
-    assert run.printed.split() == "[-0.75] [[-1. 0.]] [False]".split()
+    assert run.printed.split() == ["[-0.75]", "[[-1.", "0.]]", "[False]"]
 
 
 def test_a_file_that_ignores_the_constraints_does_not_converge(file):
