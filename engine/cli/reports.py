@@ -176,8 +176,10 @@ def _solutions(results: Results, own: ProblemReport) -> Cells:
             *(figure(problem.vocabulary.sign * shown_loss(problem, end.loss), 10) for end in ends),
         ],
     ]
+    best_cells = own.reference_cells()
     return table + [
-        [title, "", *blanks, *cells] for title, cells in own.rows([end.x for end in ends])
+        [title, best_cells.get(title, ""), *blanks, *cells]
+        for title, cells in own.rows([end.x for end in ends])
     ]
 
 

@@ -1,6 +1,9 @@
 """A problem as a textbook would state it: its name, its objective, and what the symbols are."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
+
+from engine.common.formatting import typeset
 
 
 class Math(NamedTuple):
@@ -34,6 +37,13 @@ class Statement(NamedTuple):
         Sentences to follow the symbols, such as which units they are in.
     summaries : tuple of str
         The symbols in one line, from the fullest wording to the briefest.
+    verb : str
+        "minimize" or "maximize".
+    constraints : tuple of Math
+        What follows "subject to".
+    constraint_names, shadow_prices : tuple
+        For each constraint, the name that the user gave it or "", and its shadow price at the
+        reference's optimum. Either may be left empty.
 
     Examples
     --------
@@ -49,6 +59,8 @@ class Statement(NamedTuple):
     summaries: tuple[str, ...] = ()
     verb: str = "minimize"
     constraints: tuple[Math, ...] = ()
+    constraint_names: tuple[str, ...] = ()
+    shadow_prices: tuple[float, ...] = ()
 
     @property
     def lines(self) -> list[str]:
@@ -60,3 +72,12 @@ class Statement(NamedTuple):
             *(f"{each.symbol}: {each.meaning}" for each in self.symbols),
             *self.remarks,
         ]
+
+
+def price_summary(labels: Sequence[str], prices: Sequence[float]) -> str:
+    """Return the shadow prices in one line, with those that are 0 taken together."""
+    pairs = zip(labels, prices, strict=False)
+    parts = [f"{typeset(price, 4)} for {label}" for label, price in pairs if price]
+    if len(parts) < len(prices):
+        parts.append("0 for the rest" if parts else "0")
+    return f"shadow price{'s' * (len(prices) > 1)}: {',  '.join(parts)}" * bool(prices)

@@ -28,14 +28,23 @@ def write_iterates(order: ExportRequest, draft: Path, progress: Progress) -> Non
 
 
 def write_trace(results: Results, file: TextIO, progress: Progress) -> None:
-    """Write a row for every step of every run, each number in the fewest digits that are exact."""
+    """Write a row for every step of every run, each number in the fewest digits that are exact.
+
+    The loss is the objective's own value, as in the JSON. If that is maximized, a last column has
+    what the solvers minimize.
+    """
+    sign, constraints = results.problem.vocabulary.sign, results.problem.objective.constraints
     header = ["solver", "step", "loss", "gradient_norm", *_titles(results.problem)]
+    header += ["violation"] * bool(len(constraints)) + ["negated_loss"] * (sign < 0)
     file.write(_as_line(map(as_text_cell, header)) + "\n")
     for run in results.runs:
         name, step = _as_line([run.solver.name]), 0
         for rows in run.trace.all_rows():
             parameters = run.problem.parameters(rows[:, X:])
-            table = np.column_stack([rows[:, LOSS], rows[:, GRADIENT_NORM], parameters])
+            columns = [sign * rows[:, LOSS], rows[:, GRADIENT_NORM], parameters]
+            if len(constraints):
+                columns.append(constraints.excess(constraints.at_each(rows[:, X:])).max(axis=1))
+            table = np.column_stack(columns + [rows[:, LOSS]] * (sign < 0))
             for part in np.array_split(table, table.size // CELLS_AT_A_TIME + 1):
                 progress("Writing the trace", step / (run.trace.last + 1))
                 lines = enumerate(_number_lines(part), step)

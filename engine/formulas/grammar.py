@@ -4,16 +4,26 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from engine.common.values import LARGEST, Named
 from engine.formulas.ambiguities import AmbiguousFormula, refuse_ambiguities
-from engine.formulas.parser import FormulaParser, Subexpression, name_parts
+from engine.formulas.parser import FormulaParser
 from engine.formulas.relations import MAX_CONSTRAINTS, Relation, read_line
+from engine.formulas.spellings import Subexpression, name_parts
 from engine.formulas.tape import Node, Tape
-from engine.formulas.tokens import LEFT_SIDE, FormulaError, is_variable
+from engine.formulas.tokens import (
+    FUNCTIONS,
+    LEFT_SIDE,
+    FormulaError,
+    is_variable,
+    spelling,
+    tokens_of,
+)
 
 MAX_LETTERS, MAX_VARIABLES = 8, 100
+DECLARED = re.compile(r"[^\W\d_][^\W_]{0,30}(_[^\W_]{1,30}){0,4}")
 
 
 class Naming(NamedTuple):
@@ -80,6 +90,9 @@ def parse(text: str, subject_to: tuple[str, ...] = (), naming: Naming = USUAL_NA
     >>> formula.letters, [each.text for each in formula.constraints]
     (('a',), ['0 ≤ x', 'x ≤ 4', '0 ≤ y', 'y ≤ 4'])
     """
+    naming = naming._replace(variables=naming.variables or _arguments(text))
+    with _located(", ".join(naming.variables), -1):
+        _check_declared(naming.variables)
     parser, constraints = FormulaParser(naming.variables, dict(naming.counts)), list[Relation]()
     with _located(text, 0):
         whole = _read_objective(parser, text)
@@ -91,12 +104,53 @@ def parse(text: str, subject_to: tuple[str, ...] = (), naming: Naming = USUAL_NA
                 sentence = f"A problem can have at most {MAX_CONSTRAINTS} constraints."
                 raise FormulaError(sentence, 0, len(typed))
     names = parser.tape.names_in([whole.place, *(each.place for each in constraints)])
+    _refuse_whole_vectors(parser.tape, whole.place, constraints, subject_to, naming)
     with _located(text, 0):
         variables, letters = _sorted_names(
             [*dict.fromkeys([*parser.counted, *names])], naming, text
         )
     parts = parser.counted, tuple(constraints), tuple(parser.tape.nodes), whole.place
     return Formula(whole.latex, whole.python, variables, letters, *parts)
+
+
+def _arguments(text: str) -> tuple[str, ...]:
+    """Return the variables that a left side such as f(a, b) = names, if they aren't the usual."""
+    if not (left := LEFT_SIDE.match(text)) or not left[1]:
+        return ()
+    names = tuple(map(spelling, left[1][1:-1].split(",")))
+    if all(map(is_variable, names)) or not all(map(DECLARED.fullmatch, names)):
+        return ()
+    with _located(text, 0):
+        tokens = [*tokens_of(text, names, left.end())]
+    bare = {a.text for a, b in pairwise(tokens) if text[b.start : b.end] not in ("[", "_")}
+    return names if bare >= {*names} else ()
+
+
+def _check_declared(names: tuple[str, ...]) -> None:
+    start = 0
+    for place, name in enumerate(names[: MAX_VARIABLES + 1]):
+        span = start, start + len(name)
+        if not (DECLARED.fullmatch(name) and name.isidentifier()) or name in (*FUNCTIONS, "sum"):
+            raise FormulaError(f"“{name}” can't name a variable. Use a letter or a word.", *span)
+        if name in names[:place]:
+            raise FormulaError(f"The variables include {name} twice.", *span)
+        start += len(name) + 2
+
+
+def _refuse_whole_vectors(
+    tape: Tape, objective: int, constraints: list[Relation], lines: tuple[str, ...], naming: Naming
+) -> None:
+    """Refuse x >= 0 in a problem in x1, x2 and so on, where x would be one more variable."""
+    own = {*tape.names_in([objective])}
+    stems = {name_parts(name)[0] for name in own if naming.is_variable(name)} - own
+    for each in constraints if stems and not naming.variables else ():
+        for stem in stems.intersection(tape.names_in([each.place])):
+            sentence = (
+                f"{stem} alone is not {stem}1, {stem}2 and so on. "
+                f"For each of them, write as in {stem}[i] >= 0 for i=1..n."
+            )
+            with _located(lines[each.line], each.line + 1):
+                raise FormulaError(sentence, 0, len(lines[each.line]))
 
 
 def _read_objective(parser: FormulaParser, text: str) -> Subexpression:
@@ -129,7 +183,11 @@ def _sorted_names(
     variables = naming.variables or tuple(sorted(used, key=ranks.__getitem__))
     if not used:
         example = " and ".join(naming.variables[:2]) or "x and y, as in x^2 + 3y^2"
-        raise FormulaError(f"A formula needs a variable, such as {example}.", 0, len(text))
+        sentence = f"A formula needs a variable, such as {example}."
+        if letters and not naming.variables:
+            listed = ", ".join(letters[:4])
+            sentence += f" Other letters are sliders, unless you begin with f({listed}) =."
+        raise FormulaError(sentence, 0, len(text))
     if len(variables) > MAX_VARIABLES:
         sentence = f"A formula can have {MAX_VARIABLES} variables, and this has {len(variables):,}."
         raise FormulaError(sentence, 0, len(text))

@@ -10,19 +10,19 @@ index   = "[" sum "]" | "_" atom
 range   = name "=" sum ".." sum
 """
 
-import keyword
 import math
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial, reduce
 from itertools import takewhile
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from engine.formulas import machine as m
+from engine.formulas.calls import call_of
+from engine.formulas.spellings import Subexpression, latex_name, python_name
 from engine.formulas.tape import Tape
 from engine.formulas.tokens import (
     CONSTANTS,
-    FUNCTIONS,
-    GREEK,
     RELATIONS,
     FormulaError,
     Token,
@@ -33,50 +33,8 @@ from engine.formulas.tokens import (
 MOST_CHARACTERS, MOST_DEPTH = 2_000, 30
 MAX_TOKENS_READ, USUAL_COUNT = 200_000, 10
 """A sum's term is read once for each index. A letter in its range is 10 until it is set."""
-UNARY = {"sqrt": m.SQRT, "exp": m.EXP, "ln": m.LOG, "log": m.LOG, "abs": m.ABS}
-UNARY |= {"sin": m.SIN, "cos": m.COS, "tan": m.TAN, "asin": m.ASIN, "acos": m.ACOS}
-UNARY |= {"atan": m.ATAN, "sinh": m.SINH, "cosh": m.COSH, "tanh": m.TANH}
-LATEX = {"asin": r"\arcsin", "acos": r"\arccos", "atan": r"\arctan"}
-RECIPROCALS = {"sec": m.COS, "csc": m.SIN, "cot": m.TAN}
-NUMPY = {"ln": "log", "asin": "arcsin", "acos": "arccos", "atan": "arctan"}
-NUMPY |= {"min": "minimum", "max": "maximum"}
 RANGE = "Write a sum as in sum(i=1..n, x[i]^2)."
 T = TypeVar("T")
-
-
-class Subexpression(NamedTuple):
-    """A Subexpression is a parsed part of a formula: its place on the tape, and its spellings."""
-
-    place: int
-    latex: str
-    python: str
-    bare: str = ""
-    """The LaTeX without its outer brackets, if it has any."""
-
-    @property
-    def inside(self) -> str:
-        return self.bare or self.latex
-
-
-def name_parts(name: str) -> tuple[str, str]:
-    """Return the letter and the number of a name such as x12, or else the name and nothing."""
-    stem = name.rstrip("0123456789")
-    is_letter = len(stem) == 1 or stem in GREEK.values()
-    return (stem, name[len(stem) :]) if is_letter else (name, "")
-
-
-def python_name(name: str) -> str:
-    """Return how a name is spelt in an exported script, where `x_` holds x1, x2 and so on."""
-    stem, number = name_parts(name)
-    if number:
-        return f"{stem}_[{number}]"
-    return f"np.{name}" if name in CONSTANTS else name + "_" * keyword.iskeyword(name)
-
-
-def latex_name(name: str) -> str:
-    stem, number = name_parts(name)
-    word = rf"\text{{{stem.replace('_', ' ')}}}" if len(stem) > 1 else stem
-    return (f"\\{stem} " if stem in GREEK.values() else word) + f"_{{{number}}}" * bool(number)
 
 
 class FormulaParser:
@@ -185,9 +143,10 @@ class FormulaParser:
         return part
 
     def _power(self, start: Token, base: Subexpression, power: Subexpression) -> Subexpression:
+        latex = rf"\left({base.latex}\right)" if base.latex.startswith(r"\sum") else base.latex
         return Subexpression(
             self._apply(start, m.POWER, base, power),
-            f"{{{base.latex}}}^{{{power.inside}}}",
+            f"{{{latex}}}^{{{power.inside}}}",
             f"{base.python}**{power.python}",
         )
 
@@ -228,6 +187,7 @@ class FormulaParser:
         if not (self.accept("_") or self._has_bracketed_index(token)):
             return Subexpression(self.tape.put(name), latex_name(name), python_name(name))
         start, index = self.next, self._atom()
+        self._refuse_loose_index(token, index)
         if (number := self._whole_number(start, index)) < 0 or name[-1].isdigit():
             raise self._since(token, f"There is no {name}[{number}]. An index is 0 or more.")
         return Subexpression(
@@ -235,6 +195,19 @@ class FormulaParser:
             f"{latex_name(name)}_{{{index.inside}}}",
             f"{name}_[{index.python.removeprefix('(').removesuffix(')')}]",
         )
+
+    def _refuse_loose_index(self, name: Token, index: Subexpression) -> None:
+        """Refuse an index that runs through no range, and a second one, as in x[i][j] or x_ij."""
+        for letter in self.tape.names_in([index.place]):
+            if letter in ("i", "j", "k") and letter not in self.counted:
+                sentence = f"Give {letter} a range, in a sum or as in x[i] >= 0 for i=1..n."
+                raise self._since(name, sentence)
+        last, after = self.tokens[self._at - 1 : self._at + 1]
+        is_second = self.text[after.start : after.end] == "[" or (
+            last.text != ")" and after.text in self.indices
+        )
+        if is_second and last.end == after.start:
+            raise after.mistake("A variable has one index. For a product, write *.")
 
     def _has_bracketed_index(self, name: Token) -> bool:
         """Return whether an index follows, as in x[i+1], and not a factor, as in x[y+1]."""
@@ -253,6 +226,8 @@ class FormulaParser:
             raise self.next.mistake(RANGE)
         high = self.sum()
         first, last = (self._whole_number(name, each) for each in (low, high))
+        if last < first - 1:
+            raise self._since(name, f"A range counts upwards, and this is from {first} to {last}.")
         return name.text, range(first, last + 1), low, high
 
     def repeated(self, index: str, numbers: Iterable[int], read: Callable[[], T]) -> list[T]:
@@ -273,7 +248,11 @@ class FormulaParser:
         read = partial(self._enclosed, opening, ")")
         terms = [each for (each,) in self.repeated(index, numbers or [numbers.start], read)]
         place = reduce(partial(self.tape.apply, m.ADD), (each.place for each in terms))
-        term, ends = terms[0], f"{low.python}, {high.python} + 1"
+        first, last = (
+            each.python if re.fullmatch(r"[\w +*-]+", each.python) else f"int({each.python})"
+            for each in (low, high)
+        )
+        term, ends = terms[0], f"{first}, {last} + 1"
         return Subexpression(
             self._finite(name, place if numbers else self.tape.put(0.0)),
             rf"\sum_{{{index}={low.latex}}}^{{{high.latex}}}\left[{term.inside}\right]",
@@ -327,42 +306,10 @@ class FormulaParser:
             )
         return self._atom()
 
-    def _function_call(
-        self, name: Token, a: Subexpression, b: Subexpression | None = None
-    ) -> Subexpression:
-        tape, do, word = self.tape, self.tape.apply, name.text
-        if b:  # (a + b ± |a − b|) / 2
-            gap = do(m.ABS, do(m.SUBTRACT, a.place, b.place))
-            twice = do(m.ADD if word == "max" else m.SUBTRACT, do(m.ADD, a.place, b.place), gap)
-            place = do(m.MULTIPLY, tape.put(0.5), twice)
-        elif word in UNARY:
-            place = do(UNARY[word], a.place)
-        else:
-            return self._derived_function(name, a)
-        inside = f"{a.inside},{b.inside}" if b else a.inside
-        call = f"np.{NUMPY.get(word, word)}({', '.join(each.python for each in (a, b) if each)})"
-        forms = {"sqrt": rf"\sqrt{{{inside}}}", "abs": rf"\left|{inside}\right|"}
-        usual = LATEX.get(word, f"\\{word}") + rf"\left({inside}\right)"
-        return Subexpression(self._finite(name, place), forms.get(word, usual), call)
-
-    def _derived_function(self, name: Token, a: Subexpression) -> Subexpression:
-        """Return a call of a function that the machine computes from another, such as sec."""
-        do, put, word = self.tape.apply, self.tape.put, name.text
-        argument = rf"\left({a.inside}\right)"
-        if word in RECIPROCALS:
-            place = do(m.DIVIDE, put(1.0), do(RECIPROCALS[word], a.place))
-            inverse = next(each for each in UNARY if UNARY[each] == RECIPROCALS[word])
-            latex, python = f"\\{word}{argument}", f"(1 / np.{inverse}({a.python}))"
-        elif word == "log1p":
-            place = do(m.LOG, do(m.ADD, put(1.0), a.place))
-            latex, python = rf"\ln\left(1+{a.latex}\right)", f"np.log1p({a.python})"
-        else:
-            base = word.removeprefix("log")
-            place = do(m.DIVIDE, do(m.LOG, a.place), put(math.log(float(base))))
-            latex, python = rf"\log_{{{base}}}{argument}", f"np.{word}({a.python})"
-            if word not in FUNCTIONS:
-                python = f"(np.log({a.python}) / np.log({base}))"
-        return Subexpression(self._finite(name, place), latex, python)
+    def _function_call(self, name: Token, *arguments: Subexpression) -> Subexpression:
+        call = call_of(self.tape, name.text, *arguments)
+        self._finite(name, call.place)
+        return call
 
     def accept(self, *signs: str) -> Token | None:
         if self.next.kind != "sign" or self.next.text not in signs:

@@ -12,12 +12,14 @@ from typing import NamedTuple
 
 from engine.formulas import machine as m
 from engine.formulas.ambiguities import refuse_ambiguities
-from engine.formulas.parser import FormulaParser, Subexpression
+from engine.formulas.parser import FormulaParser
+from engine.formulas.spellings import Subexpression
 from engine.formulas.tokens import FormulaError, Token
 
 MAX_CONSTRAINTS = 200
 NAME = re.compile(r"\s*([^:<>=≤≥]{1,40}?)\s*:")
 FOR_EACH = re.compile(r"(,\s*|\s)(for(\s+all|\s+each)?\s|∀)|,(?=\s*\w\s*=[^,]*\.\.[^,]*$)")
+DECIMAL_COMMA = re.compile(r"(?<![\w.])\d+,\d$")
 SYMBOLS = {"<=": ("≤", r"\le "), ">=": ("≥", r"\ge "), "=": ("=", "=")}
 
 
@@ -84,7 +86,11 @@ class _LineReader(NamedTuple):
     def _list(self) -> list[_Item]:
         items: list[_Item] = []
         while not items or self.parser.accept(","):
-            start, value = self.parser.next.start, self.parser.sum()
+            start = self.parser.next.start
+            if items and DECIMAL_COMMA.search(self.parser.text[: start + 1]):
+                sentence = "This comma can be read two ways. Write numbers as in 0.5 and 1000."
+                raise FormulaError(sentence, start - 2, start + 1)
+            value = self.parser.sum()
             end = len(self.parser.text[: self.parser.next.start].rstrip())
             items.append(_Item(value, start, end))
         return items

@@ -47,7 +47,10 @@ class FormulaError(InputError):
         self.start, self.end = start, max(end, start + 1)
         self.text = ""
         self.line = 0
-        """0 for the objective, or else which line of the constraints is at fault, from 1."""
+        """0 for the objective, or else which line of the constraints is at fault, from 1.
+
+        It is −1 for the list of variables.
+        """
 
     @property
     def pointer(self) -> str:

@@ -31,6 +31,10 @@ class ProblemReport:
         """Return columns to stand beside the reference, with a value for each parameter."""
         return {}
 
+    def reference_cells(self) -> dict[str, str]:
+        """Return what the reference's column holds in the `rows` that have these titles."""
+        return {}
+
     def rows(self, ends: Sequence[Floats]) -> Iterator[tuple[str, list[str]]]:
         """Yield rows to stand beneath the loss, each a title and a cell for each run's end."""
         yield from ()

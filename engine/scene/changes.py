@@ -1,13 +1,16 @@
 """Changes to a Scene, and what is kept of it when its problem or a solver is exchanged."""
 
+from collections.abc import Callable
 from typing import Any
 
 from msgspec.structs import replace
 
 from engine.common.errors import InputError, Interpretation
 from engine.core.assessment import Remedy
+from engine.core.capabilities import CONSTRAINTS
 from engine.core.config import SolverConfig
-from engine.core.solver import UnsuitableSolver
+from engine.core.problem import Problem
+from engine.core.solver import Solver, UnsuitableSolver
 from engine.problems.spec import ProblemSpec
 from engine.problems.tabular.model import Model
 from engine.problems.tabular.spec import TableSpec
@@ -27,14 +30,42 @@ def with_other_problem(scene: Scene, spec: ProblemSpec) -> Scene:
     opened = Scene(spec, views=Views(scene.views.page) if spec.table else Views())
     if spec.kind == scene.problem.kind and opened.table_name == scene.table_name:
         start = _carried(named_start(scene), spec)
-        return replace(opened, solvers=scene.solvers, stop=scene.stop, start=start)
+        opened = replace(opened, solvers=scene.solvers, stop=scene.stop, start=start)
+        return opened if spec.table else _with_likely_solvers(opened)
     kept = [
         each.name
         for each in scene.solvers
         if each.is_plugin or spec.offers >= {*SOLVERS[each.name].needs}
     ]
     names = kept if spec.table else dict.fromkeys(kept)
-    return replace(opened, solvers=tuple(map(SolverConfig, names)) or USUAL_SOLVERS)
+    opened = replace(opened, solvers=tuple(map(SolverConfig, names)) or USUAL_SOLVERS)
+    return opened if spec.table else _with_likely_solvers(opened)
+
+
+def _with_likely_solvers(scene: Scene) -> Scene:
+    """Return the Scene with solvers that keep to constraints if, and only if, it has any."""
+    spec = scene.problem
+    default = spec.default_solver(USUAL_SOLVERS[0].name)
+    return _keeping(scene, lambda solver: solver.keeps_constraints == spec.is_constrained, default)
+
+
+def suited_to_constraints(scene: Scene, problem: Problem) -> Scene:
+    """Return the Scene without the solvers that its constraints, or the lack of any, rule out."""
+
+    def suits(solver: Solver) -> bool:
+        try:
+            solver.check(problem)
+        except UnsuitableSolver:
+            return not (solver.keeps_constraints or CONSTRAINTS in problem.capabilities)
+        return True
+
+    return _keeping(scene, suits, problem.fallback_solvers[0])
+
+
+def _keeping(scene: Scene, suits: Callable[[Solver], bool], default: str) -> Scene:
+    """Return the Scene with the solvers that suit it, or else with the default alone."""
+    kept = [each for each in scene.solvers if each.name not in SOLVERS or suits(SOLVERS[each.name])]
+    return replace(scene, solvers=tuple(kept) or (SolverConfig(default),))
 
 
 def with_retyped_problem(scene: Scene, spec: ProblemSpec, earlier: dict[str, float]) -> Scene:
@@ -44,7 +75,7 @@ def with_retyped_problem(scene: Scene, spec: ProblemSpec, earlier: dict[str, flo
     """
     if spec == scene.problem:
         return scene
-    edited = scene.with_problem(spec)
+    edited = _with_likely_solvers(scene.with_problem(spec))
     if any(isinstance(each, str) for each in edited.start or ()):  # it still follows the sliders
         return edited
     return replace(edited, start=_carried(earlier | named_start(scene), spec))

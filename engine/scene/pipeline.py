@@ -18,10 +18,10 @@ from engine.jit.precompile import precompile
 from engine.problems.spec import BuildContext
 from engine.problems.tabular.problem import TableProblem, table_of
 from engine.running.run import Run
-from engine.scene.changes import named_start
+from engine.scene.changes import named_start, suited_to_constraints
 from engine.scene.precompile import kernels_for
 from engine.scene.scene import Scene
-from engine.scene.start import Start, start_values
+from engine.scene.start import Start, by_name, start_values
 from engine.solvers.catalog import solver_named
 
 
@@ -48,6 +48,8 @@ class Results:
         """The start of every parameter, held ones too, with its formula if it has one."""
         start: list[float | str] = self.problem.parameters(self.focus.start).tolist()
         chosen, free = self.scene.start or (), self.problem.free.tolist()
+        if named := by_name(chosen, self.problem.all_names):
+            return tuple(named.get(j, each) if j in free else each for j, each in enumerate(start))
         for j, each in zip(free if len(chosen) == len(free) else count(), chosen, strict=False):
             if j in free:
                 start[j] = each
@@ -129,7 +131,8 @@ def prepare(
     """Set the Scene's runs at step 0, taking over from `before` all that hasn't changed.
 
     The Scene in the results has its guesses filled in. For a window, which `is_interactive`, the
-    likeliest meaning of a table is taken, and kernels are compiled in other processes.
+    likeliest meaning of a table is taken, and kernels are compiled in other processes. There,
+    a solver that the constraints no longer suit gives way.
     """
     names = [each.name for each in scene.solvers]
 
@@ -148,6 +151,10 @@ def prepare(
                 scene.hold, progress, earlier, compile_ahead, is_interactive, named_start(scene)
             )
         )
+    if is_interactive and before:
+        scene = suited_to_constraints(scene, problem)
+        if names != (names := [each.name for each in scene.solvers]):
+            compile_ahead(scene.problem.kernel_names)
     return start_runs(scene, problem, before.runs if before else ())
 
 

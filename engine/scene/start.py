@@ -53,19 +53,24 @@ def start_values(
 
     Entries such as x1=2 take the places of those names in `usual`, which has every parameter.
     """
+    entries = start
+    if named := by_name(start, tuple(usual)):
+        entries = tuple(named.get(j, each) for j, each in enumerate(usual.values()))
+    return tuple(_value(each, numbers) if isinstance(each, str) else each for each in entries)
+
+
+def by_name(start: Start, names: tuple[str, ...]) -> dict[int, float | str]:
+    """Return the entries of a start such as x1=2, by their places among the names, if it is one."""
     named = [each.rpartition("=") for each in start if isinstance(each, str) and "=" in each]
-    if not named:
-        return tuple(_value(each, numbers) if isinstance(each, str) else each for each in start)
-    if len(named) < len(start):
+    if 0 < len(named) < len(start):
         raise InputError("Give the whole start by name, as in x=1,y=2, or all of it as a list.")
-    names, values, given = tuple(usual), [*usual.values()], set[int]()
+    entries: dict[int, float | str] = {}
     for name, _, text in named:
         j = parameter_index(names, name if name in names else spelling(name), "variable")
-        if j in given:
+        if j in entries:
             raise InputError(f"The start gives {names[j]} twice.")
-        values[j] = _value(text, numbers)
-        given.add(j)
-    return tuple(values)
+        entries[j] = parse_entry(text)
+    return entries
 
 
 def _value(text: str, numbers: Mapping[str, float]) -> float:

@@ -7,7 +7,7 @@ from itertools import pairwise
 TOKEN = re.compile(r"\\(?:left|right).|\\[a-zA-Z]+|\\.|.", re.DOTALL)
 MAX_GLYPHS = 22
 """A term that is longer than this is broken within."""
-SIGNS = ("+", "-", "=")
+SIGNS = ("+", "-", "=", r"\le", r"\ge")
 PRODUCTS = (r"\,", r"\cdot")
 
 

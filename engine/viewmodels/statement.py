@@ -11,8 +11,10 @@ from engine.viewmodels.line_breaks import pieces
 from engine.viewmodels.typesetting import GlyphOutline, outline
 
 Outlines = tuple[GlyphOutline, ...]
-UNARY_MINUS = re.compile(r"(?<=[(\[=])-")
+UNARY_MINUS = re.compile(r"(?:(?<=[(\[=])|(?<=\\[lg]e ))-")
 """The typesetter spaces this as a subtraction, unless it is in braces."""
+SIGN = re.compile(r"[-+=]|\\[lg]e\b")
+MAX_TYPESET = 12
 ELLIPSIS = r"\,\cdots"
 
 
@@ -23,13 +25,16 @@ class TypesetStatement(NamedTuple):
     objective: Outlines
     definitions: tuple[Outlines, ...]
     ellipsis: GlyphOutline
+    constraints: tuple[Outlines, ...] = ()
+    """Only the first of many are typeset."""
 
 
 def typeset_statement(problem: Problem) -> TypesetStatement:
     words = problem.statement
     definitions = tuple(typeset_pieces(each.latex) for each in words.definitions)
     objective = typeset_pieces(words.objective.latex)
-    return TypesetStatement(words, objective, definitions, outline(ELLIPSIS))
+    constraints = tuple(typeset_pieces(each.latex) for each in words.constraints[:MAX_TYPESET])
+    return TypesetStatement(words, objective, definitions, outline(ELLIPSIS), constraints)
 
 
 def typeset_pieces(latex: str, typeset: Callable[[str], GlyphOutline] = outline) -> Outlines:
@@ -47,4 +52,5 @@ def typeset_pieces(latex: str, typeset: Callable[[str], GlyphOutline] = outline)
 
 def _spaced(piece: str) -> str:
     """Give a leading sign the space of a binary operator, which the typesetter can't see it is."""
-    return rf"\:{{{piece[0]}}}\:{piece[1:]}" if piece[0] in "+-=" else piece
+    sign = SIGN.match(piece)
+    return rf"\:{{{sign[0]}}}\:{piece[sign.end() :]}" if sign else piece

@@ -38,15 +38,22 @@ MAX_OPEN = 3
 def offer_solvers(
     menu: Menu, results: Results, choose: Callable[[SolverConfig], object], chosen: str = ""
 ) -> None:
+    """List the solvers by group. A group of which none suits the problem goes in a submenu."""
+    others = Menu(menu, "Not for this problem")
     for title, group in GROUPS.items():
-        menu.section(title)
+        reasons = {solver.name: why_unsuitable(solver, results.problem) for solver in group}
+        part = others if all(reasons.values()) else menu
+        part.section(title)
         options = {SolverConfig(solver.name): solver.title for solver in group}
         for solver, action in zip(
-            group, menu.one_of(options, SolverConfig(chosen), choose), strict=True
+            group, part.one_of(options, SolverConfig(chosen), choose), strict=True
         ):
-            menu.explain(action, sentence(solver.summary))
-            if reasons := why_unsuitable(solver, results.problem):
-                menu.disable_with_reason(action, *reasons)
+            part.explain(action, sentence(solver.summary))
+            if why := reasons[solver.name]:
+                part.disable_with_reason(action, *why)
+    if others.actions():
+        menu.addSeparator()
+        menu.addMenu(others)
 
 
 def enter(workspace: Workspace, entry: SolverConfig) -> None:

@@ -4,16 +4,18 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 
+from engine.common.errors import InputError
 from engine.common.formatting import column_label, whole_number
 from engine.core.config import StopRule
 from engine.scene.pipeline import Results
-from engine.scene.start import Start, parse_entry, start_values
+from engine.scene.start import Start, by_name, parse_entry, parse_start, start_values
 from gui.panels.form import Form, Rebuilt, as_typed
 from gui.panels.typed import TypedField
 from gui.state.workspace import Workspace
 from gui.toolkit.widgets.basics import Caption, button, label, row, with_tooltip
 
-MAX_LISTED = 60
+MAX_LISTED, FEW = 100, 3
+WHOLE_TIP = "Set some by name, as in x1=2, x5=0. Or give a list, or one number for them all"
 START_TIP = "Where every run begins. Type a number, or a formula in the sliders, such as kappa"
 RULES: dict[StopRule, str] = {
     "auto": "At the optimum",
@@ -62,11 +64,16 @@ class StartForm(Form):
 
     def _parameters(self, results: Results) -> Form:
         form, problem = Form(self.workspace), results.problem
+        if len(problem.all_names) > FEW:
+            whole = TypedField(self.workspace, "The whole start", self._set_all, WHOLE_TIP, "")
+            whole.setPlaceholderText(f"{problem.all_names[-1]}=2, a list, or one for all")
+            form.follow(lambda results: whole.show_text(""))
+            form.box.addWidget(whole)
         for j, name in enumerate(problem.all_names[:MAX_LISTED]):
             title = Caption(style="quiet")
-            title.show_text(
-                " ".join(dict.fromkeys([problem.symbol(j), column_label(name, unit=False)]))
-            )
+            symbol = problem.symbol(j)
+            is_named = problem.label(name) != symbol
+            title.show_text(f"{symbol} {column_label(name, unit=False)}" if is_named else symbol)
             tip = f"Where {name} starts, or is held, in the solver’s units. It can be a formula"
             value = TypedField(self.workspace, f"Start of {name}", partial(self._set, j), tip, "")
             value.setAlignment(Qt.AlignmentFlag.AlignRight)
@@ -88,6 +95,16 @@ class StartForm(Form):
             start = results.whole_start
             start = (*start[:j], parse_entry(text), *start[j + 1 :])
             self._ask(results, start, set(results.problem.free.tolist()))
+
+    def _set_all(self, text: str) -> None:
+        if (results := self.workspace.results) and text.strip():
+            typed, old, names = parse_start(text), results.whole_start, results.problem.all_names
+            free = results.problem.free.tolist()
+            given = by_name(typed, names)
+            if not given and len(typed) not in (1, len(names)):
+                raise InputError(f"Give {len(names)} values, or one for them all, or names.")
+            given = given or dict(enumerate(typed) if typed[1:] else dict.fromkeys(free, typed[0]))
+            self._ask(results, tuple(given.get(j, each) for j, each in enumerate(old)), set(free))
 
     def _hold(self, j: int, held: bool) -> None:
         if results := self.workspace.results:

@@ -141,7 +141,7 @@ class Lecturer:
         """Open a dropdown and click entries by the start of their text, going into submenus."""
         self.click(dropdown)
         menu = QApplication.activePopupWidget()
-        for entry in entries:
+        for entry in [*_submenu_with(menu, entries), *entries]:
             action = next(a for a in menu.actions() if a.text().startswith(entry) and a.isEnabled())
             QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
             if submenu := action.menu():
@@ -162,6 +162,17 @@ class Lecturer:
             QTest.mouseMove(widget, start + (end - start) * share)
         QTest.mouseRelease(widget, LEFT, pos=end)
         self.settle()
+
+
+def _submenu_with(menu, entries):
+    """The title of the submenu that holds the first entry, if the menu itself doesn't."""
+
+    def holds(menu):
+        return any(each.text().startswith(entries[0]) for each in menu.actions())
+
+    if not entries or holds(menu):
+        return []
+    return [each.text() for each in menu.actions() if each.menu() and holds(each.menu())][:1]
 
 
 def spot(plot, x, y):

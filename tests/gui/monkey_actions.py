@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from engine.lessons.store import BUILT_IN, SUFFIX
-from engine.problems.function.gallery import GALLERY
+from engine.problems.function.spec import FunctionSpec
 from engine.running.plugins.template import TEMPLATE
 from engine.scene.views import VIEWS
 from engine.tables.datasets import DATASETS
@@ -246,7 +246,8 @@ class Monkey:
         return self._menu("File", "Built-in tables", self._any(DATASETS.values()).title)
 
     def _function(self):
-        return self._menu("File", "Functions", self._any(GALLERY.values()).title)
+        each = self._any(FunctionSpec.examples().values())
+        return self._menu("File", "Functions", each.group, each.title)
 
     def _fetch(self):
         return self.random.choice([self._drop, self._paste, lambda: self._menu("File", "Open a")])()

@@ -1,12 +1,13 @@
-"""A numpy script that minimizes a Scene's function with its solver.
+"""A numpy script that solves a Scene's typed problem with its solver.
 
-The formula enters it as the grammar read it, so it can only ever be arithmetic.
+The formulas enter it as the grammar read them, so they can only ever be arithmetic.
 """
 
 from string import Template
+from textwrap import fill
 
-from engine.formulas.parser import python_name
-from engine.problems.function.problem import FunctionProblem
+from engine.formulas.spellings import name_parts, python_name
+from engine.problems.function.typed import TypedProblem
 from engine.problems.scripts.loop import Calls, solver_script
 from engine.problems.scripts.opening import opening
 from engine.running.run import Run
@@ -14,20 +15,19 @@ from engine.running.run import Run
 SCRIPT = '''
 
 @np.errstate(all="ignore")
-def f(point):
-    $variables = point$values
+def f(point):$names
     return np.nan_to_num($formula, nan=np.inf, posinf=np.inf)  # it is infinite where undefined
-
+$constraints
 
 @np.errstate(all="ignore")
 def derivative(function, point, h=1e-4):
-    """By central differences over four points, which get some eleven digits right."""
+    """By central differences over four points, which get some eleven digits right.
 
-    def slope(nudge):
-        near = function(point + nudge) - function(point - nudge)
-        return (8 * near - function(point + 2 * nudge) + function(point - 2 * nudge)) / (12 * h)
-
-    return np.array([slope(nudge) for nudge in h * np.eye(len(point))])
+    Every variable is nudged in the same call, each along a new axis of the points.
+    """
+    nudges = h * np.eye(len(point)).reshape(len(point), -1, *[1] * (point.ndim - 1))
+    up, down, far_up, far_down = (function(point[:, None] + k * nudges) for k in (1, -1, 2, -2))
+    return (8 * (up - down) - far_up + far_down) / (12 * h)
 
 
 def gradient(point):
@@ -38,23 +38,58 @@ x = np.array($start)  # the start
 $solver
 point = x
 print("point", point)
-print("f", f(point))
+print("f", ${sign}f(point))
+'''
+CONSTRAINTS = '''
+
+@np.errstate(all="ignore")
+def constraints(point):
+    """Each must be at most 0, or exactly 0 if it is an equality."""$names
+    values = [$formulas
+    ]
+    return np.stack(np.broadcast_arrays(*values, point[0])[:-1], axis=-1)
+
+
+is_equality = np.array($is_equality)
 '''
 CALLS = Calls("f(x)", "gradient(x)", "derivative(gradient, x, h=1e-3)")
 
 
-def function_script(run: Run, problem: FunctionProblem) -> str:
+def function_script(run: Run, problem: TypedProblem) -> str:
     solver, lasso = solver_script(run, CALLS), run.solver.view_of(problem.objective).lasso
-    values = [
-        f"\n    {python_name(name)} = {float(each)!r}"
-        for name, each in problem.objective.values.items()
-    ]
+    formula, names, is_maximized = problem.formula, _names(problem), problem.typed.is_maximized
+    python = f"-({formula.python})" if is_maximized else formula.python
+    if {*formula.tape().names_in([formula.place])}.isdisjoint(problem.names):
+        python += " + 0 * point[0]"
+    constraints = Template(CONSTRAINTS).substitute(
+        names=names,
+        formulas="".join(f"\n        {each.python}," for each in formula.constraints),
+        is_equality=[each.sign == "=" for each in formula.constraints],
+    )
+    penalty = f"np.tensordot({lasso.tolist()}, np.abs(near), 1)"
     body = Template(SCRIPT).substitute(
-        values="".join(values),
-        variables=", ".join(problem.names) if len(problem.names) > 1 else f"({problem.names[0]},)",
-        formula=problem.formula.python,
-        smooth=f"lambda near: f(near) - np.abs(near) @ {lasso.tolist()}" if lasso.any() else "f",
+        names='\n    """The function, negated, since the solver minimizes."""' * is_maximized
+        + names,
+        formula=python,
+        constraints=constraints * bool(formula.constraints),
+        smooth=f"lambda near: f(near) - {penalty}" if lasso.any() else "f",
         start=run.start.tolist(),
         solver=solver.text,
+        sign="-" * is_maximized,
     )
-    return opening("A function", "minimized", solver) + body
+    return opening("A function", "maximized" if is_maximized else "minimized", solver) + body
+
+
+def _names(problem: TypedProblem) -> str:
+    """Return the lines that give each variable and each letter its value."""
+    values, counts = problem.objective.values, problem.formula.counts
+    parts = map(name_parts, (*problem.names, *values))
+    stems = dict.fromkeys(stem for stem, number in parts if number)
+    listed = ", ".join(map(python_name, problem.names))
+    unpacked = fill(listed, 92, subsequent_indent=" " * 5)
+    lines = [
+        *(f"{stem}_ = {{}}" for stem in stems),
+        f"{listed} = point" if 1 < len(problem.names) < 4 else f"({unpacked},) = point",
+        *(f"{python_name(k)} = {counts.get(k, float(value))!r}" for k, value in values.items()),
+    ]
+    return "".join(f"\n    {line}" for line in lines)

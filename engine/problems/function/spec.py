@@ -14,13 +14,15 @@ from engine.common.lists import parse_names
 from engine.common.plain import Plain, from_plain, to_plain
 from engine.common.progress import Progress
 from engine.common.values import LARGEST, Named, require
+from engine.core import capabilities as can
 from engine.core.parameters import SliderSpec
 from engine.core.problem import Problem
+from engine.formulas.board import RELATION, Board, constraints_in, read_board, write_board
 from engine.formulas.grammar import disambiguated, is_differentiable_at
-from engine.formulas.tokens import FormulaError, is_variable, spelling
+from engine.formulas.tokens import FormulaError, spelling
 from engine.problems.function.gallery import GALLERY, BuiltInFunction
-from engine.problems.function.problem import FunctionProblem, build_function
-from engine.problems.function.typed import Typed, read
+from engine.problems.function.problem import build_function
+from engine.problems.function.typed import Typed, TypedProblem, read
 from engine.problems.report import ProblemReport
 from engine.problems.spec import AddOption, BuildContext, Example, ProblemSpec
 from engine.running.run import Run
@@ -44,6 +46,14 @@ class FunctionSpec(ProblemSpec, frozen=True):
     noun: ClassVar = "a function"
     list_name: ClassVar = "functions"
     menu_heading: ClassVar = "Functions"
+    offers: ClassVar = ProblemSpec.offers | {
+        can.CONSTRAINTS,
+        can.SMOOTH_CONSTRAINTS,
+        can.PROJECTION,
+        can.BOUNDED_SET,
+        can.INEQUALITIES,
+        can.QUADRATIC_PROGRAM,
+    }
 
     def __post_init__(self) -> None:
         within = all(abs(value) <= LARGEST for _, value in self.values)
@@ -79,16 +89,30 @@ class FunctionSpec(ProblemSpec, frozen=True):
         return " ".join(self.text.split())[:60]
 
     def menu_title(self, problem: Problem) -> str:
-        return problem.title if self.text in GALLERY else "Your formula"
+        if self.text in GALLERY:
+            return problem.title
+        return "Your problem" if self.subject_to else "Your formula"
+
+    @classmethod
+    def from_board(cls, board: Board) -> Self:
+        lines = tuple(each.text for each in board.constraints)
+        return cls(board.objective.text, (), lines, board.is_maximized, board.variables)
+
+    @property
+    def board_text(self) -> str:
+        """The whole problem as it would be typed, with a gallery's name spelt out."""
+        typed = self.typed
+        lines = (*(typed.known.subject_to if typed.known else ()), *self.subject_to)
+        return write_board(typed.text, lines, typed.is_maximized, self.declared)
 
     def retyped(self, text: str) -> Self:
-        """Return this spec with another formula, whose letters keep their values."""
-        before, letters = self.typed, self.changed(text=text, values=()).typed.formula.letters
+        """Return the problem that is typed over this one, whose letters keep their values."""
+        before, spec = self.typed, self.from_board(read_board(text))
         values = before.values if before.known else before.chosen
-        kept = (each for each in values.items() if each[0] in letters or is_variable(each[0]))
-        spec = replace(self, text=text, values=tuple(kept))
-        used = (each for each in spec.values if each[0] in spec.typed.formula.letters)
-        return replace(spec, values=tuple(used))
+        declared = {*map(spelling, spec.declared)}
+        kept = tuple(each for each in values.items() if each[0] not in declared)
+        letters = replace(spec, values=kept).typed.formula.letters
+        return replace(spec, values=tuple(each for each in kept if each[0] in letters))
 
     def has_same_parameters(self, other: ProblemSpec) -> bool:
         return isinstance(other, FunctionSpec) and other.variables == self.variables
@@ -102,7 +126,7 @@ class FunctionSpec(ProblemSpec, frozen=True):
         typed = self.typed
         if typed.known and start.keys() <= {"x", "y"}:
             view = typed.known.view
-            x, y = start["x"], start.get("y", view.bottom)
+            x, y = start.get("x", view.left), start.get("y", view.bottom)
             return view.left <= x <= view.right and view.bottom <= y <= view.top
         return is_differentiable_at(typed.formula, typed.values | start)
 
@@ -139,7 +163,7 @@ class FunctionSpec(ProblemSpec, frozen=True):
 
     @classmethod
     def starter(cls) -> Example:
-        tip = "Type a function of x and y, and watch it minimized"
+        tip = "Type a function, with any constraints, and watch it minimized"
         return Example("Type a formula…", "A formula", tip, cls("x^2 + 3y^2"))
 
     @classmethod
@@ -173,15 +197,21 @@ class FunctionSpec(ProblemSpec, frozen=True):
 
     @classmethod
     def from_options(cls, options: dict[str, Any]) -> Self:
-        return cls(options["function"])
+        """A whole problem can be given, and otherwise a formula may run over several lines."""
+        spec = cls.from_board(read_board(text := options["function"]))
+        is_one_formula = spec.subject_to and not any(map(RELATION.search, spec.subject_to))
+        return cls(text) if is_one_formula or not spec.text else spec
 
     def with_options(self, options: dict[str, Any]) -> Self:
         given = {spelling(name): value for name, value in options.get("set", ())}
-        lines = (line for each in options.get("subject_to", ()) for line in each.splitlines())
+        lines = tuple(
+            line.text for each in options.get("subject_to", ()) for line in constraints_in(each)
+        )
+        own = self.subject_to if "function" in options or not lines else ()
         return replace(
             self,
             values=tuple((dict(self.values) | given).items()),
-            subject_to=tuple(filter(str.strip, lines)) or self.subject_to,
+            subject_to=(*own, *lines),
             maximize=options.get("maximize", self.maximize),
             declared=tuple(options.get("variables", self.declared)),
         )
@@ -208,6 +238,7 @@ class FunctionSpec(ProblemSpec, frozen=True):
             formula = self.typed.formula
             is_numbered = any(name[-1].isdigit() for name in (*formula.variables, *formula.letters))
             is_later = is_later or is_numbered or bool(formula.constraints) or ".." in self.text
+            is_later = is_later or not {*formula.variables} <= {"x", "y"}
         return None if is_later or self.maximize or self.declared else self
 
     def checked(self) -> Self:
@@ -222,6 +253,6 @@ class FunctionSpec(ProblemSpec, frozen=True):
     def write_script(self, run: Run, path: Path, progress: Progress) -> None:
         from engine.problems.function.script import function_script
 
-        assert isinstance(run.problem, FunctionProblem)
+        assert isinstance(run.problem, TypedProblem)
         with atomic_write(path, progress) as file:
             file.write(function_script(run, run.problem))

@@ -12,10 +12,12 @@ from engine.common.formatting import SUBSCRIPTS, figure, typeset
 from engine.common.values import Named
 from engine.core.parameters import SliderSpec, Vocabulary, split_held
 from engine.core.problem import Problem
-from engine.core.statement import Math, Statement, Symbol
+from engine.core.statement import Math, Statement, Symbol, price_summary
+from engine.formulas.counts import count_range
 from engine.formulas.grammar import Formula, Naming, parse
-from engine.formulas.parser import USUAL_COUNT, name_parts
+from engine.formulas.parser import USUAL_COUNT
 from engine.formulas.programs import Expression
+from engine.formulas.spellings import name_parts
 from engine.formulas.tokens import GREEK, FormulaError, is_variable, spelling
 from engine.problems.function.constraints import FormulaConstraints
 from engine.problems.function.gallery import GALLERY, BuiltInFunction
@@ -48,13 +50,16 @@ class Typed(NamedTuple):
     chosen: dict[str, float]
     """The values that the user gave to letters."""
     is_maximized: bool = False
+    count_ranges: dict[str, tuple[int, int]] = {}  # noqa: RUF012
+    """The ends of the slider of each letter that counts."""
 
     @property
     def sliders(self) -> dict[str, tuple[SliderSpec, float]]:
         built_in, scales = self.known.sliders if self.known else {}, {}
         for name in self.formula.letters:
-            count = SliderSpec(name, USUAL_COUNT, 1, 100, is_whole=True)
-            scales[name] = count if name in self.formula.counts else SliderSpec(symbol_of(name))
+            scales[name] = SliderSpec(symbol_of(name))
+        for name, ends in self.count_ranges.items():
+            scales[name] = SliderSpec(name, USUAL_COUNT, *ends, is_whole=True)
         scales = built_in | {name: each for name, each in scales.items() if name not in built_in}
         return {name: (each, self.chosen.get(name, each.default)) for name, each in scales.items()}
 
@@ -110,7 +115,12 @@ def read(
         mistake = FormulaError(str(unknown("function", word, GALLERY)), 0, len(text))
         mistake.text = text
         raise mistake from None
-    return Typed(typed, formula, known, chosen, is_maximized or bool(known and known.is_maximized))
+    ranges = {}
+    for name in formula.counts:
+        others = tuple(each for each in formula.counts.items() if each[0] != name)
+        ranges[name] = count_range(name, typed, lines, naming._replace(counts=others))
+    is_maximized = is_maximized or bool(known and known.is_maximized)
+    return Typed(typed, formula, known, chosen, is_maximized, ranges)
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,7 +165,7 @@ class TypedProblem(Problem):
     def sliders(self) -> dict[str, tuple[SliderSpec, float]]:
         return self.typed.sliders
 
-    @property
+    @cached_property
     def statement(self) -> Statement:
         symbols, text = self.symbols, " ".join(self.objective.text.split())
         listed = ", ".join(symbols if len(symbols) < 5 else [symbols[0], "…", symbols[-1]])
@@ -170,17 +180,31 @@ class TypedProblem(Problem):
             f"over {join_names(symbols) if len(symbols) < 5 else listed}",
             *map(" = ".join, constants),
         ]
+        relations, brief = self.formula.constraints, "  ·  ".join(summary)
+        found = (
+            self.shadow_prices(self.reference.parameters)
+            if relations and self.reference.exists
+            else None
+        )
+        prices = tuple(found.tolist()) if found is not None else ()
+        binding = price_summary([each.name or each.text for each in relations], prices)
         return Statement(
-            self.known.title if self.known else "Your formula",
+            self.known.title if self.known else "Your problem" if relations else "Your formula",
             Math(f"{head}={self.formula.latex}", f"{head} = {text}"),
             symbols=(free, *constants),
-            summaries=("  ·  ".join(summary),),
+            summaries=(f"{brief}  ·  {binding}", binding) if binding else (brief,),
             verb="maximize" if self.typed.is_maximized else "minimize",
             constraints=tuple(
                 Math(each.latex, f"{each.name}: {each.text}".removeprefix(": "))
-                for each in self.formula.constraints
+                for each in relations
             ),
+            constraint_names=tuple(each.name for each in relations),
+            shadow_prices=prices,
         )
+
+    def shadow_prices(self, x: Floats) -> Floats | None:
+        """Return the optimum's change for a unit added to each right side, if there are any."""
+        return None
 
     @property
     def search_notes(self) -> list[str]:

@@ -32,6 +32,11 @@ class ProgramReport(ProblemReport):
             "shadow_prices": self._prices(x) if has_converged else None,
         }
 
+    def reference_cells(self) -> dict[str, str]:
+        reference = self._problem.reference
+        rows = ProgramReport.rows(self, [reference.parameters]) if reference.exists else ()
+        return {title: cell for title, (cell,) in rows}
+
     def rows(self, ends: Sequence[Floats]) -> Iterator[tuple[str, list[str]]]:
         if len(self._constraints):
             yield "violation", [figure(self._constraints.violation(x), 3) for x in ends]

@@ -15,6 +15,7 @@ from engine.core.config import SolverConfig
 from engine.core.curvature import diagonalize
 from engine.core.objective import Objective, Point, slopes_with_lasso
 from engine.core.solver import Procedure, Rule, State
+from engine.problems.scripts import constrained
 from engine.problems.scripts.excerpt import Excerpt, NotPortable
 from engine.running.run import Run
 from engine.solvers.catalog import SOLVERS
@@ -58,6 +59,8 @@ class SolverScript(NamedTuple):
 
 def solver_script(run: Run, calls: Calls) -> SolverScript:
     """Return code that repeats a run, or else code that solves its problem in another way."""
+    if len(run.problem.objective.constraints):
+        return _constrained_script(run, calls)
     if not run.entry.is_plugin:
         with suppress(NotPortable):
             return _script(run, calls)
@@ -68,6 +71,14 @@ def solver_script(run: Run, calls: Calls) -> SolverScript:
             caveat = f"The script runs {other.solver.title}, not {run.solver.title}, which {why}."
             return _script(other, calls)._replace(caveat=caveat)
     raise InputError("No solver for this problem can be written as a script.")
+
+
+def _constrained_script(run: Run, calls: Calls) -> SolverScript:
+    why = "is in a file of its own" if run.entry.is_plugin else "needs more than numpy"
+    title = "a short augmented Lagrangian method"
+    caveat = f"The script runs {title} of its own, not {run.solver.title}, which {why}."
+    text = Template(constrained.SOURCE).substitute(calls._asdict())
+    return SolverScript(title, set(), text, caveat)
 
 
 def caveat_for(run: Run) -> str:

@@ -1,73 +1,50 @@
-"""A function's formula, typeset as it is typed."""
+"""A function and its constraints, typed as on a blackboard."""
 
-import math
 from difflib import SequenceMatcher
 from functools import partial
 
-from PySide6.QtCore import QPointF, QTimer
-from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from msgspec.structs import replace
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QStackedWidget
 
 from engine.common.formatting import without_options
+from engine.core.config import SolverConfig
+from engine.formulas.board import read_board, with_verb
 from engine.formulas.tokens import FormulaError
-from engine.problems.function.gallery import GALLERY
 from engine.problems.function.spec import FunctionSpec
-from engine.problems.function.typed import TypedProblem, read
+from engine.problems.function.typed import Typed
 from engine.scene.changes import named_start, with_retyped_problem
 from engine.scene.pipeline import Results
 from engine.scene.scene import Scene
-from engine.viewmodels.statement import Outlines, typeset_pieces
-from engine.viewmodels.typesetting import uncached_outline
 from gui.panels.form import Form
+from gui.panels.problems.typeset import Typeset, typeset_rows
 from gui.state.workspace import Workspace
-from gui.toolkit.exception_guard import Guarded
-from gui.toolkit.widgets.basics import column, label, with_tooltip
+from gui.toolkit.widgets.basics import column, label, row, with_tooltip
+from gui.toolkit.widgets.dropdown import Dropdown, Menu
 from gui.toolkit.widgets.formula_box import FormulaBox
-from gui.views.readouts.formula_lines import FormulaLines
+
+Solvers = tuple[SolverConfig, ...]
 
 PAUSE_MS = 350
 MIN_LIKENESS = 0.75
-MATH_SIZE, MIN_HEIGHT = 1.15, 4.6
-"""These are in ems. The height holds two lines or a message, so that typing moves nothing."""
-
-
-class Typeset(Guarded, QWidget):
-    """A Typeset widget draws a formula, over as many lines as it needs."""
-
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
-        self.outlines: Outlines = ()
-        self.lines = FormulaLines((), 1, 1)
-        self._workspace = workspace
-        with_tooltip(self, "The formula, typeset", "How Talweg reads what you typed")
-        workspace.restyled.connect(self._lay_out)
-
-    def show_outlines(self, outlines: Outlines) -> None:
-        self.outlines = outlines
-        self._lay_out()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._lay_out()
-
-    def _lay_out(self) -> None:
-        theme = self._workspace.theme
-        self.lines = FormulaLines(self.outlines, MATH_SIZE * theme.em, self.width())
-        self.setMinimumHeight(max(math.ceil(self.lines.height), theme.px(MIN_HEIGHT)))
-        self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            corner = QPointF(0, (self.height() - self.lines.height) / 2)
-            self.lines.draw(painter, corner, self._workspace.theme.ink)
+VERBS = {False: "Minimize", True: "Maximize"}
+TIP = (
+    "A formula, such as x^2 + 3sin(y), and then a constraint on each line, such as x + y <= 4. "
+    "Letters other than x, y, z, x1, x2 and so on get sliders."
+)
 
 
 class FunctionForm(Form):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.formula, self.typeset = FormulaBox(), Typeset(workspace)
-        tip = "A formula in x, or in x and y, such as x^2 + 3sin(y). Other letters get sliders."
-        with_tooltip(self.formula, "Formula", tip)
+        with_tooltip(self.formula, "Formula", TIP)
+        tip = "Whether the function is made as small or as large as it can be"
+        self.verb = Dropdown("Minimize or maximize", self._offer_verbs, tip, "strong")
+        tip = "Add a constraint, or say which names are the variables"
+        self.more = Dropdown("Add a line", self._offer_lines, tip, "link")
+        self.more.show_text("Add a line")
         self.error_label = label(style="alarm", wrap=True)
         self._beneath = QStackedWidget()
         self._beneath.addWidget(self.typeset)
@@ -79,67 +56,96 @@ class FunctionForm(Form):
         self.formula.entered.connect(self._submit)
         self._typeset_text = ""
         self._earlier_start: dict[str, float] = {}
-        """This is the start from before the typing, which a half-typed formula may have lost."""
-        self._parse_error: FormulaError | None = None
+        self._earlier_solvers: Solvers = ()
+        """These are from before the typing, since a half-typed problem may have lost them."""
+        self._typed: Typed | None = None
+        self._parse_error = ""
         self._is_draft = False
         """This is true if the user has typed in the box since the scene was opened."""
-        self.box.addLayout(column(self.formula, self._beneath, gap=2))
+        heading = row(self.verb, None, self.more)
+        self.box.addLayout(column(heading, self.formula, self._beneath, gap=2))
         self.follow(self._show)
         workspace.replaced.connect(self._drop_draft)
+        workspace.scene_requested.connect(self._on_requested)
 
     def begin_typing(self) -> None:
         self.formula.setFocus()
         self.formula.selectAll()
 
+    def _offer_verbs(self, menu: Menu) -> None:
+        menu.one_of(VERBS, read_board(self.formula.text).is_maximized, self._set_verb)
+
+    def _set_verb(self, is_maximized: bool) -> None:
+        self.formula.setPlainText(with_verb(self.formula.text, is_maximized))
+        self._submit()
+
+    def _offer_lines(self, menu: Menu) -> None:
+        names = self._typed.formula.variables if self._typed else ("x", "y")
+        example = f"{' + '.join(names[:2])} <= 1"
+        action = menu.command("A constraint", partial(self.formula.add_line, "", example))
+        menu.explain(action, "Such as x + y <= 4, or 0 <= x <= 1, or labour: 2x + y <= 8")
+        declare = partial(self.formula.add_line, "variables ", ", ".join(names))
+        action = menu.command("The variables", declare, not read_board(self.formula.text).variables)
+        menu.explain(action, "Name exactly which are the variables, such as chairs, tables")
+
     def _show(self, results: Results) -> None:
-        if isinstance(problem := results.problem, TypedProblem):
+        if isinstance(spec := results.scene.problem, FunctionSpec):
             if not self.formula.hasFocus():
                 self._earlier_start = {}
-            is_kept = self._is_draft and (self.formula.is_being_typed_in or not self._is_on_show)
-            if not is_kept and self.formula.text != problem.objective.text:
-                self.formula.show_text(problem.objective.text)
-                self._parse()
+            if not self._is_draft and self.formula.text != spec.board_text:
+                self.formula.show_text(spec.board_text)
+                self._parse(spec)
             self._report()
 
-    @property
-    def _is_on_show(self) -> bool:
-        results = self.workspace.results
-        return results is not None and self._holds_function_of(results.scene)
-
-    def _holds_function_of(self, scene: Scene) -> bool:
-        """Return whether the box holds this Scene's function, by its name or spelt out."""
-        if not isinstance(spec := scene.problem, FunctionSpec):
+    def _holds(self, spec: object) -> bool:
+        """Return whether the box holds this problem, by its name or spelt out."""
+        if not isinstance(spec, FunctionSpec):
             return False
-        known = GALLERY.get(spec.text.strip().lower())
-        return self.formula.text in (spec.text, known and known.formula)
+        typed, own, spelt_out = (
+            FunctionSpec.from_board(read_board(self.formula.text)),
+            replace(spec, values=()),
+            FunctionSpec.from_board(read_board(spec.board_text)),
+        )
+        return typed in (own, spelt_out)
 
     def _drop_draft(self) -> None:
-        self._is_draft, self._earlier_start = False, {}
+        self._is_draft, self._earlier_start, self._earlier_solvers = False, {}, ()
         self._debounce.stop()
+
+    def _on_requested(self, scene: Scene) -> None:
+        """Drop the draft if the problem is rewritten elsewhere, as when a constraint is dragged."""
+        self._earlier_solvers, old, new = (), self.workspace.scene.problem, scene.problem
+        if self._is_draft and isinstance(old, FunctionSpec) and isinstance(new, FunctionSpec):
+            self._is_draft = old.board_text == new.board_text or self._holds(new)
 
     def _on_edited(self) -> None:
         self._is_draft = True
         self.workspace.forget_edit()
-        self._parse()
+        self._parse(self.workspace.scene.problem)
         self._debounce.start()
         self._report()
 
-    def _parse(self) -> None:
+    def _parse(self, spec: object) -> None:
+        board = read_board(text := self.formula.text)
+        self.verb.show_text(VERBS[board.is_maximized], widest=VERBS[True])
         try:
-            read(self.formula.text)
+            old = spec if isinstance(spec, FunctionSpec) else FunctionSpec.from_board(board)
+            self._typed = (old.retyped(text) if self._is_draft else old).typed
         except FormulaError as error:
-            self._parse_error = error
-            self.formula.point_at(error.start, error.end, self.workspace.theme.alarm)
+            start, end = board.span_of(error)
+            place = f"Line {text.count(chr(10), 0, start) + 1}: " * ("\n" in text.strip())
+            self._parse_error = place + str(error)
+            self.formula.point_at(start, end, self.workspace.theme.alarm)
         else:
-            self._parse_error = None
+            self._parse_error = ""
             self.formula.point_at(0, 0, "")
 
     def _report(self) -> None:
-        """Typeset the formula if it runs or is about to, or else say why it doesn't."""
+        """Typeset the problem if it runs or is about to, or else say why it doesn't."""
         is_typing = self._debounce.isActive()
         if self._parse_error and is_typing:
-            message = str(self._parse_error)
-        elif is_typing or not self._is_draft or self._holds_function_of(self.workspace.scene):
+            message = without_options(self._parse_error)
+        elif is_typing or not self._is_draft or self._holds(self.workspace.scene.problem):
             message = ""
             self._typeset(self.formula.text)
         else:
@@ -152,34 +158,37 @@ class FunctionForm(Form):
         self._report()
 
     def _typeset(self, text: str) -> None:
-        """Typeset a formula unless the form is hidden, where that would only slow a lesson."""
-        if text != self._typeset_text and not self._parse_error and self.isVisible():
+        """Typeset a problem unless the form is hidden, where that would only slow a lesson."""
+        is_due = text != self._typeset_text and not self._parse_error and self.isVisible()
+        if is_due and self._typed:
             self._typeset_text = text
-            self._worker.compute(partial(_outlines_of, text), self.typeset.show_outlines)
+            self._worker.compute(partial(typeset_rows, self._typed), self.typeset.show_rows)
 
     def _submit(self) -> None:
         self._debounce.stop()
         scene, text = self.workspace.scene, self.formula.text
-        is_new = self._is_draft and not self._parse_error and not self._holds_function_of(scene)
+        is_new = self._is_draft and not self._parse_error and not self._holds(scene.problem)
         if is_new and isinstance(scene.problem, FunctionSpec):
             earlier = self._earlier_start | _built_in_start(scene.problem, text)
             self._earlier_start = earlier = earlier | named_start(scene)
-            self.workspace.edit_problem(partial(_retyped, text, earlier))
+            solvers = self._earlier_solvers or scene.solvers
+            self.workspace.edit_problem(partial(_retyped, text, earlier, scene.solvers, solvers))
+            self._earlier_solvers = solvers
         self._report()
 
 
-def _retyped(text: str, earlier: dict[str, float], scene: Scene) -> Scene:
+def _retyped(
+    text: str, start: dict[str, float], present: Solvers, wanted: Solvers, scene: Scene
+) -> Scene:
     assert isinstance(scene.problem, FunctionSpec)
-    return with_retyped_problem(scene, scene.problem.retyped(text), earlier)
+    if (spec := scene.problem.retyped(text)) != scene.problem and scene.solvers == present:
+        scene = replace(scene, solvers=wanted)
+    return with_retyped_problem(scene, spec, start)
 
 
 def _built_in_start(spec: FunctionSpec, text: str) -> dict[str, float]:
-    """Return a built-in function's own start, if the text is only a small change to its formula."""
-    known = spec.typed.known
-    if known and SequenceMatcher(None, known.formula, text).ratio() > MIN_LIKENESS:
-        return dict(zip(spec.variables, map(float, known.start), strict=False))
+    """Return a built-in problem's own start, if the text changes its objective only a little."""
+    known, objective = spec.typed.known, read_board(text).objective.text
+    if known and SequenceMatcher(None, known.formula, objective).ratio() > MIN_LIKENESS:
+        return dict(zip(spec.variables, known.start_in(len(spec.variables)).tolist(), strict=True))
     return {}
-
-
-def _outlines_of(text: str) -> Outlines:
-    return typeset_pieces(read(text).formula.latex, uncached_outline)

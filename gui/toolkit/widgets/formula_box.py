@@ -1,4 +1,4 @@
-"""A few lines to type a formula into, which can point at a part of it."""
+"""A few lines to type a problem into, which can point at a part of it."""
 
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QResizeEvent, QTextCharFormat, QTextCursor, QTextOption
@@ -28,15 +28,19 @@ class FormulaBox(Guarded, QPlainTextEdit):
     def text(self) -> str:
         return self.toPlainText()
 
-    @property
-    def is_being_typed_in(self) -> bool:
-        return self.hasFocus() and self.document().isModified()
+    def add_line(self, opening: str, example: str) -> None:
+        """Begin a last line, with an example that is selected, to be typed over."""
+        self.setFocus()
+        cursor = self.textCursor()
+        cursor.movePosition(QTextCursor.MoveOperation.End)
+        cursor.insertText("\n" * bool(cursor.block().text().strip()) + opening + example)
+        cursor.setPosition(cursor.position() - len(example), QTextCursor.MoveMode.KeepAnchor)
+        self.setTextCursor(cursor)
 
     def show_text(self, text: str) -> None:
         self.blockSignals(True)
         self.setPlainText(text)
         self.blockSignals(False)
-        self.document().setModified(False)
 
     def point_at(self, start: int, end: int, colour: str) -> None:
         """Highlight a range of characters, or the last one if the range lies past the end."""
@@ -77,8 +81,17 @@ class FormulaBox(Guarded, QPlainTextEdit):
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.entered.emit()
-            self.window().setFocus()
-        else:
+        """Enter begins a new line. On an empty one it ends the typing, as Esc does anywhere."""
+        cursor, is_enter = self.textCursor(), event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if not (is_enter or event.key() == Qt.Key.Key_Escape):
             super().keyPressEvent(event)
+            return
+        if is_enter and cursor.block().text().strip():
+            cursor.clearSelection()
+            cursor.insertBlock()
+            self.setTextCursor(cursor)
+        else:
+            if not cursor.block().text():
+                cursor.deletePreviousChar()
+            self.window().setFocus()
+        self.entered.emit()

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import zip_longest
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent
 
+from engine.common.formatting import typeset as as_typeset
 from engine.viewmodels.statement import Outlines, TypesetStatement
 from gui.state.workspace import Workspace
 from gui.toolkit.theme import Theme
@@ -41,7 +43,10 @@ class Sheet:
         self._theme, self._width, self._em = theme, width, scale * theme.em
         self._font = theme.font(scale)
         metrics, words = QFontMetricsF(self._font), typeset.words
-        self._add_equation("minimize", typeset.objective)
+        longest = "subject to" if words.constraints else words.verb
+        self._margin = max(map(metrics.horizontalAdvance, (longest, words.verb))) + 0.8 * self._em
+        self._add_equation(words.verb, typeset.objective)
+        self._add_constraints(typeset)
         for definition in typeset.definitions:
             self._add_equation("where", definition)
         self.height += 0.4 * self._em
@@ -52,10 +57,23 @@ class Sheet:
         self.height += 0.4 * self._em
         self.height += self._write(" ".join(words.remarks), 0, theme.quiet)
 
-    def _add_equation(self, word: str, pieces: Outlines) -> None:
+    def _add_constraints(self, typeset: TypesetStatement) -> None:
+        """Add each constraint with its name and its shadow price. The last of many are plain."""
+        words, quiet = typeset.words, self._theme.quiet
+        rows = zip_longest(words.constraints, words.constraint_names, words.shadow_prices)
+        for place, (constraint, name, price) in enumerate(rows):
+            priced = "" if price is None else f"shadow price {as_typeset(price, 4)}"
+            if place < len(typeset.constraints):
+                note = ", ".join(filter(None, [name, priced]))
+                self._add_equation("subject to" * (not place), typeset.constraints[place], note)
+            else:
+                text = ",  ".join(filter(None, [constraint.text, priced]))
+                self.height += self._write(text, self._margin, quiet)
+
+    def _add_equation(self, word: str, pieces: Outlines, note: str = "") -> None:
         """Add an equation beside its word, or beneath it if it would need more lines there."""
         metrics, size = QFontMetricsF(self._font), MATH_SIZE * self._em
-        left = metrics.horizontalAdvance("minimize") + 0.8 * self._em
+        left = self._margin
         lines, whole = (FormulaLines(pieces, size, self._width - x) for x in (left, 0))
         if len(whole.lines) < len(lines.lines) or lines.width >= self._width - left:
             self.height += self._write(word, 0, self._theme.quiet)
@@ -64,6 +82,12 @@ class Sheet:
             self._write(word, 0, self._theme.quiet, lines.lines[0][0].origin.y() - metrics.ascent())
         draw = partial(lines.draw, corner=QPointF(left, self.height), colour=self._theme.ink)
         self.blocks.append(Block(self.height, self.height + lines.height, draw))
+        start = self._width - metrics.horizontalAdvance(note) - 2
+        if note and len(lines.lines) == 1 and left + lines.width + self._em < start:
+            down = lines.lines[0][0].origin.y() - metrics.ascent()
+            self._write(note, start, self._theme.quiet, down)
+        elif note:
+            self.height += self._write(note, left, self._theme.quiet, lines.height)
         self.height += lines.height + 0.2 * self._em
 
     def _write(self, text: str, left: float, colour: str, down: float = 0.0) -> float:
@@ -81,7 +105,7 @@ class ProblemView(StatementWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.sheet: Sheet | None = None
-        with_tooltip(self, "The problem", "What is minimized, and what each symbol stands for")
+        with_tooltip(self, "The problem", "The objective, any constraints, and what each symbol is")
         self._area = scroll_area(self)
         self.setAutoFillBackground(False)
         self._area.setFocusPolicy(Qt.FocusPolicy.TabFocus)

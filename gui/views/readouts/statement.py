@@ -1,11 +1,14 @@
 """This module states the problem in two lines, above the plots."""
 
+from bisect import bisect
 from functools import partial
+from itertools import accumulate
 
 from PySide6.QtCore import QPointF, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from engine.common.errors import pluralize
 from engine.viewmodels.statement import Outlines, TypesetStatement, typeset_statement
 from gui.state.workspace import Workspace
 from gui.toolkit.exception_guard import Guarded
@@ -45,12 +48,16 @@ class StatementWidget(Guarded, QWidget):
 class StatementLine(StatementWidget):
     """A StatementLine has the name and the objective over the symbols, and never changes height.
 
-    Where room is short the definitions go first, and then the end of the objective.
+    Where room is short the definitions go first, then the last constraints, and then the end of the
+    objective.
     """
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        tip = "The objective f, which every solver tries to make as small as it can"
+        tip = (
+            "The objective f and any constraints. A shadow price is the optimum’s change for a unit "
+            "added to a constraint’s right side"
+        )
         with_tooltip(self, "What is minimized", tip)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         workspace.restyled.connect(self.updateGeometry)
@@ -79,15 +86,18 @@ class StatementLine(StatementWidget):
             painter.setFont(theme.font(0.9))
             painter.setPen(QColor(theme.quiet))
             painter.drawText(QPointF(0, SECOND_BASELINE * theme.em), self.summary)
-            self._draw_equations(painter, typeset, self._write(painter, "minimize", x))
+            self._draw_equations(painter, typeset, self._write(painter, typeset.words.verb, x))
 
     def _draw_equations(self, painter: QPainter, typeset: TypesetStatement, x: float) -> None:
-        em, room = self.workspace.theme.em, self.width() - x
+        em, count = self.workspace.theme.em, len(typeset.words.constraints)
+        counted = f"subject to {pluralize(count, 'constraint')}"
+        spare = bool(count) * (painter.fontMetrics().horizontalAdvance(counted) + 2 * GAP * em)
+        room = self.width() - x - spare
         where = painter.fontMetrics().horizontalAdvance("where") + 3 * GAP * em
         options = [
             (shown, size * em)
             for shown in ((typeset.objective, *typeset.definitions), (typeset.objective,))
-            for size in SIZES
+            for size in SIZES[bool(count) :]
         ]
         fitting = (
             (shown, size)
@@ -103,6 +113,28 @@ class StatementLine(StatementWidget):
         for definition in definitions:
             x = self._write(painter, "where", x + 2 * GAP * em)
             x = self._draw_pieces(painter, definition, x, size)
+        if count:
+            self._draw_constraints(painter, typeset, x + 2 * GAP * em, size, counted)
+
+    def _draw_constraints(
+        self, painter: QPainter, typeset: TypesetStatement, x: float, size: float, counted: str
+    ) -> None:
+        """Draw as many constraints as fit, and count the rest."""
+        gap, count = GAP * self.workspace.theme.em, len(typeset.words.constraints)
+        advance = painter.fontMetrics().horizontalAdvance
+        room = self.width() - x - advance("subject to") - gap
+        ends = [
+            *accumulate(_width(each) * size + advance(",") + gap for each in typeset.constraints)
+        ]
+        if len(ends) < count or ends[-1] > room:
+            room -= advance(f"and {count} more")
+        shown = typeset.constraints[: bisect(ends, room)]
+        x = self._write(painter, "subject to" if shown else counted, x)
+        for place, constraint in enumerate(shown, 1):
+            x = self._draw_pieces(painter, constraint, x, size)
+            x = self._write(painter, "," * (place < count), x)
+        if 0 < len(shown) < count:
+            self._write(painter, f"and {count - len(shown)} more", x)
 
     def _draw_pieces(self, painter: QPainter, pieces: Outlines, x: float, size: float) -> float:
         theme = self.workspace.theme

@@ -43,7 +43,7 @@ def test_a_formula_is_typeset_and_run_as_it_is_typed(launch):
 def test_a_mistake_is_marked_and_what_was_on_show_stays(launch):
     app = launch("--function", "booth")
     form = retype(app, "x^2 + sqr(y)")
-    QTest.keyClick(form.formula, Qt.Key.Key_Return)
+    QTest.keyClick(form.formula, Qt.Key.Key_Escape)
     app.settle()
     assert "Did you mean “sqrt”" in form.error_label.text()
     assert form.formula.extraSelections()[0].cursor.selectedText() == "sqr"
@@ -84,7 +84,9 @@ def test_a_formula_still_being_typed_is_not_put_on_the_next_subject(launch, subj
 
 
 def enter(app, text):
-    QTest.keyClick(retype(app, text).formula, Qt.Key.Key_Return)
+    box = retype(app, text).formula
+    QTest.keyClick(box, Qt.Key.Key_Return)
+    QTest.keyClick(box, Qt.Key.Key_Return)
     app.settle()
 
 
