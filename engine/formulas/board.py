@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from engine.formulas.parser import MOST_CHARACTERS
 from engine.formulas.tokens import FormulaError
 
 VERB = re.compile(
@@ -21,7 +22,6 @@ CONJUNCTION = re.compile(r"(?<=\s)and(?=\s)|^and(?=\s)")
 DECLARATION = re.compile(r"(variables?|over)\b(?![^<>=≤≥]*[<>=≤≥])\s*:?", re.IGNORECASE)
 RELATION = re.compile("[<>=≤≥⩽⩾≦≧]")
 OPERATORS = tuple("+-−*/^×·")
-MAX_CHARACTERS = 400_000
 
 
 class Line(NamedTuple):
@@ -59,9 +59,9 @@ def read_board(text: str) -> Board:
     >>> board.is_maximized, board.objective.text, [each.text for each in board.constraints]
     (True, '3x + 2y', ['x + y <= 4', 'x, y >= 0'])
     """
-    lines = [*_lines(text[:MAX_CHARACTERS])]
+    lines = [*_lines(text)]
     declarations = [each for each in lines if DECLARATION.match(each.text)]
-    first, *others = [each for each in lines if each not in declarations] or [Line("", 0)]
+    first, *others = [each for each in lines if not DECLARATION.match(each.text)] or [Line("", 0)]
     verb = VERB.match(first.text)
     if verb and not verb["long"] and _has_two_arguments(first.text[verb.end("verb") :]):
         verb = None
@@ -107,7 +107,8 @@ def _lines(text: str) -> Iterator[Line]:
     ends = [*(each.start() for each in breaks[1:]), len(text)]
     for each, end in zip(breaks, ends, strict=False):
         line = _stripped(text[start : each.start()], start)
-        if each[0] == "\n" and _runs_on(line.text, text[each.end() : end].strip()):
+        may_run_on = each[0] == "\n" and each.start() - start <= MOST_CHARACTERS
+        if may_run_on and _runs_on(line.text, text[each.end() : end].strip()):
             continue
         yield from [line] * bool(line.text)
         start = each.end()

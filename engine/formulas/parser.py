@@ -193,7 +193,7 @@ class FormulaParser:
         return Subexpression(
             self.tape.put(f"{name}{number}"),
             f"{latex_name(name)}_{{{index.inside}}}",
-            f"{name}_[{index.python.removeprefix('(').removesuffix(')')}]",
+            f"{name}_[{index.python[1:-1] if index.bare else index.python}]",
         )
 
     def _refuse_loose_index(self, name: Token, index: Subexpression) -> None:

@@ -55,8 +55,8 @@ class StatementLine(StatementWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         tip = (
-            "The objective f and any constraints. A shadow price is the optimum’s change for a unit "
-            "added to a constraint’s right side"
+            "The objective f and any constraints. A shadow price is the optimum’s change for a "
+            "unit added to a constraint’s right side"
         )
         with_tooltip(self, "What is minimized", tip)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
