@@ -7,6 +7,9 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
+
+from engine.common.arrays import Floats
 from engine.common.values import LARGEST, Named
 from engine.formulas.ambiguities import AmbiguousFormula, refuse_ambiguities
 from engine.formulas.parser import FormulaParser
@@ -60,6 +63,16 @@ class Formula(NamedTuple):
     nodes: tuple[Node, ...]
     place: int
     """The objective's place among the nodes."""
+
+    @property
+    def stated(self) -> list[Relation]:
+        """The constraints as they were typed, each once however many smooth sides it has."""
+        return [each.whole for each in self.constraints if each.side <= 1]
+
+    def by_stated(self, values: Floats) -> list[float]:
+        """Return, for each stated constraint, the sum of a value over its sides."""
+        owners = np.cumsum([each.side <= 1 for each in self.constraints], dtype=int) - 1
+        return [*map(float, np.bincount(owners, values))]
 
     def tape(self) -> Tape:
         """Return a tape of its own for whoever differentiates the formula."""

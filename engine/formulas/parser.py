@@ -30,7 +30,7 @@ from engine.formulas.tokens import (
     tokens_of,
 )
 
-MOST_CHARACTERS, MOST_DEPTH = 2_000, 30
+MOST_CHARACTERS, MOST_DEPTH = 10_000, 30
 MAX_TOKENS_READ, USUAL_COUNT = 200_000, 10
 """A sum's term is read once for each index. A letter in its range is 10 until it is set."""
 RANGE = "Write a sum as in sum(i=1..n, x[i]^2)."

@@ -12,8 +12,10 @@ from typing import NamedTuple
 
 from engine.formulas import machine as m
 from engine.formulas.ambiguities import refuse_ambiguities
+from engine.formulas.corners import smooth_sides
 from engine.formulas.parser import FormulaParser
 from engine.formulas.spellings import Subexpression
+from engine.formulas.tape import Tape
 from engine.formulas.tokens import FormulaError, Token
 
 MAX_CONSTRAINTS = 200
@@ -39,6 +41,14 @@ class Relation(NamedTuple):
     """Which line it was typed on, from 0."""
     right_side: tuple[int, int]
     """The first character of its right side in that line, and the one after its last."""
+    side: int = 0
+    """Which smooth side it is, from 1, of an inequality that has corners."""
+
+    @property
+    def whole(self) -> "Relation":
+        """The constraint with the name that it was typed with, if this is a side of one."""
+        name = self.name.rpartition(", side ")[0] if self.side else self.name
+        return self._replace(name=name * (name != self.text))
 
 
 class _Item(NamedTuple):
@@ -62,10 +72,23 @@ def read_line(
     found = parser.repeated(index, numbers[: MAX_CONSTRAINTS + 1], reader.relations)
     refuse_ambiguities(text, parser.tokens)
     relations = [relation for group in found for relation in group]
-    if not named:
-        return relations
-    names = (f"{named[1]} {n}" if relations[1:] else named[1] for n in range(1, len(relations) + 1))
-    return [each._replace(name=name) for each, name in zip(relations, names, strict=True)]
+    if named:
+        count = len(relations)
+        names = (f"{named[1]} {n}" if count > 1 else named[1] for n in range(1, count + 1))
+        relations = [each._replace(name=name) for each, name in zip(relations, names, strict=True)]
+    return [side for each in relations for side in _sides(parser.tape, each, is_variable)]
+
+
+def _sides(tape: Tape, relation: Relation, is_variable: Callable[[str], bool]) -> list[Relation]:
+    variables = [*filter(is_variable, tape.names_in([relation.place]))]
+    places = [] if relation.sign == "=" else smooth_sides(tape, relation.place, variables)
+    if len(places) < 2 or not all(tape.varying([each], variables) for each in places):
+        return [relation]
+    title = relation.name or relation.text
+    return [
+        relation._replace(place=place, side=side, name=f"{title}, side {side}")
+        for side, place in enumerate(places, 1)
+    ]
 
 
 class _LineReader(NamedTuple):

@@ -21,11 +21,11 @@ def varying_terms(tape: Tape, root: int, variables: Sequence[str]) -> list[Summa
     Other spellings of c·|x|, such as |2x|, |−x| and √(x²), are put in that form.
     """
     varying = tape.varying([root], variables)
-    terms = _terms(tape, root, varying)
+    terms = all_terms(tape, root, varying)
     return [_as_penalty(tape, term, varying) for term in terms if term.expression in varying]
 
 
-def _terms(tape: Tape, root: int, varying: set[int]) -> list[Summand]:
+def all_terms(tape: Tape, root: int, varying: set[int]) -> list[Summand]:
     """Return the terms of a sum, including the constant ones unless they are 0."""
 
     def parts(factor: int, operation: int, a: int, b: int) -> Iterator[Summand]:
@@ -61,7 +61,7 @@ def _as_penalty(tape: Tape, term: Summand, varying: set[int]) -> Summand:
         inside = square[1]
     elif operation != m.ABS:
         return term
-    factors, places = zip(*_terms(tape, inside, varying), strict=True)
+    factors, places = zip(*all_terms(tape, inside, varying), strict=True)
     if len(set(places)) > 1 or not isinstance(tape.nodes[places[0]], str):
         return term
     scale = tape.apply(m.ABS, reduce(partial(tape.apply, m.ADD), factors))

@@ -63,8 +63,8 @@ def function_script(run: Run, problem: TypedProblem) -> str:
         python += " + 0 * point[0]"
     constraints = Template(CONSTRAINTS).substitute(
         names=names,
-        formulas="".join(f"\n        {each.python}," for each in formula.constraints),
-        is_equality=[each.sign == "=" for each in formula.constraints],
+        formulas="".join(f"\n        {each.python}," for each in formula.stated),
+        is_equality=[each.sign == "=" for each in formula.stated],
     )
     penalty = f"np.tensordot({lasso.tolist()}, np.abs(near), 1)"
     body = Template(SCRIPT).substitute(

@@ -102,8 +102,7 @@ class FunctionSpec(ProblemSpec, frozen=True):
     def board_text(self) -> str:
         """The whole problem as it would be typed, with a gallery's name spelt out."""
         typed = self.typed
-        lines = (*(typed.known.subject_to if typed.known else ()), *self.subject_to)
-        return write_board(typed.text, lines, typed.is_maximized, self.declared)
+        return write_board(typed.text, typed.lines, typed.is_maximized, self.declared)
 
     def retyped(self, text: str) -> Self:
         """Return the problem that is typed over this one, whose letters keep their values."""
@@ -200,18 +199,23 @@ class FunctionSpec(ProblemSpec, frozen=True):
         """A whole problem can be given, and otherwise a formula may run over several lines."""
         spec = cls.from_board(read_board(text := options["function"]))
         is_one_formula = spec.subject_to and not any(map(RELATION.search, spec.subject_to))
-        return cls(text) if is_one_formula or not spec.text else spec
+        return (cls(text) if is_one_formula or not spec.text else spec)._with(options)
 
     def with_options(self, options: dict[str, Any]) -> Self:
+        """Constraints that are given take the place of a lesson's."""
+        if "function" in options:
+            return self
+        return (replace(self, subject_to=()) if "subject_to" in options else self)._with(options)
+
+    def _with(self, options: dict[str, Any]) -> Self:
         given = {spelling(name): value for name, value in options.get("set", ())}
-        lines = tuple(
+        lines = (
             line.text for each in options.get("subject_to", ()) for line in constraints_in(each)
         )
-        own = self.subject_to if "function" in options or not lines else ()
         return replace(
             self,
             values=tuple((dict(self.values) | given).items()),
-            subject_to=(*own, *lines),
+            subject_to=(*self.subject_to, *lines),
             maximize=options.get("maximize", self.maximize),
             declared=tuple(options.get("variables", self.declared)),
         )
@@ -248,6 +252,7 @@ class FunctionSpec(ProblemSpec, frozen=True):
     def report(self, problem: Problem, cutoff: float) -> ProblemReport:
         from engine.problems.function.report import FunctionReport
 
+        assert isinstance(problem, TypedProblem)
         return FunctionReport(problem)
 
     def write_script(self, run: Run, path: Path, progress: Progress) -> None:

@@ -50,6 +50,8 @@ class Typed(NamedTuple):
     chosen: dict[str, float]
     """The values that the user gave to letters."""
     is_maximized: bool = False
+    lines: tuple[str, ...] = ()
+    """The constraints as they were typed, after any of the gallery's."""
     count_ranges: dict[str, tuple[int, int]] = {}  # noqa: RUF012
     """The ends of the slider of each letter that counts."""
 
@@ -120,7 +122,7 @@ def read(
         others = tuple(each for each in formula.counts.items() if each[0] != name)
         ranges[name] = count_range(name, typed, lines, naming._replace(counts=others))
     is_maximized = is_maximized or bool(known and known.is_maximized)
-    return Typed(typed, formula, known, chosen, is_maximized, ranges)
+    return Typed(typed, formula, known, chosen, is_maximized, lines, ranges)
 
 
 @dataclass(frozen=True, eq=False)
@@ -180,13 +182,13 @@ class TypedProblem(Problem):
             f"over {join_names(symbols) if len(symbols) < 5 else listed}",
             *map(" = ".join, constants),
         ]
-        relations, brief = self.formula.constraints, "  ·  ".join(summary)
+        relations, brief = self.formula.stated, "  ·  ".join(summary)
         found = (
             self.shadow_prices(self.reference.parameters)
             if relations and self.reference.exists
             else None
         )
-        prices = tuple(found.tolist()) if found is not None else ()
+        prices = tuple(self.formula.by_stated(found)) if found is not None else ()
         binding = price_summary([each.name or each.text for each in relations], prices)
         return Statement(
             self.known.title if self.known else "Your problem" if relations else "Your formula",

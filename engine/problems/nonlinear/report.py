@@ -12,15 +12,20 @@ from engine.problems.report import Json, ProblemReport, finite
 class ProgramReport(ProblemReport):
     def __init__(self, problem: Problem) -> None:
         self._problem, self._constraints = problem, problem.objective.constraints
+        self._labels = self._constraints.labels
+
+    def _as_stated(self, prices: Floats) -> list[float]:
+        """Return a shadow price for each of the labels."""
+        return [*map(float, prices)]
 
     def _prices(self, x: Floats) -> list[float] | None:
         problem = self._problem
         has_any = isinstance(problem, NonlinearProgram) and len(self._constraints)
         prices = problem.shadow_prices(x) if has_any else None  # type: ignore[attr-defined]
-        return None if prices is None else prices.tolist()
+        return None if prices is None else self._as_stated(prices)
 
     def json(self) -> Json:
-        return {"constraints": self._constraints.labels}
+        return {"constraints": self._labels}
 
     def reference_json(self) -> Json:
         reference = self._problem.reference
@@ -41,6 +46,6 @@ class ProgramReport(ProblemReport):
         if len(self._constraints):
             yield "violation", [figure(self._constraints.violation(x), 3) for x in ends]
         prices = [self._prices(x) for x in ends]
-        for i, label in enumerate(self._constraints.labels):
+        for i, label in enumerate(self._labels):
             cells = [figure(each[i], 8) if each else ABSENT for each in prices]
             yield f"shadow price of {label}", cells

@@ -30,7 +30,7 @@ class TypesetRows(NamedTuple):
 
 
 def typeset_rows(typed: Typed) -> TypesetRows:
-    relations = typed.formula.constraints
+    relations = typed.formula.stated
     shown = relations if len(relations) <= MAX_CONSTRAINTS else relations[: MAX_CONSTRAINTS - 1]
     objective = typeset_pieces(typed.formula.latex, uncached_outline)
     verb = "max" if typed.is_maximized else "min"
