@@ -102,19 +102,25 @@ class Opener(QObject):
             ),
         ]
 
+    @property
+    def headings(self) -> list[str]:
+        """The headings of the built-in problems, which several kinds may share."""
+        return [*dict.fromkeys(kind.menu_heading for kind in KINDS.values())]
+
     def fill_menu(self, menu: Menu) -> None:
         for command in self.commands():
             command.add_to(menu).setEnabled(command.is_possible())
-        for kind in KINDS.values():
-            menu.section(kind.menu_heading)
-            self.fill_examples(menu, kind)
+        for heading in self.headings:
+            menu.section(heading)
+            self.fill_examples(menu, heading)
 
-    def fill_examples(self, menu: Menu, kind: type[ProblemSpec]) -> None:
-        if starter := kind.starter():
+    def fill_examples(self, menu: Menu, heading: str) -> None:
+        kinds = [kind for kind in KINDS.values() if kind.menu_heading == heading]
+        for starter in filter(None, (kind.starter() for kind in kinds)):
             action = menu.command(starter.title, partial(self.begin_typing, starter.spec))
             menu.explain(action, starter.detail)
         menus = {"": menu}
-        for each in kind.examples().values():
+        for each in (each for kind in kinds for each in kind.examples().values()):
             if each.group not in menus:
                 menus[each.group] = Menu(menu, each.group)
                 menu.addMenu(menus[each.group])

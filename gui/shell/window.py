@@ -8,7 +8,6 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QGridLayout
 
-from engine.problems.catalog import KINDS
 from gui.export.commands import export_commands
 from gui.lessons.consent_notice import ConsentNotice
 from gui.lessons.controller import LessonController
@@ -108,8 +107,8 @@ class Window(TopWindow):
         recent.aboutToShow.connect(
             partial(self.controller.preferences.fill_recent, recent, self.opener.open_path)
         )
-        for kind in reversed(KINDS.values()):
-            self.opener.fill_examples(menu := Menu(file, kind.menu_heading), kind)
+        for heading in reversed(self.opener.headings):
+            self.opener.fill_examples(menu := Menu(file, heading), heading)
             file.insertMenu(file.actions()[1], menu)
         file.insertMenu(file.actions()[1], recent)
 

@@ -58,6 +58,7 @@ class FunctionForm(Form):
         self._earlier_start: dict[str, float] = {}
         self._earlier_solvers: Solvers = ()
         """These are from before the typing, since a half-typed problem may have lost them."""
+        self._submitted: FunctionSpec | None = None
         self._typed: Typed | None = None
         self._parse_error = ""
         self._is_draft = False
@@ -120,7 +121,8 @@ class FunctionForm(Form):
 
     def _on_edited(self) -> None:
         self._is_draft = True
-        self.workspace.forget_edit()
+        if FunctionSpec.from_board(read_board(self.formula.text)) != self._submitted:
+            self.workspace.forget_edit()
         self._parse(self.workspace.scene.problem)
         self._debounce.start()
         self._report()
@@ -174,6 +176,7 @@ class FunctionForm(Form):
             solvers = self._earlier_solvers or scene.solvers
             self.workspace.edit_problem(partial(_retyped, text, earlier, scene.solvers, solvers))
             self._earlier_solvers = solvers
+            self._submitted = FunctionSpec.from_board(read_board(text))
         self._report()
 
 

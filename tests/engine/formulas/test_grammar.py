@@ -72,7 +72,7 @@ def test_other_letters_are_named_and_take_values():
         ("x.real", ".", "can't be used"),
         ("3 + a", "3 + a", "needs a variable"),
         ("(" * 900 + "x" + ")" * 900, "(", "nested"),
-        ("x" + "+x" * 1_000, "x", "2,000 characters"),
+        ("x" + "+x" * 5_000, "x", "10,000 characters"),
     ],
 )
 def test_a_mistake_is_pointed_at(text, culprit, said):

@@ -38,7 +38,8 @@ def test_an_unsuited_solver_is_marked_and_says_why(launch):
     app = launch("heart", "--l1", "0.01")
     app.click("Add a solver")
     menu = QApplication.activePopupWidget()
-    actions = {action.text().split("\t")[0]: action for action in menu.actions()}
+    listed = [*menu.actions(), *menu.actions()[-1].menu().actions()]
+    actions = {action.text().split("\t")[0]: action for action in listed}
     assert not actions["Newton"].isEnabled() and actions["Coordinate descent"].isEnabled()
     assert "L1" in actions["Newton"].text() and "corner" in actions["Newton"].toolTip()
     QTest.keyClick(menu, Qt.Key.Key_Escape)
