@@ -1,4 +1,4 @@
-"""Each solver on the penguins, beside a numpy loop or SciPy, and the lasso beside scikit-learn."""
+"""Each solver beside a numpy loop or SciPy, and the lasso beside scikit-learn."""
 
 from collections.abc import Callable
 from dataclasses import replace as changed
@@ -13,6 +13,7 @@ from engine.common.arrays import Floats
 from engine.common.progress import no_progress
 from engine.core.config import SolverConfig, StopConfig
 from engine.core.problem import Problem
+from engine.problems.function.spec import FunctionSpec
 from engine.problems.regression.fitting import fit_reference
 from engine.problems.regression.problem import build_regression
 from engine.problems.regression.spec import RegressionSpec
@@ -45,7 +46,8 @@ PEERS = {
     "nelder-mead": ("Nelder-Mead", {"xatol": 0, "fatol": 0}),
 }
 ACCURACY = 1e-10
-"""Both sides must come within this share of the least loss."""
+"""Both sides must come within this share of the least loss, or this near to a least of 0."""
+ROSENBROCK = "sum(i=1..n-1, 100(x[i+1] - x[i]^2)^2 + (1 - x[i])^2)"
 
 
 def numpy_rule(run: Run) -> list[float]:
@@ -148,6 +150,42 @@ def against_scipy(name: str, scene: Scene, units: str) -> Figure:
     return work, measured, None, True
 
 
+def rosenbrock(x: Floats) -> tuple[float, Floats]:
+    """Return the value and the gradient, which share their terms, as a numpy user would write."""
+    valley, short = x[1:] - x[:-1] ** 2, 1 - x[:-1]
+    gradient = np.zeros(len(x))
+    gradient[:-1] = -400 * x[:-1] * valley - 2 * short
+    gradient[1:] += 200 * valley
+    return float(100 * valley @ valley + short @ short), gradient
+
+
+def on_a_typed_rosenbrock(size: int) -> Figure:
+    """Time BFGS on a typed formula, and SciPy's on numpy, from one start down to one value.
+
+    Talweg's time includes its trace and its verdict. Neither includes setting up the problem.
+    """
+    start = np.resize([-1.2, 1.0], size)
+    spec = FunctionSpec(ROSENBROCK, (("n", size),))
+    scene = Scene(spec, start=tuple(start.tolist()), solvers=(SolverConfig("bfgs"),))
+    problem, their_losses = prepare(scene).problem, []
+
+    def theirs(steps: int, callback: Callable[..., None] | None = None) -> float:
+        options = {"gtol": 0, "maxiter": steps}
+        found = minimize(
+            rosenbrock, start, method="BFGS", jac=True, options=options, callback=callback
+        )
+        return found.fun
+
+    theirs(2_000, lambda intermediate_result: their_losses.append(intermediate_result.fun))
+    their_steps = 1 + int(np.flatnonzero(np.array(their_losses) <= ACCURACY)[0])
+    trace = solving(scene, problem)().trace
+    our_steps = int(np.flatnonzero(trace.between(0, trace.last).rows[:, LOSS] <= ACCURACY)[0])
+    ours = solving(replace(scene, stop=StopConfig(max_steps=our_steps)), problem)
+    assert max(ours().trace.end.state.point.loss, theirs(their_steps)) <= ACCURACY
+    work = f"BFGS on Rosenbrock in {size} variables, {our_steps} steps to SciPy's {their_steps}"
+    return speedup(work, *medians(ours, lambda: theirs(their_steps)), "SciPy", 2)
+
+
 def against_scikit_learn(rows: int, terms: int) -> Figure:
     """Time the lasso on correlated columns, of which a tenth matter."""
     generator = np.random.default_rng(0)
@@ -173,5 +211,6 @@ def measure() -> list[Figure]:
     return [
         *(against_numpy(name, problem) for name in RULES),
         *(against_scipy(name, scene, units) for units, scene in scenes.items() for name in PEERS),
+        on_a_typed_rosenbrock(100),
         *(against_scikit_learn(*shape) for shape in ((1_000, 20), (10_000, 200))),
     ]

@@ -52,5 +52,7 @@ def diagonalize(hessian: Floats) -> Curvature:
         return Curvature(np.eye(len(hessian)), np.ones(len(hessian)))
     scales = np.sqrt(np.abs(np.diag(hessian)))
     scales[scales < 1e-100] = 1.0
+    if np.count_nonzero(hessian) == len(hessian) > 100 and np.diag(hessian).min() > 1e-200:
+        return Curvature(np.diag(1 / scales), np.ones(len(hessian)))  # it is diagonal already
     values, axes = np.linalg.eigh(hessian / np.outer(scales, scales))
     return Curvature(axes / scales[:, None], values)

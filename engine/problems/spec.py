@@ -200,6 +200,12 @@ class ProblemSpec(Value, frozen=True):
         """Return what `talweg solve` says of the problem, besides what it says of any."""
         return ProblemReport()
 
+    def script_caveat(self, run: Run) -> str:
+        """Return what the user must be told if the script doesn't run this solver, or else ""."""
+        from engine.problems.scripts.loop import caveat_for
+
+        return caveat_for(run)
+
     def write_script(self, run: Run, path: Path, progress: Progress) -> Path | None:
         """Write a numpy script that solves the problem, and return any table that it reads."""
         raise InputError(f"There is no script for {self.noun}. Export the iterates as CSV.")

@@ -39,6 +39,11 @@ class RegressionSpec(TableSpec, frozen=True):
         assert isinstance(problem, RegressionProblem)
         return RegressionReport(problem, cutoff)
 
+    def script_caveat(self, run: Run) -> str:
+        from engine.problems.regression.script.region import region_caveat
+
+        return region_caveat(run) if self.model.region else super().script_caveat(run)
+
     def write_script(self, run: Run, path: Path, progress: Progress) -> Path:
         from engine.problems.regression.script.writing import write_script
 

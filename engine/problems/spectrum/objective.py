@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from engine.common.arrays import Floats, Integers
-from engine.core.curvature import Curvature
 from engine.core.objective import EVALUATE, NO_MATRIX, NO_VECTOR, Data, Objective
 from engine.jit.kernels import kernel
 
@@ -55,9 +54,6 @@ class DiagonalQuadratic(Objective):
     @property
     def work(self) -> int:
         return 500 + 3 * self.size
-
-    def curvature(self, x: Floats, expected: bool = False) -> Curvature:
-        return Curvature(np.diag(self.eigenvalues**-0.5), np.ones(self.size))
 
     def restricted(self, origin: Floats, free: Integers) -> "DiagonalQuadratic":
         held = origin.copy()

@@ -72,5 +72,5 @@ BFGS = Solver(
         helpers=(bfgs_update, initial_inverse, unit_descent, wolfe),
     ),
     rate=lambda spectrum, settings: Rate("superlinear" if settings.c1 < 1 / 2 else "linear"),
-    most_parameters=500,
+    most_parameters=1_000,
 )

@@ -56,7 +56,7 @@ class ConfinedRegression(RegressionProblem, NonlinearProgram):
 
     def explain_lack(self, capability: Capability) -> tuple[str, str]:
         if capability in NEED_A_GRADIENT and not self.objective.is_smooth:
-            return "a loss with no L1 penalty", "not with an L1 penalty"
+            return "only SQP takes a region together with an L1 penalty", "not with an L1 penalty"
         if capability == can.BOUNDED_SET:
             return "non-negative coefficients can be of any size", capability.brief
         return super().explain_lack(capability)
