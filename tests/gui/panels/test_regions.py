@@ -12,9 +12,9 @@ def test_each_change_of_region_leaves_a_solver_that_suits(launch):
     lecturer.click("Model and units")
     lecturer.choose("Region", "L1 ball")
     assert lecturer.results.fit.is_held_back and solvers(lecturer) == ["sqp"]
-    lecturer.type_into("Radius R", "0.05")
+    lecturer.type_into("Radius R", "0.005")
     slopes = lecturer.results.focus.trace.end.state.point.x[1:]
-    assert sorted(abs(slopes)) == [0, approx(0.05)]
+    assert sorted(abs(slopes)) == [0, approx(0.005)]
     lecturer.choose("Region", "None")
     assert lecturer.model.region is None and solvers(lecturer) == ["gradient-descent"]
 

@@ -140,12 +140,12 @@ def test_a_run_outside_the_region_has_not_converged():
 
 def test_errors_are_given_only_where_the_region_does_not_bind():
     bound, loose, free = (
-        prepared("heart", region).fit for region in ("--region l1=0.05", "--region l1=1e9", "")
+        prepared("heart", region).fit for region in ("--region l1=0.005", "--region l1=1e9", "")
     )
     inference = infer(bound)
     assert (
         inference.estimates == 0
-    ).sum() == 1 and "‖β‖₁ ≤ 0.05 (standardized)" in inference.caveat
+    ).sum() == 1 and "‖β‖₁ ≤ 0.005 (standardized)" in inference.caveat
     assert np.isnan([inference.std_errors, inference.p_values, inference.lows]).all()
     assert infer(loose).p_values == approx(infer(free).p_values)
     assert (
