@@ -5,6 +5,7 @@ those planes is drawn, so a value may be too high where a search has missed, but
 """
 
 import math
+from contextlib import suppress
 from itertools import product
 from typing import NamedTuple
 
@@ -12,14 +13,15 @@ import numpy as np
 
 from engine.common.arrays import Floats
 from engine.common.progress import Progress, no_progress
+from engine.core.kkt import conditions_at
 from engine.core.problem import Problem
 from engine.core.vectors import length
 from engine.scene.pipeline import Results
 from engine.scene.view_settings import DualSettings
-from engine.viewmodels.duality.subproblems import Lagrangian, least_of
+from engine.viewmodels.duality.subproblems import Lagrangian, Least, least_of
 from engine.viewmodels.kkt.conditions import kkt_point, scales_of
 
-SOLVED, ROUGHLY_SOLVED, DRAWN = (21, 9), (9, 4), (401, 121)
+SOLVED, ROUGHLY_SOLVED, DRAWN = (41, 9), (11, 4), (401, 121)
 """How many values of each multiplier are solved for and drawn, if there is one and with two."""
 MAX_CUTS = 25
 
@@ -35,6 +37,8 @@ class DualFunction(NamedTuple):
         A row of evenly spaced values for each multiplier.
     values : ndarray
         g, with an axis for each multiplier. It is NaN where nothing was shown.
+    outline : ndarray
+        With two multipliers, the corners of the convex polygon in which g was shown to be finite.
     peak : ndarray
     best : float
         Where the highest value was found, and that value.
@@ -45,6 +49,7 @@ class DualFunction(NamedTuple):
     priced: tuple[int, ...]
     ticks: Floats
     values: Floats
+    outline: Floats
     peak: Floats
     best: float
     ceiling: float
@@ -103,7 +108,7 @@ def dual_function(
         middle = np.round(centre / unit) * unit
         low, high = np.where(is_free, middle - reach, 0.0), middle + reach
         solved = (ROUGHLY_SOLVED if is_rough else SOLVED)[count - 1]
-        samples.solve_grid(np.linspace(low, high, solved).T, 1 if is_rough else 8 // count)
+        samples.solve_grid(np.linspace(low, high, solved).T, 1 if is_rough else 11 - 3 * count)
         if is_tight or not np.isfinite(samples.values).any():
             break
         top, place = samples.climb(low, high)
@@ -118,7 +123,7 @@ def dual_function(
     values = samples.interpolate(places.reshape(-1, count), high - low).reshape(places.shape[:-1])
     peak = guess if is_tight else samples.peak
     best = optimum if is_tight else float(np.fmax.reduce(samples.values))
-    return DualFunction(priced, ticks, values, peak, best, ceiling)
+    return DualFunction(priced, ticks, values, samples.outline(low, high), peak, best, ceiling)
 
 
 def _usual_sizes(problem: Problem, priced: tuple[int, ...]) -> Floats:
@@ -167,9 +172,16 @@ class _Samples:
     def solve(self, place: Floats) -> float:
         objective = self._problem.objective
         hints = [*self._points[np.argsort(self._heights(place))[:1]], objective.default_start]
-        value, x, _ = least_of(
-            Lagrangian.relaxed(objective, self._priced, place), hints, self._progress
-        )
+        inner, scales = Lagrangian.relaxed(objective, self._priced, place), scales_of(self._problem)
+        point = inner.at(hints[0])
+        if (
+            inner.is_convex
+            and self._kept.is_convex
+            and (conditions_at(point, self._kept, scales).residual < 1e-9)
+        ):  # a search would follow a slope that only rounding has left, and for ever if it's linear
+            value, x, _ = Least(point.loss, point.x)
+        else:
+            value, x, _ = least_of(inner, hints, self._progress)
         if x is not None:
             self._points = np.vstack([self._points, x])
             self._planes = np.vstack([self._planes, self._planes_of(x[None])])
@@ -206,6 +218,15 @@ class _Samples:
             if top <= np.fmax.reduce(self.values) + small or not math.isfinite(self.solve(place)):
                 break
         return top, place
+
+    def outline(self, low: Floats, high: Floats) -> Floats:
+        from scipy.spatial import ConvexHull, QhullError
+
+        places = np.array(self._places)[np.isfinite(self.values)]
+        if len(low) == 2 and len(places) > 2:
+            with suppress(QhullError):  # they lie on a line
+                return np.asarray(places[ConvexHull(places / (high - low)).vertices])
+        return np.empty((0, 2))
 
     def interpolate(self, places: Floats, spans: Floats) -> Floats:
         """Return g between the samples, from the planes and from interpolated minimizers."""

@@ -39,7 +39,7 @@ def dual_words(problem: Problem, dual: DualFunction, marked: tuple[Floats, float
             "there is no duality gap." if is_convex(problem) else "no duality gap was found."
         )
     if marked:
-        return f"{stated}, which leaves a gap of {typeset(optimum - value, 3)} to f*."
+        return f"{stated}, which leaves a gap of {typeset(optimum - value, 3)} from f*."
     if dual.ceiling < optimum - small and dual.ceiling - value < 1e-3 * (optimum - value):
         return f"The best bound is {stated}: a duality gap of {typeset(optimum - value, 3)}."
     return f"The best bound found is {stated}, which is {typeset(optimum - value, 3)} from f*."

@@ -7,6 +7,7 @@ import numpy as np
 from engine.common.formatting import SUBSCRIPTS, typeset
 from engine.core.problem import Problem
 from engine.viewmodels.kkt.conditions import KktPoint
+from engine.viewmodels.landscape.region import printed
 
 
 class ConditionLine(NamedTuple):
@@ -23,6 +24,12 @@ def numbered(symbol: str, i: int) -> str:
     return symbol + str(i + 1).translate(SUBSCRIPTS)
 
 
+def constraint_name(problem: Problem, i: int) -> str:
+    """Return what the i-th constraint is called, in a form that no line break can split."""
+    name = printed(problem.objective.constraints.labels[i])
+    return name.replace(" ", "\N{NO-BREAK SPACE}") if len(name) < 24 else name
+
+
 def downhill(problem: Problem) -> str:
     """Return the name of the direction in which the objective gets better."""
     return "−∇f" if problem.vocabulary.sign > 0 else "∇f"
@@ -34,7 +41,7 @@ def condition_lines(problem: Problem, at: KktPoint) -> list[ConditionLine]:
     left, broken, _, product = (typeset(each.figure, 3) for each in at.checks)
     signed = np.where(is_equality, np.inf, at.multipliers)
     least = f"{numbered('λ', int(signed.argmin()))} = {typeset(signed.min(), 3)}"
-    least = least if signed.min() < 0 else f"least {typeset(signed.min(), 3)}"
+    least = least if signed.min() < 0 else f"smallest {typeset(signed.min(), 3)}"
     if is_equality.all():
         least = product = "no inequality"
     lines = (
@@ -56,7 +63,7 @@ def verdict(problem: Problem, at: KktPoint) -> str:
         )
     if at.is_broken.any():
         worst = int(at.linear.excess(at.linear.values).argmax())
-        return f"The point is infeasible: it breaks {constraints.labels[worst]}."
+        return f"The point is infeasible: it breaks {constraint_name(problem, worst)}."
     if at.is_kkt:
         choice = " The active gradients are dependent, so λ may not be unique." * at.is_dependent
         if problem.objective.is_convex and constraints.is_convex:
@@ -70,8 +77,8 @@ def verdict(problem: Problem, at: KktPoint) -> str:
         return "No multipliers will do here, and the active gradients are dependent."
     if at.is_negative.any() and not at.is_dependent:
         i = int(np.where(at.is_negative, at.multipliers, 0).argmin())
-        falls = oriented("f falls on leaving")
-        return f"{numbered('λ', i)} would have to be negative: {falls} {constraints.labels[i]}."
+        falls = oriented("f falls on leaving the edge of ") + constraint_name(problem, i)
+        return f"{numbered('λ', i)} would have to be negative: {falls}."
     if not at.is_active.any():
         return "No constraint is active, so nothing balances the gradient."
     if at.is_negative.any():

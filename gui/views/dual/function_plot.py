@@ -5,7 +5,7 @@ import math
 import contourpy
 import numpy as np
 from PySide6.QtCore import QPointF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPen
 
 from engine.common.arrays import Floats
 from engine.common.formatting import typeset
@@ -13,7 +13,7 @@ from engine.common.values import Bounds
 from engine.core.problem import Problem
 from engine.viewmodels.duality.dual_function import DualFunction, tolerance
 from engine.viewmodels.duality.words import value_words
-from engine.viewmodels.kkt.words import numbered
+from engine.viewmodels.kkt.words import constraint_name, numbered
 from engine.viewmodels.landscape.chord import rounded_to_view
 from gui.state.workspace import Workspace
 from gui.toolkit.theme import Badge, faded
@@ -52,8 +52,8 @@ class DualPlot(Plot):
             self._shown = None
             self.cover_layers()
             return
-        self._shown, labels = (problem, dual), problem.objective.constraints.labels
-        titles = [f"{numbered('λ', i)}, for {labels[i]}" for i in dual.priced]
+        self._shown = problem, dual
+        titles = [f"{numbered('λ', i)}, for {constraint_name(problem, i)}" for i in dual.priced]
         self.x_axis.mark_with(titles[0])
         self.y_axis.mark_with([*titles, "dual function g"][1])
         ends = dual.ticks[:, [0, -1]].ravel().tolist()
@@ -135,15 +135,9 @@ class DualPlot(Plot):
             if is_varied
             else []
         )
+        self._fill_bands(painter, dual, levels)
         grid = np.ma.array(dual.values.T, mask=~is_finite.T)
-        tracer = contourpy.contour_generator(*dual.ticks, grid, fill_type="OuterOffset")
-        colours = ramp(theme.heights, len(levels) + 2)[-2::-1].tolist()
-        for level, colour in zip([values.min() - 1, *levels], colours, strict=True):
-            path = QPainterPath()
-            for points, ends in zip(*tracer.filled(level, high + abs(high) + 1), strict=True):
-                for ring in np.split(frame.pixels(points), ends[1:-1]):
-                    path.addPolygon([QPointF(*each) for each in ring.tolist()])
-            painter.fillPath(path, QColor(colour))
+        tracer = contourpy.contour_generator(*dual.ticks, grid)
         for place, level in enumerate(reversed(levels)):
             for line in tracer.lines(level):
                 pixels = frame.pixels(np.asarray(line))
@@ -152,6 +146,27 @@ class DualPlot(Plot):
                 self._names += (
                     [Label(text, anchors_on(along), theme.ink, False, 0, 0.9)] if text else []
                 )
+
+    def _fill_bands(self, painter: QPainter, dual: DualFunction, levels: list[float]) -> None:
+        """Colour the bands between levels, as far as the edge of where g is finite."""
+        from scipy.ndimage import distance_transform_edt
+
+        frame, theme, finite = self.frame, self.theme, QPainterPath()
+        finite.addPolygon([QPointF(*each) for each in frame.pixels(dual.outline).tolist()])
+        finite.closeSubpath()
+        nearest = distance_transform_edt(~np.isfinite(dual.values), None, False, True)
+        grid = dual.values[tuple(np.asarray(nearest))].T
+        tracer = contourpy.contour_generator(*dual.ticks, grid, fill_type="OuterOffset")
+        colours = ramp(theme.heights, len(levels) + 2)[-2::-1].tolist()
+        painter.fillPath(finite, QColor(colours[0]))
+        for level, colour in zip(levels, colours[1:], strict=True):
+            path = QPainterPath()
+            for points, ends in zip(*tracer.filled(level, np.inf), strict=True):
+                for ring in np.split(frame.pixels(points), ends[1:-1]):
+                    path.addPolygon([QPointF(*each) for each in ring.tolist()])
+            painter.fillPath(path.intersected(finite), QColor(colour))
+        if not np.isfinite(dual.values).all():
+            painter.strokePath(finite, QPen(QColor(theme.ink), 0.09 * theme.em))
 
     def _draw_mark(self, painter: QPainter) -> None:
         """Mark the multipliers, with the gap that they leave, and write every label."""
@@ -180,7 +195,8 @@ class DualPlot(Plot):
                 bar = draw_curve(painter, ends, frame.rect, colour, 0.15 * theme.em)
                 labels = self.labels(painter, [*self._busy, bar])
                 labels.keep_clear(point[None], 0.5)
-                labels.place(Label(f"gap {typeset(gap, 3)}", ends.mean(0)[None], colour, gap=0.4))
+                near = ends[0] + np.outer([0.5, 0.7, 0.85], ends[1] - ends[0])
+                labels.place(Label(f"gap {typeset(gap, 3)}", near, colour, gap=0.4))
                 text = ""
         if self._marked or math.isfinite(value):
             draw_markers(painter, point[None], Badge(colour, "circle"), 0.38 * theme.em, theme.card)

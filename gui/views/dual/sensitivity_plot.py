@@ -11,6 +11,7 @@ from engine.common.values import Bounds
 from engine.core.problem import Problem
 from engine.viewmodels.duality.dual_function import tolerance
 from engine.viewmodels.duality.sensitivity import Sensitivity
+from engine.viewmodels.kkt.words import constraint_name
 from gui.state.workspace import Workspace
 from gui.toolkit.theme import Badge
 from gui.views.base.labels import Label
@@ -35,7 +36,7 @@ class SensitivityPlot(Plot):
             self._shown = None
             self._layer.update()
             return
-        self._shown, name = (problem, curve), problem.objective.constraints.labels[curve.constraint]
+        self._shown, name = (problem, curve), constraint_name(problem, curve.constraint)
         self.x_axis.mark_with(f"added to the right side of {name}")
         self.y_axis.mark_with("optimum f*")
         known = problem.vocabulary.sign * curve.values[np.isfinite(curve.values)]
@@ -63,8 +64,7 @@ class SensitivityPlot(Plot):
         across, taken = pixels(curve.changes, 0 * curve.changes)[:, 0], []
         for value, name in ((math.inf, "infeasible"), (-math.inf, "unbounded")):
             taken += shade_across(self, painter, across, curve.values == value, name)
-        points = pixels(curve.changes, curve.values)
-        busy = [draw_curve(painter, points, frame.rect, theme.positive.colour, 0.17 * theme.em)]
+        points, busy = pixels(curve.changes, curve.values), []
         here, slope, name = points[curve.changes == 0], curve.price, "slope"
         height = curve.values[curve.changes == 0][0]
         if self._bound:
@@ -74,9 +74,10 @@ class SensitivityPlot(Plot):
         if slope is not None and math.isfinite(height):
             line = pixels(ends, height + slope * ends)
             busy.append(draw_curve(painter, line, frame.rect, colour, 0.1 * theme.em, True))
+        busy.append(draw_curve(painter, points, frame.rect, theme.positive.colour, 0.17 * theme.em))
         draw_markers(painter, here, Badge(theme.ink, "circle"), 0.34 * theme.em, theme.card)
         labels = self.labels(painter, busy, taken)
         labels.keep_clear(here, 0.5)
         if slope is not None and len(busy) > 1:
             text = f"{name} {typeset(sign * slope + 0.0, 3)}"
-            labels.place(Label(text, anchors_on(busy[1]), colour, gap=0.5))
+            labels.place(Label(text, anchors_on(busy[0]), colour, gap=0.5))

@@ -19,7 +19,7 @@ from engine.viewmodels.duality.dual_function import (
     tolerance,
 )
 from engine.viewmodels.duality.sensitivity import Sensitivity, sensitivity
-from engine.viewmodels.kkt.words import numbered
+from engine.viewmodels.kkt.words import constraint_name, numbered
 from gui.state.coalescing_worker import CoalescingWorker
 from gui.state.worker import Task
 from gui.state.workspace import Workspace
@@ -81,8 +81,8 @@ class DualView(Panel):
         (problem, priced), change = self._subject, self._workspace.change_views
         menu.one_of(PLOTS, self._settings.dual_plots, lambda plots: change(dual_plots=plots))
         menu.addSeparator()
-        labels = enumerate(problem.objective.constraints.labels)
-        options = {i + 1: f"{numbered('λ', i)}, for {label}" for i, label in labels}
+        every = range(len(problem.objective.constraints))
+        options = {i + 1: f"{numbered('λ', i)}, for {constraint_name(problem, i)}" for i in every}
         first, second, *_ = *(i + 1 for i in priced), 0
 
         def choose(*numbers: int) -> None:

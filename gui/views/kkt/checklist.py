@@ -1,5 +1,7 @@
 """This module ticks off the four KKT conditions, above a verdict and the constraints' numbers."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
@@ -7,9 +9,17 @@ from PySide6.QtWidgets import QWidget
 from engine.common.formatting import typeset
 from engine.core.problem import Problem
 from engine.viewmodels.kkt.conditions import KktPoint
-from engine.viewmodels.kkt.words import ConditionLine, condition_lines, listed, numbered, verdict
+from engine.viewmodels.kkt.words import (
+    ConditionLine,
+    condition_lines,
+    constraint_name,
+    listed,
+    numbered,
+    verdict,
+)
 from gui.state.workspace import Workspace
 from gui.toolkit.exception_guard import Guarded
+from gui.toolkit.theme import Theme
 from gui.toolkit.widgets.basics import with_tooltip
 from gui.toolkit.widgets.text_box import draw_fitted_text
 
@@ -23,6 +33,7 @@ LINE, INDENT = 1.35, 1.5
 WIDE, NARROW = 31, 21
 """A line has room for its formula from the first of these widths, and for its full name from the
 second."""
+MAX_ZOOM = 1.3
 UNDEFINED = "A value or a gradient is undefined here, so the conditions can’t be tested."
 LEFT, RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight
 
@@ -52,8 +63,15 @@ class Checklist(Guarded, QWidget):
         verdict_lines = 1 if width > 50 else 2 if width > 27 else 3
         return (4 + verdict_lines) * LINE + 0.4 + (constraints * LINE + 0.6) * bool(constraints)
 
+    @property
+    def _theme(self) -> Theme:
+        """The theme, with larger type if there is room to spare."""
+        theme, count = self._workspace.theme, len(self._shown[1].multipliers) if self._shown else 0
+        fits = min(self.width() / 19.5, self.height() / (self.ems_for(0, min(count, 12)) + 7.5))
+        return replace(theme, em=int(min(max(fits, theme.em), MAX_ZOOM * theme.em)))
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        theme = self._workspace.theme
+        theme = self._theme
         width, height = self.width() / theme.em, self.height() / theme.em
         count = len(self._shown[1].multipliers) if self._shown else 0
         spare = height - self.ems_for(width, min(count, 5))
@@ -82,7 +100,7 @@ class Checklist(Guarded, QWidget):
         side: Qt.AlignmentFlag = LEFT,
     ) -> float:
         """Write within a span of ems, in the painter's font, and return the ems that it took."""
-        em, metrics = self._workspace.theme.em, QFontMetricsF(painter.font())
+        em, metrics = self._theme.em, QFontMetricsF(painter.font())
         box = QRectF(span[0] * em, top * em, (span[1] - span[0]) * em, LINE * em)
         text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, box.width())
         painter.setPen(QColor(colour))
@@ -92,7 +110,7 @@ class Checklist(Guarded, QWidget):
     def _draw_condition(
         self, painter: QPainter, line: ConditionLine, top: float, is_double: bool
     ) -> None:
-        theme = self._workspace.theme
+        theme = self._theme
         width, colour = self.width() / theme.em, theme.ink if line.holds else theme.alarm
         self._draw_tick(painter, line.holds, QPointF(0.55, top + LINE / 2))
         painter.setFont(theme.figures())
@@ -107,7 +125,7 @@ class Checklist(Guarded, QWidget):
         self._write(painter, name, colour, (INDENT, width - taken * (not is_double)), top)
 
     def _draw_tick(self, painter: QPainter, holds: bool, middle: QPointF) -> None:
-        theme = self._workspace.theme
+        theme = self._theme
         colour = QColor(theme.series[3] if holds else theme.alarm)
         painter.setPen(
             QPen(colour, 0.16 * theme.em, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin)
@@ -121,7 +139,7 @@ class Checklist(Guarded, QWidget):
         """List each constraint's value and multiplier, or those of the binding ones first."""
         if not self._shown or lines < 1 + (len(self._shown[1].multipliers) > 1):
             return
-        (problem, at), theme = self._shown, self._workspace.theme
+        (problem, at), theme = self._shown, self._theme
         width, count = self.width() / theme.em, len(at.multipliers)
         painter.setPen(QPen(QColor(theme.rule), theme.hair))
         painter.drawLine(0, theme.px(top - 0.25), self.width(), theme.px(top - 0.25))
@@ -137,7 +155,7 @@ class Checklist(Guarded, QWidget):
             )
             taken = self._write(painter, value, inks[0], (0, right), y, RIGHT)
             span = 0, right - max(taken + 0.5, column - 3)
-            self._write(painter, problem.objective.constraints.labels[i], colour, span, y)
+            self._write(painter, constraint_name(problem, i), colour, span, y)
         if left := count - len(rows):
             active = int(at.is_binding.sum() - at.is_binding[rows].sum())
             words = f"and {left} more, " + (f"{active} with no slack" if active else "all inactive")

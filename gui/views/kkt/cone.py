@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPainterPath, QRadialGradient
+from PySide6.QtGui import QMouseEvent, QPainter, QPainterPath
 
 from engine.common.arrays import Floats
 from engine.common.formatting import typeset
@@ -153,7 +153,7 @@ class ConePlot(Plot):
             busy.append(draw_curve(painter, np.array([start, end]), view, colour, 0.08 * em, True))
             return busy[-1]
 
-        self._draw_cone(painter, middle, 1.12 * NORMAL * reach)
+        self._draw_cone(painter, middle, 0.9 * NORMAL * reach)
         for i, unit, part in zip(rows, units, parts, strict=True):
             is_named = len(rows) <= MAX_NAMED or bool(at.multipliers[i])
             arrow(middle + NORMAL * reach * unit, blue, 0.11, numbered("∇c", i) * is_named)
@@ -187,7 +187,4 @@ class ConePlot(Plot):
                 cone.moveTo(centre)
                 cone.arcTo(box, angle, sweep)
                 cone.closeSubpath()
-        shade = QRadialGradient(centre, radius)
-        for share, opacity in ((0, 0.42), (0.7, 0.26), (1, 0.0)):
-            shade.setColorAt(share, faded(self.theme.positive.colour, opacity))
-        painter.fillPath(cone, shade)
+        painter.fillPath(cone, faded(self.theme.positive.colour, 0.24))

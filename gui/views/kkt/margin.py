@@ -71,12 +71,12 @@ class MarginPlot(Plot):
             if at.is_binding[i]:
                 painter.setBrush(Qt.BrushStyle.NoBrush)
                 painter.setPen(QPen(QColor(theme.alarm if is_wrong else theme.ink), 0.1 * em))
-                painter.drawEllipse(QPointF(*pixel.tolist()), 0.72 * em, 0.72 * em)
+                painter.drawEllipse(QPointF(*pixel.tolist()), 0.85 * em, 0.85 * em)
                 text = f"{numbered('λ', i)} = {typeset(at.multipliers[i] + 0.0, 3)}"
                 colour = theme.alarm if is_wrong else badge.colour
-                names += [Label(text, pixel[None], colour, gap=1.0)] * (len(names) < MAX_NAMED)
-            draw_markers(painter, pixel[None], badge, 0.36 * em, theme.card)
+                names += [Label(text, pixel[None], colour, gap=1.1)] * (len(names) < MAX_NAMED)
+            draw_markers(painter, pixel[None], badge, 0.46 * em, theme.card)
         labels = self.labels(painter, busy)
-        labels.keep_clear(pixels, 0.72)
+        labels.keep_clear(pixels, 0.85)
         for name in reversed(names):
             labels.place(name)

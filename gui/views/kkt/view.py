@@ -1,7 +1,7 @@
 """This module keeps the KKT view on the iterate at the cursor, or on a point that is dragged."""
 
 from PySide6.QtGui import QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QBoxLayout
+from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QSpacerItem
 
 from engine.common.arrays import Floats
 from engine.common.formatting import typeset
@@ -22,7 +22,7 @@ from gui.views.kkt.margin import MarginPlot
 
 PLACES = {False: "At the iterate", True: "At a point on the boundary"}
 TIP = "Where the conditions are tested. Drag in the picture to move a point along the boundary"
-ANY_SIZE = 2**24 - 1
+ANY_SIZE, FIXED = 2**24 - 1, QSizePolicy.Policy.Fixed
 LEAST_PLOT = 9
 """The ems of height that a picture needs."""
 
@@ -42,6 +42,8 @@ class KktView(Panel):
         self.margin, self.checklist = MarginPlot(workspace), Checklist(workspace)
         self.plots = self.cone, self.interval, self.margin
         self._all = row(*((plot, 1) for plot in self.plots), self.checklist)
+        self._between = QSpacerItem(0, 0)
+        self._all.insertSpacerItem(len(self.plots), self._between)
         self.setLayout(self._all)
         self.choice = Dropdown("Where the conditions are tested", self._fill_menu, TIP, "link")
         self.card = Card("KKT conditions", self, self.choice)
@@ -151,7 +153,9 @@ class KktView(Panel):
             plot.setVisible(plot is wanted)
         ways, least, most = QBoxLayout.Direction, [0, 0], [ANY_SIZE] * 2
         self._all.setDirection(ways.LeftToRight if is_wide else ways.TopToBottom)
-        self._all.setSpacing(theme.px(1.2 if is_wide else 0.2))
+        self._all.setContentsMargins(0, 0, theme.px(0.3), 0)
+        self._between.changeSize(theme.px(0.9) * bool(is_wide and wanted), 0, FIXED, FIXED)
+        self._all.invalidate()
         if wanted:
             size = min(max(0.4 * width, 17), 34) if is_wide else below
             least[not is_wide] = most[not is_wide] = theme.px(size)
