@@ -6,7 +6,7 @@ import sys
 
 from engine.common.runtime import BLAS_THREADS
 
-IN_A_WINDOW = ("frames", "steering", "presenting", "functions", "surface", "stalls")
+IN_A_WINDOW = ("frames", "steering", "presenting", "functions", "constraints", "surface", "stalls")
 BENCHMARKS = (
     *("descent", "solvers", "landscape", "long_run", "maps", "reading", "fitting"),
     *("launch", "export", "commands", *IN_A_WINDOW),

@@ -22,6 +22,8 @@ class CellOutcome(IntEnum):
     """Unfinished, with a step size at which theory says that it can't settle."""
     FAILED = 9
     """A solver file raised an error."""
+    INFEASIBLE = 10
+    """At rest outside the constraints."""
 
 
 class BasinIndex:

@@ -27,6 +27,14 @@ def noise_floor(losses: Floats, best: float) -> float:
     return max(ROUNDING * math.ulp(best), 10 * undershoot, 1e-26 * abs(float(losses[0])), 1e-300)
 
 
+def folded(losses: Floats, best: float) -> Floats:
+    """Return losses that are as far above the best as these are from it, on either side.
+
+    An iterate that breaks a constraint may lie below the optimum, and is no nearer for that.
+    """
+    return np.where(losses < best, 2 * best - losses, losses)
+
+
 def observed_rate(steps: Integers, losses: Floats, best: float) -> Rate | Unmeasured:
     """Return the rate of convergence, given some of a run's steps in order from step 0."""
     if not np.isfinite(losses).all():

@@ -7,11 +7,13 @@ import numpy as np
 
 from engine.common.arrays import Floats, Integers
 from engine.common.formatting import column_label, typeset
+from engine.core.problem import Problem
 from engine.running.decimation import Steps
 from engine.running.run import Run
 from engine.running.stepper import EVALUATIONS, GRADIENT_NORM, LOSS, X
 from engine.scene.pipeline import Results
 from engine.scene.view_settings import Cost, LossSettings
+from engine.viewmodels.convergence import folded
 
 MICROSECOND = 1e-6
 """The unit of time on the curve: about the cost of the cheapest step."""
@@ -33,33 +35,79 @@ class Measure(NamedTuple):
     """If set, this channel of the trace is plotted, or its length if it is a vector."""
     tip: str = ""
     """What the title means, in plain words."""
+    sign: int = 1
+    """−1 turns the loss back into an objective that is maximized."""
+    is_distance: bool = False
+    """Whether a value below the floor counts by how far below it is."""
 
     def of(self, run: Run, steps: Steps) -> Floats:
         if self.channel and self.channel not in run.channels:
             return np.full(len(steps.numbers), np.nan)
         if self.channel:
             values = run.trace.channel(self.channel, steps)
-            return values if values.ndim == 1 else np.linalg.norm(values, axis=1)
-        return np.asarray(steps.rows[:, self.column].clip(self.least))
+            return (values if values.ndim == 1 else np.linalg.norm(values, axis=1)).clip(self.least)
+        values = self.sign * steps.rows[:, self.column].clip(self.least)
+        return folded(values, self.floor) if self.is_distance and self.floor is not None else values
+
+
+CONSTRAINED_CHANNELS: dict[str | None, Measure] = {
+    name: Measure(title, axis, LOSS, floor, least=least, channel=name, tip=tip)
+    for name, title, axis, floor, least, tip in (
+        (
+            "violation", "Violation", "violation", 0.0, 1e-16,
+            "The most by which any constraint is broken. A feasible step is drawn at 10⁻¹⁶.",
+        ),
+        (
+            "kkt", "KKT residual", "KKT residual", 0.0, 1e-16,
+            "How far the worst of the KKT conditions is from holding, as a pure number.",
+        ),
+        (
+            "multipliers", "Multipliers", "λ", None, -math.inf,
+            "For the run in focus, the λ of each constraint that best fits the KKT conditions.",
+        ),
+    )
+}  # fmt: skip
+MAX_MULTIPLIERS = 8
+
+
+def gap_symbols(problem: Problem) -> str:
+    if len(problem.objective.constraints):
+        return "|f − f*|"
+    return "f − f*" if problem.vocabulary.sign > 0 else "f* − f"
+
+
+def multipliers(run: Run, steps: Steps) -> dict[int, Floats]:
+    """Return each constraint's multiplier by its place: of many, those that end the largest."""
+    values = run.trace.channel("multipliers", steps)
+    largest = np.lexsort([-np.abs(values).max(axis=0), -np.abs(values[-1])])[:MAX_MULTIPLIERS]
+    return {i: values[:, i] for i in sorted(largest.tolist())}
 
 
 def measure(results: Results) -> Measure:
     problem, settings = results.problem, results.scene.views[LossSettings]
     reference, curve, channel = problem.reference, settings.curve, settings.channel
     words, is_bounded = problem.vocabulary, reference.loss > -math.inf
+    is_constrained = bool(len(problem.objective.constraints))
     if title := channel_titles(results).get(channel):
-        return Measure(title, title, LOSS, channel=channel)
+        usual = CONSTRAINED_CHANNELS.get(channel) if is_constrained else None
+        return usual or Measure(title, title, LOSS, channel=channel)
     if curve == "gap" and is_bounded:
         best = words.best_loss if reference.exists else "infimum, a limit that is never reached"
-        tip = f"How far each run is above f* = {typeset(reference.loss, 6)}: the {best}."
-        return Measure("Optimality gap, f − f*", "f − f*", LOSS, floor=reference.loss, tip=tip)
+        side, gap = "from" if is_constrained else "above", gap_symbols(problem)
+        tip = f"How far each run is {side} f* = {typeset(words.sign * reference.loss, 6)}: the {best}."
+        tip += " A step that breaks a constraint may overshoot it." * is_constrained
+        title, tip = f"Optimality gap, {gap}", words.oriented(tip)
+        return Measure(title, gap, LOSS, reference.loss, tip=tip, is_distance=is_constrained)
     if curve in ("gap", "loss"):
         title = "Objective value" if words.is_symbolic else words.loss.capitalize()
-        best_loss, tip = reference.loss if is_bounded else None, "What is minimized, at each step."
-        return Measure(title, problem.loss_title, LOSS, best=best_loss, tip=tip)
+        best_loss = words.sign * reference.loss if is_bounded else None
+        tip = f"What is {'minimized' if words.sign > 0 else 'maximized'}, at each step."
+        axis = problem.loss_title.removeprefix("−")
+        return Measure(title, axis, LOSS, best=best_loss, tip=tip, sign=words.sign)
     if curve == "gradient":
         least = math.ulp(results.focus.trace.row(0)[GRADIENT_NORM])
         tip = "How steep it is at each step. It is 0 at a smooth minimum, and at a saddle."
+        tip += " Against a constraint it needn’t be: see the KKT residual." * is_constrained
         return Measure("Gradient norm, ‖∇f‖", "‖∇f‖", GRADIENT_NORM, 0.0, least=least, tip=tip)
     j = parameter_shown(results)
     optimum = float(reference.parameters[j]) if problem.has_best_value(j) else None

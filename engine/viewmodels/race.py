@@ -9,7 +9,7 @@ from engine.common.formatting import ABSENT, typeset
 from engine.core.theory import Rate
 from engine.running.run import Run
 from engine.running.stepper import EVALUATIONS, LOSS
-from engine.viewmodels.convergence import Unmeasured, noise_floor, observed_rate, rate_words
+from engine.viewmodels.convergence import Unmeasured, folded, noise_floor, observed_rate, rate_words
 
 HEADINGS = ("steps", "evaluations", "time", "final gap", "observed rate", "in theory")
 
@@ -23,7 +23,7 @@ class RaceRow(NamedTuple):
     evaluations: float
     seconds: float
     gap: float
-    """The optimality gap f − f*, where f* is the least loss or the infimum."""
+    """The optimality gap |f − f*|, where f* is the least loss or the infimum."""
     floor: float
     """A gap below this is lost in rounding."""
     observed: Rate | Unmeasured
@@ -52,19 +52,24 @@ def race_row(run: Run, step: int | None = None) -> RaceRow:
     row, losses = run.trace.row(step), rows[numbers <= step, LOSS]
     goal = run.problem.limit_at(run.trace.end.state.point.x)[0] if outcome else best
     is_unknown = run.problem.reference.minimum == "unknown"
+    is_unknown |= run.problem.reference.minimum == "infeasible"
+    towards_goal, gap = losses, float(row[LOSS]) - best
+    if len(run.problem.objective.constraints):
+        towards_goal, losses = folded(losses, goal), folded(losses, best)
+        gap = abs(gap)
     observed: Rate | Unmeasured = "diverging"
     status = outcome.status if outcome and step == last else None
     if status == "not_a_minimum":
         observed = "at no minimum"
     elif status != "diverged" and goal > -np.inf:
-        observed = observed_rate(numbers[: len(losses)], losses, goal)
+        observed = observed_rate(numbers[: len(losses)], towards_goal, goal)
     elif status != "diverged" and is_unknown:
         observed = "unknown"
     return RaceRow(
         step,
         float(row[EVALUATIONS]),
         float(run.trace.seconds(step)),
-        np.nan if is_unknown and best == -np.inf else float(row[LOSS]) - best,
+        np.nan if is_unknown and best == -np.inf else gap,
         noise_floor(losses, best) if best > -np.inf else 0.0,
         observed,
         theoretical_rate(run),

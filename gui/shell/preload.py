@@ -45,6 +45,8 @@ def _preload(kernel_names: tuple[str, ...], task: Task) -> None:
         task.progress("", None)
         import_module(f"gui.{name}")
     import_module("scipy.special")
+    import_module("scipy.optimize")
+    import_module("engine.problems.function.program")
     list(highlighted("pass"))
     uncached_outline("x")
     built_in_lessons()

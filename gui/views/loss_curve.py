@@ -21,9 +21,9 @@ from gui.views.base.names import Names
 from gui.views.base.paths import Paths, name_paths
 from gui.views.base.step_plot import StepPlot
 from gui.views.base.stroke import Stroke
+from gui.views.multiplier_curves import MultiplierCurves
 
 QUANTITIES = {
-    "gap": "Optimality gap, f − f*",
     "loss": "Objective value, f",
     "gradient": "Gradient norm, ‖∇f‖",
 }
@@ -43,6 +43,7 @@ class LossCurve(StepPlot):
         super().__init__(workspace, "Loss curve")
         self.measure = curves.Measure("Loss", "", LOSS)
         self.paths = Paths(self, self.places, is_map=False)
+        self._multipliers: MultiplierCurves | None = None
         self._held: Run | None = None
         self.layer(self._draw_whole, cached=True)
         self._live = self.layer(self._draw_cursor)
@@ -62,7 +63,25 @@ class LossCurve(StepPlot):
         costs = curves.spent(run, steps, self.scales.against)
         return self.scales.places(costs, self.measure.of(run, steps))
 
+    @property
+    def drawn(self) -> Paths | MultiplierCurves:
+        """A curve for each run, or for each multiplier of the run in focus."""
+        results = self.workspace.results
+        if not (results and self._has_multipliers):
+            return self.paths
+        if not self._multipliers:
+            run, views = results.focus, results.scene.views
+            last = self.workspace.playback.step if views.hides_ahead else run.trace.last
+            colour = self.theme.badges(results.scene.solvers)[results.focus_place].colour
+            self._multipliers = MultiplierCurves(self, run, curves.steps_until(run, last), colour)
+        return self._multipliers
+
+    @property
+    def _has_multipliers(self) -> bool:
+        return self.measure is curves.CONSTRAINED_CHANNELS["multipliers"]
+
     def reframed(self) -> None:
+        self._multipliers = None
         self.paths.forget()
         self.names.forget()
         self.key.follow()
@@ -109,7 +128,15 @@ class LossCurve(StepPlot):
         before, measure = self.measure, curves.measure(results)
         self.measure = measure
         shown = {run: curves.steps_until(run, last) for run in results.runs}
-        values = curves.in_range(measure, shown)
+        if self._has_multipliers:
+            shown = {results.focus: shown[results.focus]}
+            last = last if views.hides_ahead else min(last, results.focus.trace.last)
+            values = [
+                np.zeros(1),
+                *curves.multipliers(results.focus, shown[results.focus]).values(),
+            ]
+        else:
+            values = curves.in_range(measure, shown)
         if measure.best is not None and not is_cut:
             values.append(np.array([measure.best]))
         costs = (float(curves.spent(run, steps, against)[-1]) for run, steps in shown.items())
@@ -131,7 +158,8 @@ class LossCurve(StepPlot):
         if not (results := self.workspace.results):
             return
         curve: str = "" if self.measure.channel else settings.curve
-        menu.one_of(QUANTITIES, curve, lambda curve: change(curve=curve, channel=None))
+        gap = {"gap": f"Optimality gap, {curves.gap_symbols(results.problem)}"}
+        menu.one_of(gap | QUANTITIES, curve, lambda curve: change(curve=curve, channel=None))
         titles = curves.channel_titles(results)
         menu.one_of(titles, self.measure.channel, lambda name: change(channel=name))
         shown = results.problem.names[curves.parameter_shown(results)]
@@ -158,19 +186,21 @@ class LossCurve(StepPlot):
         if self.measure.best is not None:
             dashes = QPen(QColor(self.theme.quiet), self.theme.hair, Qt.PenStyle.DashLine)
             self.draw_level(painter, self.measure.best, dashes)
-        self.paths.draw_whole(painter)
+        self.drawn.draw_whole(painter)
 
     def _draw_cursor(self, painter: QPainter) -> None:
         if self.scales.against == "steps":
             self.draw_step(painter, self.workspace.playback.step)
-        self.paths.draw_so_far(painter)
+        self.drawn.draw_so_far(painter)
 
     def _draw_names(self, painter: QPainter) -> None:
         if self.workspace.results:
-            self.names.draw(painter, self.paths.heads)
-            self.paths.draw_heads(painter)
+            self.names.draw(painter, self.drawn.heads)
+            self.drawn.draw_heads(painter)
 
     def _place_names(self) -> LabelPlacer:
+        if isinstance(drawn := self.drawn, MultiplierCurves):
+            return drawn.place_names()
         results, frame, paths = self.workspace.results, self.frame, [*self.paths][::-1]
         assert results
         is_hidden = results.scene.views.hides_ahead

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from msgspec import structs
@@ -16,6 +17,7 @@ from engine.core.problem import Problem
 from engine.core.reference import Reference
 from engine.core.vectors import length
 from engine.problems.function.first_view import plain_starts, usual_axes, usual_view
+from engine.problems.function.shifting import shifted
 from engine.problems.function.typed import Typed, TypedProblem
 from engine.problems.nonlinear.problem import NonlinearProgram
 from engine.problems.nonlinear.search import Optima, find_optima, scales_at
@@ -34,6 +36,9 @@ class TypedProgram(NonlinearProgram, TypedProblem):
     @property
     def is_quadratic(self) -> bool:  # type: ignore[override]
         return self.objective.form.degree <= 2
+
+    def shifted(self, index: int, amount: float, resolution: float) -> dict[str, Any]:
+        return shifted(self.typed, index, amount, resolution)
 
 
 @np.errstate(all="ignore")

@@ -35,3 +35,5 @@ class KktBasins(BasinIndex):
                 if is_isolated and len(self.places) < MAX_LANDMARKS:
                     marks[i], self.places = len(self.places), np.vstack([self.places, found.x])
                     self.kinds.append(KINDS[found.kind])
+            elif found.kind == "infeasible":
+                outcomes[i] = CellOutcome.INFEASIBLE

@@ -46,6 +46,8 @@ def cell_seconds(sweep: Sweep, steps: float) -> float:
         return 2e-7 + steps * 1.2e-11 * work
     if isinstance(sweep.method, Rule):
         return 1.5e-4 + steps * 1.5e-10 * work
+    if count := len(sweep.problem.objective.constraints):  # each step solves a subproblem
+        return 1e-3 + steps * (3e-4 + 1e-6 * count * sweep.objective.size + 6e-10 * work)
     return 5e-5 + steps * (4e-5 + 6e-10 * work)
 
 
@@ -61,7 +63,7 @@ def run_singly(
         settings, point = sweep.settings_at(place), objective.at(start)
         own_limit = sweep.solver.step_limit(objective, settings, sweep.stop)
         most = min(budget, most_steps(sweep.stop, problem), own_limit)
-        if not abs(point.loss) < np.inf:
+        if not abs(point.loss) + objective.constraints.violation(start) < np.inf:
             ending[:] = 0, DIVERGED, point.loss, *start
             continue
         limits = limits_for(sweep.stop, problem, sweep.objective, point.loss)

@@ -95,7 +95,7 @@ class SweepGrid:
         )
         if is_short.any():
             losses, best = self.cells["loss"][is_short], self.sweep.problem.reference.loss
-            gaps = np.log(np.maximum(losses - (best if best > -np.inf else losses.min()), 1e-12))
+            gaps = np.log(np.abs(losses - (best if best > -np.inf else losses.min())).clip(1e-12))
             shades[is_short] = (gaps - gaps.min()) / max(np.ptp(gaps), 1.0)
         return np.asarray(shades.clip(0, 1))
 

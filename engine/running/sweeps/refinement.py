@@ -19,6 +19,8 @@ from engine.running.sweeps.sweep import Sweep
 
 BUDGETS = (1_000, 10_000, 100_000)
 """Unless the user chooses, a cell gets the least of these steps by which most runs arrive."""
+CONSTRAINED_BUDGET = 200
+"""A constrained method is first tried with fewer, as its steps are dear and seldom many."""
 AFFORDABLE_SECONDS = 10
 """The time on one core that a whole map may take."""
 PILOT_SIDE, LEAST_SIDE, FAIR_SIDE = 4, 8, 32
@@ -54,7 +56,8 @@ def fill(
 
 def _grids(sweep: Sweep, pool: SweepPool, side: int | None) -> Iterator["_Refinement"]:
     most = most_steps(sweep.stop, sweep.problem)
-    budgets = sorted({min(each, most) for each in ((sweep.budget,) if sweep.budget else BUDGETS)})
+    usual = (CONSTRAINED_BUDGET,) * bool(len(sweep.problem.objective.constraints)) + BUDGETS
+    budgets = sorted({min(each, most) for each in ((sweep.budget,) if sweep.budget else usual)})
     grid = pilot = _Refinement(sweep, budgets[0], pool)
     yield from grid.refine_to(PILOT_SIDE)
     for budget in budgets[1:]:

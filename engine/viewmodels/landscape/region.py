@@ -36,7 +36,7 @@ BATCH = 4_096
 class Boundary(NamedTuple):
     """A Boundary is where one constraint's c is 0, as segments that have c > 0 on their left."""
 
-    index: int
+    constraint: int
     whole: Floats
     edge: Floats
     """The part at which the other inequalities hold."""

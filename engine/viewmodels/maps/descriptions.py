@@ -13,6 +13,7 @@ KEY = {
     CellOutcome.SADDLE: ("saddle", "it ends at a saddle or a maximum"),
     CellOutcome.UNFINISHED: ("not converged", "it has used all its steps, and is still going"),
     CellOutcome.SHORT: ("stalls", "it stops short of a minimum"),
+    CellOutcome.INFEASIBLE: ("infeasible", "it comes to rest outside the constraints"),
     CellOutcome.RESTLESS: ("oscillates", "its step size is too large for it ever to settle"),
     CellOutcome.DIVERGED: ("diverges", "it blows up"),
     CellOutcome.FALLING: ("no minimum", "it keeps falling, and reaches no minimum"),
@@ -36,19 +37,22 @@ def read_out(grid: SweepGrid, place: Floats, cell: np.void) -> list[str]:
         symbols = [numbers[each.name].symbol or each.name for each in sweep.scales]
     values = zip(symbols, sweep.scales, place.tolist(), strict=True)
     where = (f"{symbol} = {typeset(scale.value(each))}" for symbol, scale, each in values)
-    return [_outcome_in_words(grid, cell), "   ".join(where)]
+    return [sweep.problem.vocabulary.oriented(_outcome_in_words(grid, cell)), "   ".join(where)]
 
 
 def _outcome_in_words(grid: SweepGrid, cell: np.void) -> str:
     steps, loss = pluralize(int(cell["steps"]), "step"), typeset(float(cell["loss"]))
     height = grid.sweep.problem.vocabulary.loss_of(loss)
     verb, when = ("is close to", "after") if cell["steps"] == grid.budget else ("reaches", "in")
+    is_constrained = len(grid.sweep.problem.objective.constraints)
+    saddle = "a KKT point that is no minimum" if is_constrained else "a saddle or a maximum"
     return {
         CellOutcome.PENDING: "not run yet",
         CellOutcome.MINIMUM: f"{verb} {_minimum_in_words(grid, int(cell['mark']))} {when} {steps}",
-        CellOutcome.SADDLE: f"at a saddle or a maximum after {steps}",
+        CellOutcome.SADDLE: f"at {saddle} after {steps}",
         CellOutcome.UNFINISHED: f"not converged after {steps}: {height}",
         CellOutcome.SHORT: f"stalls after {steps}: {height}",
+        CellOutcome.INFEASIBLE: f"at rest outside the constraints after {steps}",
         CellOutcome.RESTLESS: f"still oscillating after {steps}: {height}",
         CellOutcome.DIVERGED: f"diverges in {steps}",
         CellOutcome.FALLING: f"falls for ever, and is stopped after {steps}",
@@ -73,7 +77,9 @@ def caveat(grid: SweepGrid) -> str:
     if CellOutcome.FAILED in grid.outcomes:
         return grid.fault.partition("\n")[0]
     if sweep.problem.reference.minimum in ("infimum", "unbounded") and not grid.minima:
-        return "There is no minimum to reach."
+        return sweep.problem.vocabulary.oriented("There is no minimum to reach.")
+    if sweep.problem.reference.minimum == "infeasible":
+        return "The problem is infeasible, so no run can converge."
     if (
         grid.is_finished
         and CellOutcome.MINIMUM not in grid.outcomes

@@ -12,6 +12,7 @@ from engine.scene.pipeline import Results
 from engine.scene.scene import Scene
 from engine.scene.view_settings import SweepSettings
 from engine.viewmodels.landscape.framing import axis_units, plane_axes
+from engine.viewmodels.landscape.plane import Plane
 from engine.viewmodels.maps.solver import solver_finder
 
 MARGIN = 0.04
@@ -51,6 +52,11 @@ def _usual_ranges(problem: Problem, axes: tuple[int, ...]) -> Floats:
     least = 2 * size if problem.reference.minimum == "unknown" else size**0.5
     reach = units * max(1.5 * float(away.max()), least)
     return np.array([best - reach, best + reach])
+
+
+def plane_of(sweep: Sweep) -> Plane:
+    """Return the slice in which a map's starts lie."""
+    return Plane(sweep.problem.objective, sweep.axes, np.array(sweep.start), "slice")
 
 
 def started_at(scene: Scene, sweep: Sweep, place: Floats) -> Scene:

@@ -19,7 +19,7 @@ class Grip(NamedTuple):
 
     results: Results
     plane: Plane
-    index: int
+    constraint: int
     point: QPointF
 
 
@@ -37,12 +37,12 @@ class BoundaryDrag:
             return None
         spot, nearest, least = complex(*point.toTuple()), None, REACH_EMS * self._plot.theme.em
         for each, _ in self._layer.shown:
-            if region.constraints.is_linear[each.index]:
+            if region.constraints.is_linear[each.constraint]:
                 ends = self._layer.pixels(each.whole)
                 first, last = complex(*ends[0, :2]), complex(*ends[-1, 2:])
                 away = abs(((spot - first) / (last - first or 1)).imag * abs(last - first))
-                if away < least and results.problem.shifted(each.index, 0.0, 1.0) is not None:
-                    nearest, least = Grip(results, region.plane, each.index, point), away
+                if away < least and results.problem.shifted(each.constraint, 0.0, 1.0) is not None:
+                    nearest, least = Grip(results, region.plane, each.constraint, point), away
         return nearest
 
     def drag(self, point: QPointF) -> None:

@@ -49,13 +49,14 @@ class RegionLayer:
         self._plot, self._relabel, self._is_veiled = plot, relabel, is_veiled
         self._finder = CoalescingWorker(plot.workspace.worker("region"))
         self._wanted: object = None
-        self._layer = plot.layer(self._draw, cached=True)
-        self._layer.hide()  # even an empty bitmap would be copied in every frame
+        self.layer = plot.layer(self._draw, cached=True)
+        self.layer.hide()  # even an empty bitmap would be copied in every frame
 
     def show(self, plane: Plane | None) -> None:
         """Find the region: at once if that is quick, so that it moves in step with the paths."""
         bounds = self._plot.frame.bounds
-        if self._wanted == (wanted := (plane, bounds)):
+        wanted = plane and (plane.objective, plane.basis.tobytes(), plane.anchor.tobytes(), bounds)
+        if self._wanted == wanted:
             return
         self._wanted = wanted
         if not (plane and len(plane.objective.constraints)):
@@ -74,8 +75,8 @@ class RegionLayer:
         if region or self.region:
             self.region = region
             self._relabel()
-            self._layer.update()
-            self._layer.setVisible(region is not None)
+            self.layer.update()
+            self.layer.setVisible(region is not None)
             self._plot.remark("", "constraints")
 
     def pixels(self, shares: Floats) -> Floats:
@@ -100,7 +101,7 @@ class RegionLayer:
     @property
     def lines(self) -> list[tuple[int, Floats]]:
         """Points along each boundary, with its constraint's place."""
-        return [(each.index, points_along(segments)) for each, segments in self.shown]
+        return [(each.constraint, points_along(segments)) for each, segments in self.shown]
 
     def _draw(self, painter: QPainter) -> None:
         if not (region := self.region):
@@ -114,7 +115,7 @@ class RegionLayer:
             draw_segments(painter, _joined(self.pixels(each.whole)))
         for each, segments in shown:
             if len(each.edge) or not region.has_edges:
-                is_equality = region.constraints.is_equality[each.index]
+                is_equality = region.constraints.is_equality[each.constraint]
                 width = (0.17 if is_equality else 0.12) * theme.em
                 painter.setPen(QPen(QColor(theme.ink), width, c=Qt.PenCapStyle.RoundCap))
                 draw_segments(painter, _joined(segments))
@@ -148,7 +149,7 @@ class RegionLayer:
         colour = theme.badges(results.scene.solvers)[results.focus_place].colour
         painter.setPen(QPen(faded(colour, 0.26), 0.62 * theme.em, c=Qt.PenCapStyle.FlatCap))
         for each, segments in self.shown if active.any() else ():
-            if active[each.index]:
+            if active[each.constraint]:
                 draw_segments(painter, _joined(segments))
 
 

@@ -28,10 +28,11 @@ PATTERNS = {
     CellOutcome.FALLING: ((1, 1),),
     CellOutcome.UNDEFINED: ((1, 1), (1, -1)),
     CellOutcome.SHORT: ((1, 0),),
+    CellOutcome.INFEASIBLE: ((0.5, 1),),
     CellOutcome.FAILED: ((1, 0), (1, 1), (1, -1)),
 }
 """The directions of the lines that an outcome is hatched with."""
-ALARMING = CellOutcome.DIVERGED, CellOutcome.FAILED
+ALARMING = CellOutcome.DIVERGED, CellOutcome.FAILED, CellOutcome.INFEASIBLE
 
 
 def _is_dark(theme: Theme) -> bool:

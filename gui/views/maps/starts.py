@@ -12,7 +12,7 @@ from engine.running.sweeps.grid import SweepGrid
 from engine.running.sweeps.sweep import Sweep
 from engine.scene.pipeline import Results
 from engine.viewmodels.landscape import framing
-from engine.viewmodels.maps.starts import covering, start_sweep, started_at
+from engine.viewmodels.maps.starts import covering, plane_of, start_sweep, started_at
 from gui.state.workspace import Workspace
 from gui.toolkit.theme import Badge, faded
 from gui.toolkit.widgets.dropdown import Menu
@@ -23,6 +23,7 @@ from gui.views.base.names import Names
 from gui.views.base.paths import MANY_PIECES, Paths
 from gui.views.base.ranges import zoom_factor
 from gui.views.base.shapes import draw_optima, draw_start, name_ends
+from gui.views.landscape.region_layer import RegionLayer, name_boundaries
 from gui.views.maps.cells import height_of
 from gui.views.maps.menu import set_ranges
 from gui.views.maps.plot import MapPlot
@@ -37,6 +38,8 @@ class StartMap(MapPlot):
         super().__init__(workspace, "Start map", TIP)
         self.names, self.race_key = Names(self, self._place_names), RaceKey(workspace)
         self.card.underline(self.race_key)
+        self.region = RegionLayer(self, self.names.forget, is_veiled=False)
+        self.region.layer.stackBefore(self._marks)
         workspace.runs_advanced.connect(self.redraw)
         workspace.playback.moved.connect(self._follow_cursor)
 
@@ -59,6 +62,7 @@ class StartMap(MapPlot):
         self.paths.forget()
         self.names.forget()
         self.race_key.follow()
+        self.region.show(self.asked and plane_of(self.asked))
         super().redraw()
 
     def take(self, results: Results, sweep: Sweep, place: Floats) -> None:
@@ -133,6 +137,8 @@ class StartMap(MapPlot):
         name_ends(labels, theme, self._start(results), crosses, "" if is_numbered else name)
         for number, cross in enumerate(crosses[:, None] if is_numbered else (), 1):
             labels.place(Label(str(number), cross, theme.ink, gap=1.1, size=1.15))
+        if region := self.region.region:
+            name_boundaries(labels, theme, region.constraints, self.region.lines)
         self.paths.name_each(labels)
         return labels
 

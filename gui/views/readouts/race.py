@@ -20,7 +20,7 @@ COLUMNS = (
         spare=1,
     ),
     TableColumn("time", 4.0, "The time spent computing, on this machine", spare=3),
-    TableColumn("final gap", 4.4, "The optimality gap f − f*. With <, it is lost in rounding"),
+    TableColumn("final gap", 4.4, "The optimality gap |f − f*|. With <, it is lost in rounding"),
     TableColumn(
         "rate of the gap",
         9.0,

@@ -264,7 +264,7 @@ def _boundaries(rendering: Rendering) -> list[tuple[int, Floats]]:
     mesh, region = rendering.mesh, rendering.mesh.region
     if region is None:
         return []
-    lines = ((e.index, e.edge if region.has_edges else e.whole) for e in region.boundaries)
+    lines = ((e.constraint, e.edge if region.has_edges else e.whole) for e in region.boundaries)
     seen = (
         (i, project_boundary(mesh, each).seen_in(rendering)[0]) for i, each in lines if len(each)
     )
