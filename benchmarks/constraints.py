@@ -14,6 +14,7 @@ from engine.running.sweeps.refinement import fill
 from engine.scene.pipeline import prepare
 from engine.scene.scene import Scene
 from engine.viewmodels.maps.starts import start_sweep
+from gui.panels.problems.function import PAUSE_MS
 from gui.toolkit.widgets.slider import Slider
 
 POLYGON = FunctionSpec("(x-3)^2 + 4(y-a)^2", (("a", 2.0),), ("labour: x + 2y <= 4", "x, y >= 0"))
@@ -67,11 +68,11 @@ def typed():
             )
         )
         QApplication.processEvents()
-        times.append(time.perf_counter() - began)
+        times.append(time.perf_counter() - began + PAUSE_MS / 1000)
         settled(window)
     window.close()
-    measured = f"{min(times):.2f} to {max(times):.2f} s, after the pause that ends typing"
-    return "A typed problem's region and paths", measured, "1 s", max(times) <= 0.7
+    measured = f"{min(times):.2f} to {max(times):.2f} s, with the pause that ends typing"
+    return "A typed problem's region and paths", measured, "1 s", max(times) <= 1
 
 
 def first_map():

@@ -93,8 +93,9 @@ def measure(results: Results) -> Measure:
         return usual or Measure(title, title, LOSS, channel=channel)
     if curve == "gap" and is_bounded:
         best = words.best_loss if reference.exists else "infimum, a limit that is never reached"
+        optimum = typeset(words.sign * reference.loss, 6)
         side, gap = "from" if is_constrained else "above", gap_symbols(problem)
-        tip = f"How far each run is {side} f* = {typeset(words.sign * reference.loss, 6)}: the {best}."
+        tip = f"How far each run is {side} f* = {optimum}: the {best}."
         tip += " A step that breaks a constraint may overshoot it." * is_constrained
         title, tip = f"Optimality gap, {gap}", words.oriented(tip)
         return Measure(title, gap, LOSS, reference.loss, tip=tip, is_distance=is_constrained)
