@@ -140,6 +140,8 @@ class Constraints(ABC):
 
         It is found by Newton's method on its KKT conditions, from the target or a point `near`.
         """
+        if self.is_linear.all() and (foot := self._onto_one_face(target)) is not None:
+            return foot
         x, multipliers = target if near is None else near, np.zeros(len(self))
         for _ in range(100):
             model = np.eye(self.size) + self.hessian(x, multipliers)
@@ -150,6 +152,20 @@ class Constraints(ABC):
             t = min(1.0, (1 + length(x)) / length(found.move))  # a linearization holds only so far
             x, multipliers = x + t * found.move, multipliers + t * (found.multipliers - multipliers)
         return self.restore(x)
+
+    def _onto_one_face(self, target: Floats) -> Floats | None:
+        """Return the projection onto the farthest linear constraint, if it meets the others too."""
+        linear = self.linearize(target)
+        squares = (linear.jacobian**2).sum(axis=1)
+        if not (len(self) and squares.all()):
+            return None
+        i = (linear.excess(linear.values) ** 2 / squares).argmax()
+        broken = linear.values[i] if self.is_equality[i] else max(linear.values[i], 0.0)
+        move = -broken / squares[i] * linear.jacobian[i]
+        left = linear.excess(linear.values + linear.jacobian @ move)
+        left[i] = 0.0
+        is_near = length(move) < 1e3 * length(target + move)  # or the sum has lost its digits
+        return np.asarray(target + move) if is_near and not left.any() else None
 
     def minimize_linear(self, gradient: Floats, near: Floats) -> Floats:
         """Return a point s that minimizes gradientᵀs over a bounded convex set.

@@ -59,6 +59,8 @@ def _entry(run: FinishedRun) -> str:
     constraints = run.problem.objective.constraints
     if not (len(constraints) and run.trace.last) or SolverConfig(run.solver.name).is_plugin:
         return ""
+    if ((constraints.values(run.trace.row(0)[X:].copy()) < 0) & ~constraints.is_equality).all():
+        return ""  # it began strictly inside, so the step needn't be taken again to see
     after = run.trace.states(0)[1]
     if not (isinstance(after.parts, Restoration) and constraints.is_feasible(after.point.x)):
         return ""

@@ -87,6 +87,8 @@ class Run:
         self._stepper = Stepper(self.method, objective, self.settings, limits)
         work = FIRST_CHUNK_WORK * (30 if isinstance(self.method, Rule) else 1)
         self._chunk_size = max(work // objective.work, 1)
+        if len(problem.objective.constraints):  # a step solves a subproblem, whatever f costs
+            self._chunk_size = min(self._chunk_size, 8)
         # A thread's own clock leaves out its waits for the window, but Windows's is too coarse.
         is_alone = objective.row_count <= LONG and objective.size < 64 and sys.platform != "win32"
         self.clock = time.thread_time if is_alone else time.perf_counter

@@ -30,7 +30,8 @@ def shifted(typed: Typed, index: int, amount: float, resolution: float) -> dict[
 
     is_left = is_plain(left) and not is_plain(right)
     side, amount = (left, -amount) if is_left else (right, amount)
-    if (letter := spelling(side)) in values and not typed.sliders[letter][0].is_whole:
+    letter, is_alone = spelling(side), side not in (right if is_left else left)
+    if letter in values and is_alone and not typed.sliders[letter][0].is_whole:
         moved = round(values[letter] + amount, digits) + 0.0
         return {"values": tuple((typed.chosen | {letter: moved}).items())}
     is_shared = sum(side in _sides(each) for each in sisters) > 1 or "," in line

@@ -134,8 +134,21 @@ class NonlinearProgram(Problem):
         at = self.conditions(point.x)
         if at.residual > 1e-8:
             return 1e-2 * at.residual
-        move = np.abs(newton_move(self.objective, point, at, self.scales) / self.scales.units).max()
-        return float(move) * (0.1 if at.residual > 1e-14 else 1e-5)  # a flat minimum is never sharp
+        move = self._newton_distance(point.x.tobytes())
+        return move * (0.1 if at.residual > 1e-14 else 1e-5)  # a flat minimum is never sharp
+
+    @cached_property
+    def _newton_distance(self) -> Callable[[bytes], float]:
+        """The stop test and the test for a stall ask about the same point."""
+        objective, scales, conditions = self.objective, self.scales, self._conditions
+
+        @lru_cache(maxsize=4)
+        def at(place: bytes) -> float:
+            point = objective.at(np.frombuffer(place).copy())
+            move = newton_move(objective, point, conditions(place), scales)
+            return float(np.abs(move / scales.units).max())
+
+        return at
 
     def is_optimal(self, point: Point) -> bool:
         return self.classify(point.x).kind == "minimum"

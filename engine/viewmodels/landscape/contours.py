@@ -174,12 +174,22 @@ def _bands(losses: Floats, best: float, attained: bool) -> tuple[Floats, Floats]
 def _function_bands(values: Floats, best: float) -> tuple[Floats, Floats]:
     """Return the bands of any function, and its value at each of `SCALE`."""
     is_known = np.isfinite(values)
-    if not (warp := is_known.any() and function_warp(values[is_known], best > -np.inf)):
+    dip = np.inf if best > -np.inf else _lowest_dip(values)
+    if not (warp := is_known.any() and function_warp(values[is_known], best > -np.inf, dip)):
         return np.zeros((FINE, FINE)), SCALE
     low, high = warp.forward(np.array([warp.low, warp.high]))
     bands = BANDS * (warp.forward(values.clip(warp.low, warp.high)) - low) / (high - low)
     bands = np.nan_to_num(extended(np.where(is_known, bands, np.nan)), nan=BANDS)
     return _resample(bands, FINE).clip(0, BANDS), warp.back(low + SCALE / BANDS * (high - low))
+
+
+def _lowest_dip(values: Floats) -> float:
+    """Return the least value of a grid that is lower than its eight neighbours, or else ∞."""
+    inner, size = values[1:-1, 1:-1], len(values) - 2
+    shifts = (each for each in np.ndindex(3, 3) if each != (1, 1))
+    around = [values[i : i + size, j : j + size] for i, j in shifts]
+    is_dip = (inner < np.min(around, axis=0)) & np.isfinite(np.max(around, axis=0))
+    return float(inner[is_dip].min(initial=np.inf))
 
 
 def _resample(grids: Floats, size: int) -> Floats:

@@ -23,8 +23,11 @@ class Warp(NamedTuple):
     """Values beyond these two, as at poles, are clipped."""
 
 
-def function_warp(known: Floats, is_bounded: bool) -> Warp | None:
-    """Return the scale for these values of a function, or None if they are all the same."""
+def function_warp(known: Floats, is_bounded: bool, dip: float = math.inf) -> Warp | None:
+    """Return the scale for these values of a function, or None if they are all the same.
+
+    With no bound below, the levels crowd round the value at a `dip`, which is a local minimum.
+    """
     shares = [0, 0.002, 0.2, 0.4, 0.5, 0.6, 0.995]
     quantiles = np.quantile(known.clip(-1e150, 1e150), shares).tolist()
     least, low, lower, below, middle, above, high = quantiles
@@ -32,6 +35,8 @@ def function_warp(known: Floats, is_bounded: bool) -> Warp | None:
         return None
     if not is_bounded:
         unit = min(high - middle, middle - low, 8 * (above - below) or np.inf) or high - low
+        if low < dip < high:
+            middle, unit = dip, max(abs(middle - dip), unit) / 8
         warp = Warp(
             lambda values: _eased(np.arcsinh((values - middle) / unit), 4),
             lambda heights: middle + unit * np.sinh(_uneased(heights, 4)),

@@ -72,6 +72,16 @@ class Plane:
         """Return a key that stays the same while the plane is reshaped, shifted or tilted."""
         return self.objective.lineage, self.axes if self.directions is None else (), self.kind
 
+    def differs_only_in_constraints(self, other: "Plane") -> bool:
+        """Return whether both are of one formula under constraints, and have the same heights."""
+        mine, theirs = self.objective, other.objective
+        return (
+            all(each.is_program and len(each.constraints) for each in (mine, theirs))
+            and self.identity == other.identity
+            and mine.size == len(self.axes)
+            and all(map(np.array_equal, mine.data, theirs.data))
+        )
+
     def heights(
         self, places: Floats, guesses: Floats | None = None, progress: Progress = no_progress
     ) -> tuple[Floats, Floats]:

@@ -53,6 +53,8 @@ class ContourLayer:
     def show(self, plane: Plane, reference: Reference, has_values: bool) -> None:
         """Request contours. Work on the same plane goes on until it has a first image."""
         plot = self._plot
+        if self._wanted and plane.differs_only_in_constraints(self._wanted.plane):
+            plane, reference = self._wanted.plane, self._wanted.reference
         request = ContourRequest(
             plane, reference, plot.frame, plot.theme, plot.devicePixelRatioF(), has_values
         )

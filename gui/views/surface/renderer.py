@@ -1,6 +1,7 @@
 """This module samples a surface and renders it, each in a thread."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -66,10 +67,20 @@ class SurfaceRenderer:
                 self.rendering, self._sampled, self._awaited = None, None, False
                 self._give_up()
             self._mesh_request = mesh_request
-            if not (self._awaited and self._sampler.task):
+            if (contours := self._reusable(mesh_request)) and not self._sampler.task:
+                self._sampled = mesh_request, contours
+            elif not (self._awaited and self._sampler.task):
                 self._sample(mesh_request)
         self._view_request, self._wants_draft = view_request, wants_draft
         self._request_render()
+
+    def _reusable(self, wanted: MeshRequest) -> Contours | None:
+        """Return the heights that are in hand, if only a constraint has moved."""
+        if self._sampled and self._sampled[0].bounds == wanted.bounds:
+            contours = self._sampled[1]
+            if wanted.plane.differs_only_in_constraints(contours.plane):
+                return replace(contours, plane=wanted.plane)
+        return None
 
     def rest(self) -> None:
         """Drop the work in hand. It is begun again when it is next wanted."""
