@@ -22,6 +22,9 @@ THUMBNAILS = {
     "one-dimension": (3, "landscape", 7, 106, 48),
     "minima-and-saddles": (3, "starts", 67, 106, 48),
     "write-your-own-solver": (4, "landscape", 78, 106, 48),
+    "lagrange-multipliers": (1, "landscape", 1, 106, 57),
+    "kkt-and-active-sets": (7, "landscape", 5, 106, 57),
+    "duality-and-shadow-prices": (5, "dual", 2, 96, 42),
 }
 """For each lesson: the scene, view and step, and the left and top of the plot's inside."""
 

@@ -37,6 +37,9 @@ BUILT_IN = (
     "separation-and-penalties",
     "beyond-logistic",
     "write-your-own-solver",
+    "lagrange-multipliers",
+    "kkt-and-active-sets",
+    "duality-and-shadow-prices",
 )
 
 

@@ -21,7 +21,7 @@ from engine.scene.view_settings import DualSettings
 from engine.viewmodels.duality.subproblems import Lagrangian, Least, least_of
 from engine.viewmodels.kkt.conditions import kkt_point, scales_of
 
-SOLVED, ROUGHLY_SOLVED, DRAWN = (41, 9), (11, 4), (401, 121)
+SOLVED, ROUGHLY_SOLVED, DRAWN = (21, 9), (9, 4), (401, 121)
 """How many values of each multiplier are solved for and drawn, if there is one and with two."""
 MAX_CUTS = 25
 
@@ -118,6 +118,8 @@ def dual_function(
             ceiling = min(top, optimum)  # a concave function's local peak is its highest
             break
         centre, sizes = samples.peak, 3 * sizes
+    for _ in range(3 * (count == 1 and not is_rough)):
+        samples.refine()
     ticks = np.linspace(low, high, DRAWN[count - 1]).T
     places = np.stack(np.meshgrid(*ticks, indexing="ij"), axis=-1)
     values = samples.interpolate(places.reshape(-1, count), high - low).reshape(places.shape[:-1])
@@ -202,6 +204,18 @@ class _Samples:
                     middle = (inside + outside) / 2
                     is_inside = math.isfinite(self.solve(middle))
                     inside, outside = (middle, outside) if is_inside else (inside, middle)
+
+    def refine(self) -> None:
+        """Solve between neighbours wherever the planes stand well above the chord, as g may too."""
+        places, values = np.array(self._places), self.values
+        order = [i for i in places[:, 0].argsort() if math.isfinite(values[i])]
+        if len(order) > 1:
+            middles = (places[order[1:]] + places[order[:-1]]) / 2
+            chords = (values[order[1:]] + values[order[:-1]]) / 2
+            doubts = self._heights(middles).min(axis=1, initial=np.inf) - chords
+            small = 0.01 * (chords.max() - np.median(chords)) + tolerance(self._problem)
+            for place in middles[(small < doubts) & (doubts < np.inf)]:
+                self.solve(place)
 
     def climb(self, low: Floats, high: Floats) -> tuple[float, Floats]:
         """Seek the peak by Kelley's cutting planes. Return their highest point within a box."""

@@ -5,7 +5,7 @@ import math
 import contourpy
 import numpy as np
 from PySide6.QtCore import QPointF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPen
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath
 
 from engine.common.arrays import Floats
 from engine.common.formatting import typeset
@@ -165,8 +165,9 @@ class DualPlot(Plot):
                 for ring in np.split(frame.pixels(points), ends[1:-1]):
                     path.addPolygon([QPointF(*each) for each in ring.tolist()])
             painter.fillPath(path.intersected(finite), QColor(colour))
-        if not np.isfinite(dual.values).all():
-            painter.strokePath(finite, QPen(QColor(theme.ink), 0.09 * theme.em))
+        for edge in np.stack([dual.outline, np.roll(dual.outline, 1, axis=0)], axis=1):
+            if not (edge[..., None] == dual.ticks[:, [0, -1]]).all(axis=0).any():  # the view's own
+                draw_curve(painter, frame.pixels(edge), frame.rect, theme.ink, 0.1 * theme.em)
 
     def _draw_mark(self, painter: QPainter) -> None:
         """Mark the multipliers, with the gap that they leave, and write every label."""

@@ -67,7 +67,9 @@ class Checklist(Guarded, QWidget):
     def _theme(self) -> Theme:
         """The theme, with larger type if there is room to spare."""
         theme, count = self._workspace.theme, len(self._shown[1].multipliers) if self._shown else 0
-        fits = min(self.width() / 19.5, self.height() / (self.ems_for(0, min(count, 12)) + 7.5))
+        labels = self._shown[0].objective.constraints.labels if self._shown else ()
+        ems = max([19.5, *(12.5 + 0.56 * len(each) for each in labels)])
+        fits = min(self.width() / ems, self.height() / (self.ems_for(0, min(count, 12)) + 7.5))
         return replace(theme, em=int(min(max(fits, theme.em), MAX_ZOOM * theme.em)))
 
     def paintEvent(self, event: QPaintEvent) -> None:

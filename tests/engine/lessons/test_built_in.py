@@ -37,7 +37,7 @@ from engine.viewmodels.pace import Pace
 from engine.viewmodels.rates import errors_of
 
 CURVE, PENGUINS, HEART, STEP_SIZE, CONDITIONING, MOMENTUM = BUILT_IN[:6]
-SGD, CURVATURE, BASINS, PENALTIES, BEYOND, OWN = BUILT_IN[6:]
+SGD, CURVATURE, BASINS, PENALTIES, BEYOND, OWN = BUILT_IN[6:12]
 CREDITS = {"penguins": "Gorman", "heart": "Janosi", "visits": "RAND", "stackloss": "Brownlee"}
 lesson = cache(open_lesson)
 SCENES = [(name, scene.title) for name in BUILT_IN for scene in lesson(name).scenes]
