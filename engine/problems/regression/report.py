@@ -58,12 +58,17 @@ class RegressionReport(ProblemReport):
         return [self._dispersion.sentence] if self._dispersion and self._dispersion.sentence else []
 
     def columns(self) -> dict[str, Floats]:
+        if self._problem.is_held_back:
+            return {}
         quasi = (
             {"quasi error": self._dispersion.std_errors}
             if self._dispersion and self.notes()
             else {}
         )
         return {"std. error": self._problem.std_errors, **quasi}
+
+    def reference_cells(self) -> dict[str, str]:
+        return self._region.reference_cells()
 
     def rows(self, ends: Sequence[Floats]) -> Iterator[tuple[str, list[str]]]:
         yield from self._region.rows(ends)

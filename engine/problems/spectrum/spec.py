@@ -21,7 +21,12 @@ MOST_VARIABLES = 1_000
 SCALES = {
     "n": SliderSpec("Variables n", 100, 2, MOST_VARIABLES, True, True, "The number of variables"),
     "kappa": SliderSpec(
-        "Condition number κ", 100, 1, 10_000, True, help="The largest eigenvalue. The least is 1"
+        "Condition κ",
+        100,
+        1,
+        10_000,
+        True,
+        help="The condition number, as the eigenvalues run from 1 to κ",
     ),
     "clusters": SliderSpec(
         "Clusters", 0, 0, 20, is_whole=True, help="Groups of eigenvalues. 0 spreads them evenly"

@@ -44,7 +44,7 @@ UNSCALE = "Turn off", "Use the table’s own numbers, as a calculation by hand d
 STANDARDIZE = "Standardize", "Subtract each column’s mean, and divide by its standard deviation"
 PENALIZE = "Add a penalty", "Give the loss a minimum"
 UNPENALIZE = "Remove", "Minimize the loss alone, with no penalty"
-REGION = "Region", "A constraint binds if it keeps the optimum from where it would otherwise be."
+REGION = "Whether it binds", "A region binds if the optimum would be elsewhere without it."
 CONDITION = (
     "The ratio of the largest curvature at the optimum to the smallest. "
     "The larger it is, the more steps gradient descent needs."

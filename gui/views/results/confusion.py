@@ -46,7 +46,11 @@ class ConfusionMatrixView(TableCard):
         note = f"{amount(confusion.correct)} of {rows_words(rows)} at step {evaluation.step:,}"
         one_class = "" if evaluation.ranking.has_both else ", one class only"
         self.name(f"Accuracy {percent(confusion.accuracy)}{one_class}", "accuracy")
-        self.fill(self._headings(response), _lines(confusion, response, theme), note)
+        widest = max(map(self.fontMetrics().horizontalAdvance, response.class_names))
+        has_room = widest + self.fontMetrics().horizontalAdvance("actual ") < self.width() / 3.7
+        corner = "" if has_room else Cell("\nactual", tip=ACTUAL)
+        lines = _lines(confusion, response, theme, "actual " * has_room)
+        self.fill([corner, *self._headings(response)], lines, note)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -57,7 +61,6 @@ class ConfusionMatrixView(TableCard):
         if max(map(self.fontMetrics().horizontalAdvance, names)) > self.width() / 4.4:
             names = "positive", "negative"
         return [
-            "",
             *(Cell(f"predicted\n{name}", tip=PREDICTED) for name in names),
             term("\nrecall"),
         ]
@@ -69,9 +72,9 @@ class ConfusionMatrixView(TableCard):
         self.slider.set_fraction(self._source.cutoff)
 
 
-def _lines(confusion: ConfusionMatrix, response: Response, theme: Theme) -> list[Line]:
+def _lines(confusion: ConfusionMatrix, response: Response, theme: Theme, prefix: str) -> list[Line]:
     true_positives, false_negatives, false_positives, true_negatives = map(amount, confusion)
-    positive, negative = (f"actual {name}" for name in response.class_names)
+    positive, negative = (prefix + name for name in response.class_names)
     return [
         (
             Cell(positive, colour=theme.positive.colour, tip=ACTUAL),

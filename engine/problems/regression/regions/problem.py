@@ -168,6 +168,18 @@ class ConfinedRegression(RegressionProblem, NonlinearProgram):
     def condition_number(self) -> float | None:  # type: ignore[override]
         return None if self.is_held_back else super().condition_number
 
+    @property
+    def usual_view(self) -> Floats | None:
+        """A ball that binds is shown whole, with the unconfined optimum if that is near."""
+        if not (isinstance(self.region, Ball) and self.is_held_back) or self._levels_off:
+            return None
+        radius, best, confined = self.region.radius, self.reference.parameters, self.region.confined
+        beyond = self.unconfined.parameters * self.unconfined.exists
+        beyond = np.where(confined, beyond.clip(-3 * radius, 3 * radius), 0.0)
+        ends = np.where(confined, [[-radius], [radius]], best + [[-1], [1]] * self.scales.units)
+        low, high = np.minimum(ends[0], beyond), np.maximum(ends[1], beyond)
+        return np.array([low - 0.08 * (high - low), high + 0.08 * (high - low)])
+
     def limit_at(self, x: Floats) -> tuple[float, Spectrum]:
         return self.reference.loss, self.spectrum
 
