@@ -165,14 +165,15 @@ class Bars(NamedTuple):
         The heights of the bars.
     before : ndarray, optional
         Their heights before the step.
-    names : tuple of str, optional
-        What the bars stand for, if not the parameters.
+    names, symbols : tuple of str, optional
+        What the bars stand for, if not the parameters. The symbols serve where room is short.
     """
 
     title: str
     values: Floats
     before: Floats | None = None
     names: tuple[str, ...] = ()
+    symbols: tuple[str, ...] = ()
 
 
 class Batch(NamedTuple):

@@ -47,10 +47,10 @@ def step(objective: Objective, state: State, settings: Settings) -> State:
         return enter(objective, point, settings.step_size)
     alpha = min(settings.step_size, 2 * (state.memory or settings.step_size))
     for _ in range(MAX_HALVINGS):
-        y = x - alpha * gradient
-        after = objective.at(constraints.project(y, x))
+        u = x - alpha * gradient
+        after = objective.at(constraints.project(u, x))
         if settings.line_search == "none" or is_short_enough(point, after, alpha):
-            return moved(point, after, alpha, Projection(alpha, y))
+            return moved(point, after, alpha, Projection(alpha, u))
         alpha /= 2
     return moved(point, point, alpha)
 

@@ -123,6 +123,8 @@ def draw_bars(
     figures = [typeset(value, 3) for value in values.tolist()]
     advance = painter.fontMetrics().horizontalAdvance
     has_figures = pitch - 0.3 * theme.em > max(3.3 * theme.em, *map(advance, figures))
+    if bars.names:
+        names = bars.names if max(map(advance, bars.names)) + theme.em < pitch else bars.symbols
     stride = math.ceil((max(map(advance, names[:MAX_BARS])) + 0.3 * theme.em) / pitch)
     room = box.adjusted(0, title.height() + 0.2 * line, 0, -line * (1 + has_figures) - 1)
 

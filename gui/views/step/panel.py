@@ -195,4 +195,4 @@ class StepPanel(Guarded, QWidget):
         if isinstance(inset, Section):
             draw_section(painter, box, theme, tones, inset)
         elif isinstance(inset, Bars):
-            draw_bars(painter, box, theme, tones, inset, inset.names or results.problem.symbols)
+            draw_bars(painter, box, theme, tones, inset, results.problem.symbols)

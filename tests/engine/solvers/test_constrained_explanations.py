@@ -91,7 +91,7 @@ def test_the_central_path_of_a_disc_is_a_radius(name):
     run = finished(DISC, "--max-steps 2 --solver", name)
     (path,) = (each.places for each in shapes(run, 1, Curve) if each.label == "central path")
     assert path[:, 0] == approx(path[:, 1], abs=1e-7)
-    assert path[[0, -1], 0] == approx([0, -1], abs=0.01)
+    assert path[[0, -1], 0] == approx([-1, 0], abs=0.01)
 
 
 def test_the_active_set_method_follows_the_textbook_example():

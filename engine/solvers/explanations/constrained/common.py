@@ -6,7 +6,7 @@ from functools import wraps
 import numpy as np
 
 from engine.common.arrays import Floats
-from engine.common.formatting import denoised, typeset
+from engine.common.formatting import SUBSCRIPTS, denoised, typeset
 from engine.core.anatomy import Anatomy, Arrow, Bars, Curve, FormulaTerm, Phase, Tone
 from engine.core.constraints import Restoration
 from engine.core.solver import Step
@@ -89,10 +89,12 @@ def constraint_bars(
         return None
     kept = np.sort(np.argsort(-sizes, kind="stable")[:MAX_BARS])
     kept = kept[sizes[kept] > 0] if indices is None else kept
-    names = tuple(name_of(step, i if indices is None else indices[i]) for i in kept.tolist())
+    chosen = [i if indices is None else indices[i] for i in kept.tolist()]
+    names = tuple(name_of(step, i) for i in chosen)
+    symbols = tuple(f"c{i + 1}".translate(SUBSCRIPTS) for i in chosen)
     title += f" (the {MAX_BARS} largest)" * bool(np.count_nonzero(sizes) > MAX_BARS)
     shown = denoised(values[kept], sizes.max())
-    return Bars(title, shown, None if before is None else before[kept], names)
+    return Bars(title, shown, None if before is None else before[kept], names, symbols)
 
 
 def straight_line(

@@ -22,7 +22,7 @@ def explain(step: Step) -> Anatomy:
     )
     formula = step.formula(
         FormulaTerm(r"+t\,d", move_of(step), "own", "step"),
-        where=r"d:\text{ Newton's step for KKT}" + r",\;\lambda_i s_i=\mu" * bool(bounded),
+        where=r"\text{Newton on the KKT equations}" + r",\;\lambda_i s_i=\mu" * bool(bounded),
         μ=newton.mu if bounded else math.nan,
         t=newton.t,
     )._replace(inputs=(FormulaTerm("d", newton.move, label="the whole Newton step in x"),))
@@ -53,7 +53,7 @@ def explain(step: Step) -> Anatomy:
 
 def _describe_length(t: float, longest: float) -> str:
     if t == 1:
-        return "All of it is taken."
+        return "The iterate goes all the way."
     if t == 0:
         return "The line search refuses every share of it."
     if t == longest:

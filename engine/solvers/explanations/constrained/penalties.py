@@ -27,7 +27,7 @@ from engine.solvers.explanations.constrained.level_curves import can_draw_contou
 
 LEVELS = np.array([0.02, 0.08, 0.2, 0.4])
 """The contours' heights above the minimum, as shares of the range of f around it."""
-LOWEST = r"\point^{(k+1)}\text{ minimizes }\;f"
+LOWEST = r"\text{minimize}\;\;f"
 
 
 @or_restoring
@@ -52,13 +52,14 @@ def explain_augmented_lagrangian(step: Step) -> Anatomy:
         else "no multiplier shifts it, as all are 0."
     )
     is_clipped = (~step.objective.constraints.is_equality & (after.multipliers == 0)).any()
-    result = "Then λ ← λ + μc" + ", or 0 if that is negative for an inequality" * bool(is_clipped)
+    update = "λ ← λ + μc".replace(" ", "\N{NO-BREAK SPACE}")
+    result = f"Then {update}" + ", but at least 0 for an inequality" * bool(is_clipped)
     result += ". Progress was slow, so " if after.weight > before.weight else ", and "
     result += f"{_next_weight(step)}."
-    where = LOWEST + r"+\Sigma\,(\lambda_i c_i+\frac{\mu}{2}\,c_i^2)"
-    if not step.objective.constraints.is_equality.all():
-        where = where.replace("c_i", "v_i") + r",\;v_i=\max(c_i,{-}\lambda_i/\mu)"
-        where += r"\text{ or }c_i" * bool(step.objective.constraints.is_equality.any())
+    is_equality, shifted = step.objective.constraints.is_equality, r"(c_i+\lambda_i/\mu)"
+    if not is_equality.all():
+        shifted = r"\text{violation}" + shifted if is_equality.any() else shifted + "_{+}"
+    where = LOWEST + rf"+\frac{{\mu}}{{2}}\,\Sigma\,{shifted}^2"
     bars = constraint_bars(step, "multipliers", after.multipliers, before.multipliers)
     return _minimization(step, "augmented Lagrangian", where, opening, result, bars=bars)
 
@@ -81,7 +82,7 @@ def explain_barrier(step: Step) -> Anatomy:
 
 def central_curve(step: Step, mu: float) -> tuple[Curve, ...]:
     """Return the central path, if the problem has one that is quick to trace."""
-    places = central_path(step.objective, step.after.point.x, mu)
+    places = central_path(step.objective, step.after.point.x, mu)[::-1]  # named at its inner end
     return (Curve(places, "central path", "ink", dashed=True),) if len(places) > 1 else ()
 
 

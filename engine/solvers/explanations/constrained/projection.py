@@ -23,26 +23,26 @@ ACCURACY = 1e-7
 
 @or_restoring
 def explain_projection(step: Step) -> Anatomy:
-    (x, _, gradient), (alpha, y) = step.before.point, step.after.parts
-    constraints, back = step.objective.constraints, step.after.point.x - y
+    (x, _, gradient), (alpha, u) = step.before.point, step.after.parts
+    constraints, back = step.objective.constraints, step.after.point.x - u
     formula = step.formula(
-        FormulaTerm(rf"-\alpha\,{GRADIENT}", y - x, "ink", "gradient step"),
-        FormulaTerm("+(P(y)-y)", back, "own", "projection"),
-        where=rf"y=\point^{{(k)}}-\alpha\,{GRADIENT}",
+        FormulaTerm(rf"-\alpha\,{GRADIENT}", u - x, "ink", "gradient step"),
+        FormulaTerm("+(P(u)-u)", back, "own", "projection"),
+        where=rf"u=\point^{{(k)}}-\alpha\,{GRADIENT}",
         α=alpha,
     )._replace(inputs=(gradient_input(gradient),))
     descent, lead = formula.arrows[0], "The gradient step"
     if alpha < step.settings.step_size:
         lead += f", with α cut to {typeset(alpha, 3)},"
-    if constraints.is_feasible(y):
+    if constraints.is_feasible(u):
         sentence = f"{lead} ends at a feasible point, so the projection leaves it there."
         return Anatomy(formula, (Phase(sentence, formula.arrows),), "inside")
-    linear, outside = constraints.linearize(y), Marker(y, "y")
-    broken = np.flatnonzero(~(linear.excess(linear.values) <= rounding_of(linear, y))).tolist()
+    linear, outside = constraints.linearize(u), Marker(u, "u")
+    broken = np.flatnonzero(~(linear.excess(linear.values) <= rounding_of(linear, u))).tolist()
     phases = (
-        Phase(f"{lead} leads to y, which breaks {names_of(step, broken)}.", (descent, outside)),
+        Phase(f"{lead} leads to u, which breaks {names_of(step, broken)}.", (descent, outside)),
         Phase(
-            f"{lead} leads outside, to y. The nearest feasible point, P(y), is "
+            f"{lead} leads outside, to u. The nearest feasible point, P(u), is "
             f"{typeset(length(back), 3)} away.",
             (outside, *formula.arrows),
         ),
@@ -74,7 +74,7 @@ def explain_frank_wolfe(step: Step) -> Anatomy:
 
     promise = f"The gap is {typeset(gap, 3)}"
     if step.objective.is_convex:
-        promise += ", so the loss is at most that far above its minimum"
+        promise += ", so the loss here is within that of its minimum"
     rule = "the schedule" if step.settings.step_rule == "diminishing" else "a search"
     phases = (
         Phase("The loss is replaced by its linear model at the iterate.", (downhill,)),
