@@ -43,7 +43,7 @@ class Results:
         """The problem's constants that a slider can move, each with its scale and its value."""
         return _numbers(self.scene, self.problem)
 
-    @property
+    @cached_property
     def whole_start(self) -> Start:
         """The start of every parameter, held ones too, with its formula if it has one."""
         start: list[float | str] = self.problem.parameters(self.focus.start).tolist()
