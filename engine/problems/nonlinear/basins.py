@@ -25,6 +25,11 @@ class KktBasins(BasinIndex):
         self.kinds = [kind for _, kind in found if kind is not None]
 
     def locate(self, ends: Floats, among: Integers, outcomes: Integers, marks: Integers) -> None:
+        going = among[outcomes[among] == CellOutcome.UNFINISHED]
+        for mark, place in enumerate(self.places):
+            if self.kinds[mark] == CellOutcome.MINIMUM:  # it is there, but hasn't met the stop rule
+                close = going[(np.abs(ends[going] - place) <= self._near).all(axis=1)]
+                outcomes[close], marks[close] = CellOutcome.MINIMUM, mark
         for i in among[outcomes[among] == CellOutcome.SHORT].tolist():  # those that have stopped
             beside = np.flatnonzero((np.abs(self.places - ends[i]) <= self._near).all(axis=1))
             if len(beside):

@@ -125,7 +125,11 @@ class NonlinearProgram(Problem):
 
     def __getstate__(self) -> dict[str, object]:
         """Leave the cache behind when the stop test is sent to a child process."""
-        return {name: each for name, each in vars(self).items() if name != "_conditions"}
+        return {
+            name: each
+            for name, each in vars(self).items()
+            if name not in ("_conditions", "_newton_distance")
+        }
 
     def optimality(self, point: Point) -> float:
         """Return the KKT residual or, once that is small, the distance that Newton's step shows."""

@@ -63,7 +63,8 @@ def _grids(sweep: Sweep, pool: SweepPool, side: int | None) -> Iterator["_Refine
     for budget in budgets[1:]:
         larger = _Refinement(sweep, budget, pool)
         cost = pilot.cell_seconds * budget / pilot.budget * larger.count_at(FAIR_SIDE)
-        if pilot.has_enough_arrivals or cost > AFFORDABLE_SECONDS:
+        is_due = budget == BUDGETS[0] and not pilot.arrivals and sweep.problem.reference.exists
+        if pilot.has_enough_arrivals or (cost > AFFORDABLE_SECONDS and not is_due):
             break
         yield from (grid for _ in larger.refine_to(PILOT_SIDE))
         pilot = larger

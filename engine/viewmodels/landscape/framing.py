@@ -115,6 +115,8 @@ def usual_bounds(results: Results, plane: Plane) -> Bounds:
         is_moving = results.scene.views[LandscapeSettings].plane == "iterate"
         ends = np.array([results.focus.start, goal(results) if is_moving else plane.anchor])
         bounds = _bounds_around(results.problem, plane, [ends], 0.8)
+        if results.problem.objective.constraints.has_direct_projection:
+            bounds = _bounds_around(results.problem, plane, [ends, _reach_of_region(plane)], 0.66)
     low, high = np.array(bounds.corners)
     is_guessing = results.scene.views.predict
     steps = np.vstack([_worth_framing(run, is_guessing) for run in results.runs])
@@ -135,6 +137,15 @@ def _worth_framing(run: Run, is_guessing: bool) -> Floats:
     if status == "converged":
         return rows
     return rows[: FIRST_STEPS + 1 if is_guessing or status == "diverged" else 1]
+
+
+def _reach_of_region(plane: Plane) -> Floats:
+    """Return the region's farthest points along the axes, or a unit's way where they are remote."""
+    ways, size = np.vstack([plane.basis, -plane.basis]), 1 + float(np.abs(plane.anchor).max())
+    project = plane.objective.constraints.project
+    ends = np.array([project(plane.anchor + 1e4 * size * way) for way in ways])
+    is_near = np.abs((ends - plane.anchor) @ plane.basis.T).max(axis=1, keepdims=True) < 20 * size
+    return np.where(is_near, ends, plane.anchor + ways)
 
 
 def _between(low: Floats, high: Floats) -> Bounds:

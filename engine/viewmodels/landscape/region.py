@@ -109,7 +109,9 @@ def find_region(plane: Plane, bounds: Bounds, progress: Progress = no_progress) 
         if len(whole):
             others = ~constraints.is_equality & (np.arange(len(constraints)) != i)
             worst = values(whole.reshape(-1, 2))[:, others].max(axis=1, initial=-1.0)
-            boundaries.append(Boundary(i, whole, part_where(whole, worst - ROUNDING)))
+            edge = part_where(whole, worst - ROUNDING)
+            is_point = np.abs(edge[:, 2:] - edge[:, :2]).sum() < 1e-6  # it only touches a corner
+            boundaries.append(Boundary(i, whole, edge[:0] if is_point else edge))
     return Region(plane, bounds, [[polygon], *shapes], boundaries)
 
 

@@ -47,7 +47,7 @@ def _region_caveat(plane: Plane) -> str:
         return ""
     if plane.kind == "profile":
         return "The profile ignores the constraints, which are drawn as at the optimum."
-    return "Grey is infeasible in this slice. A path leaves it, so a feasible step may lie on grey."
+    return "Grey is infeasible within this slice. A feasible step off the slice may appear on grey."
 
 
 def meaning(plane: Plane, problem: Problem, through_iterate: bool = False) -> str:
@@ -92,7 +92,9 @@ def describe(plane: Plane, problem: Problem, through_iterate: bool = False) -> s
     if plane.kind == "profile":
         return f"Profile over {others}"
     if len(hidden) == 1:
-        return f"Slice at {others} = {typeset(float(np.delete(plane.anchor, plane.axes)[0]))}"
+        value = float(np.delete(plane.anchor, plane.axes)[0])
+        is_noise = abs(value) < 1e-13 * np.abs(plane.anchor).max()
+        return f"Slice at {others} = {typeset(0.0 if is_noise else value)}"
     return f"Slice at {'the iterate' if through_iterate else anchor_name(problem)}"
 
 

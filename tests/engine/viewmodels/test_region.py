@@ -1,5 +1,7 @@
 """The feasible region in a view, moving a constraint, and the gap and the maps under them."""
 
+import pickle
+
 import numpy as np
 import pytest
 
@@ -92,6 +94,13 @@ def test_the_first_view_holds_the_region_and_a_start_inside_it():
     assert (problem.usual_view[0] < (0, 0)).all()
     assert (problem.usual_view[1] > (4, 2)).all()
     assert problem.objective.constraints.values(problem.start(None)).max() < -0.1
+
+
+def test_a_map_can_be_sent_to_a_child_process_after_a_run():
+    sweep = start_sweep(solved(BOWL, TRIANGLE))
+    places = np.array([[1.0, 0.5]])
+    copy = pickle.loads(pickle.dumps(sweep))
+    assert (run_singly(copy, places, 50) == run_singly(sweep, places, 50)).all()
 
 
 def test_the_gap_of_an_infeasible_iterate_is_its_distance_from_the_optimum():

@@ -1,5 +1,6 @@
 """The constraints on the landscape, the surface, the start map and the loss plot."""
 
+import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
@@ -56,3 +57,15 @@ def test_the_loss_plot_names_each_multiplier(launch):
     assert texts(plot) == {"labour", "x ≥ 0", "y ≥ 0"}
     app.press(Qt.Key.Key_End)
     assert plot.drawn.heads[0, 1] == pytest.approx(plot.frame.point(0, 3).y(), abs=0.5)
+
+
+def test_a_gallery_problems_edge_is_dragged_on_a_slide(launch):
+    app = launch("--function", "workshop")
+    before = app.results.problem.objective.constraints.values(np.zeros(2))
+    app.press(Qt.Key.Key_F5)
+    app.settle()
+    plot = app.slide.cards.plots[0]
+    app.drag(plot.viewport(), spot(plot, 0, 2.2), spot(plot, 1, 2.2))
+    moves = app.results.problem.objective.constraints.values(np.zeros(2)) - before
+    assert sorted(moves) == pytest.approx([0, 0, 0, 1], abs=0.03)
+    assert app.results.problem.vocabulary.sign == -1
