@@ -5,7 +5,6 @@ from pathlib import Path
 
 from engine.common.errors import InputError
 from engine.common.progress import Progress
-from engine.problems.scripts.loop import caveat_for
 from engine.scene.pipeline import Results
 
 
@@ -15,4 +14,5 @@ def write_script(results: Results, path: Path, progress: Progress) -> str:
         raise InputError(f"Python would take {path.name} for its own module. Give it another name.")
     table = results.scene.problem.write_script(results.focus, path, progress)
     together = f"It reads {table.name}, so keep the two together." if table else ""
-    return " ".join(filter(None, [f"Saved {path.name}.", together, caveat_for(results.focus)]))
+    caveat = results.scene.problem.script_caveat(results.focus)
+    return " ".join(filter(None, [f"Saved {path.name}.", together, caveat]))

@@ -54,6 +54,10 @@ class FormulaParser:
         """The letters that ranges and indices have used, with their values."""
         self.indices: dict[str, int] = {}
         """The index of each sum that is being read."""
+        self.line_index = ""
+        """The index of a line such as x[i] >= 0 for i=1..n, which is spelt as its value."""
+        self.respelt: dict[int, tuple[int, str]] = {}
+        """By their first characters, the parts that it has changed: their ends and new texts."""
         self._words, self._counts, self._tokens_read = words, counts, 0
 
     def open(self, text: str, first: int = 0) -> None:
@@ -180,6 +184,12 @@ class FormulaParser:
 
     def _name(self, token: Token) -> Subexpression:
         name = token.text
+        if name in self.indices and name == self.line_index:
+            digits = str(self.indices[name])
+            spelt = f"({digits})" if digits[0] == "-" else digits
+            touches = re.search(r"\w", self.text[: token.start][-1:] + self.text[token.end :][:1])
+            self.respelt[token.start] = token.end, f"({digits})" if touches else spelt
+            return Subexpression(self.tape.put(float(digits)), spelt, spelt)
         if name in self.indices:
             return Subexpression(self.tape.put(float(self.indices[name])), name, name)
         if name in CONSTANTS and name not in self._words:
@@ -190,6 +200,10 @@ class FormulaParser:
         self._refuse_loose_index(token, index)
         if (number := self._whole_number(start, index)) < 0 or name[-1].isdigit():
             raise self._since(token, f"There is no {name}[{number}]. An index is 0 or more.")
+        if [*self.indices] == [self.line_index]:
+            end = self.tokens[self._at - 1].end
+            self.respelt[token.end] = end, f"[{number}]"
+            index = Subexpression(index.place, str(number), str(number))
         return Subexpression(
             self.tape.put(f"{name}{number}"),
             f"{latex_name(name)}_{{{index.inside}}}",
@@ -243,6 +257,8 @@ class FormulaParser:
         if not (opening := self.accept("(")):
             raise name.mistake(RANGE)
         index, numbers, low, high = self.index_range()
+        if index in self.indices:
+            raise self._since(opening, f"{index} is an index already. Choose another letter.")
         if not self.accept(","):
             raise self.next.mistake(RANGE)
         read = partial(self._enclosed, opening, ")")

@@ -68,8 +68,10 @@ def read_line(
         index, numbers, *_ = parser.index_range()
         parser.close()
     parser.open(text[: each.start()] if each else text, named.end() if named else 0)
+    parser.line_index, parser.respelt = index, {}
     reader = _LineReader(parser, line, is_variable)
     found = parser.repeated(index, numbers[: MAX_CONSTRAINTS + 1], reader.relations)
+    parser.line_index = ""
     refuse_ambiguities(text, parser.tokens)
     relations = [relation for group in found for relation in group]
     if named:
@@ -155,21 +157,23 @@ class _LineReader(NamedTuple):
                 raise FormulaError(sentence, left.start, right.end)
             yield self._relation(left, sign, right)
 
+    def _text(self, item: _Item) -> str:
+        """Return a side as it was typed, with the value of the line's index put in."""
+        text, place, spelt = self.parser.text, item.start, ""
+        for start, (end, new) in sorted(self.parser.respelt.items()):
+            if place <= start < item.end:
+                spelt, place = spelt + text[place:start] + new, end
+        return " ".join((spelt + text[place : item.end]).split())
+
     def _relation(self, left: _Item, sign: str, right: _Item) -> Relation:
         low, high = (right.value, left.value) if sign == ">=" else (left.value, right.value)
-        sides = (
-            " ".join(self.parser.text[each.start : each.end].split()) for each in (left, right)
-        )
-        given = [f"{name} = {value}" for name, value in self.parser.indices.items() if name]
         return Relation(
             self.parser.tape.apply(m.SUBTRACT, low.place, high.place),
             sign,
             "",
-            ", ".join([f" {SYMBOLS[sign][0]} ".join(sides), *given]),
-            r",\ ".join([SYMBOLS[sign][1].join([left.value.latex, right.value.latex]), *given]),
-            "".join(f"(lambda {each}: " for each in given)
-            + f"{low.python} - ({high.python})"
-            + ")()" * len(given),
+            f"{self._text(left)} {SYMBOLS[sign][0]} {self._text(right)}",
+            SYMBOLS[sign][1].join([left.value.latex, right.value.latex]),
+            f"{low.python} - ({high.python})",
             self.line,
             (right.start, right.end),
         )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from engine.common.errors import InputError
 from engine.core.problem import Problem
 from engine.core.statement import Statement
+from engine.viewmodels.landscape.region import printed
 from engine.viewmodels.line_breaks import pieces
 from engine.viewmodels.typesetting import GlyphOutline, outline
 
@@ -31,6 +32,8 @@ class TypesetStatement(NamedTuple):
 
 def typeset_statement(problem: Problem) -> TypesetStatement:
     words = problem.statement
+    if words.shadow_prices:
+        words = words._replace(summaries=tuple(map(printed, words.summaries)))
     definitions = tuple(typeset_pieces(each.latex) for each in words.definitions)
     objective = typeset_pieces(words.objective.latex)
     constraints = tuple(typeset_pieces(each.latex) for each in words.constraints[:MAX_TYPESET])

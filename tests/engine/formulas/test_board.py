@@ -44,6 +44,18 @@ def test_a_constraint_that_begins_with_a_minus_is_its_own():
     assert spec_of("x^2\n-x + y <= 1\n-y <= 0").subject_to == ("-x + y <= 1", "-y <= 0")
 
 
+def test_a_line_for_each_index_is_spelt_with_the_values():
+    lines = ("x[i+1] - x_i <= 2i for i=1..2", "sum(j=1..i, x[j]) >= i for i=2..2")
+    relations = parse("x1^2", lines).constraints
+    assert [each.text for each in relations] == [
+        "x[2] - x[1] ≤ 2(1)",
+        "x[3] - x[2] ≤ 2(2)",
+        "sum(j=1..2, x[j]) ≥ 2",
+    ]
+    assert relations[1].latex == r"x_{3}-x_{2}\le 2\cdot 2"
+    assert relations[1].python == "x_[3] - x_[2] - (2 * 2)"
+
+
 @pytest.mark.parametrize("name", GALLERY)
 def test_a_gallery_problem_is_read_back_from_its_text(name):
     known, typed = FunctionSpec(name).typed, spec_of(FunctionSpec(name).board_text).typed

@@ -48,6 +48,7 @@ def test_the_text_report_states_the_problem_and_the_references_prices():
         "circle",
         "fence",
         "tin-can",
+        "(x-2)^2+(y-0.5)^2 --subject-to |x|+|y|<=1",
         "rosenbrock-disc --solver barrier",
         "'sum(i=1..n, (x[i] - i)^2)' --set n=4 --subject-to 'x[i] <= 2 for i=1..n' --hold x1=0",
         "'max 4 - (point - 1)^2 - (np - 2)^2' --variables point,np --solver bfgs",
