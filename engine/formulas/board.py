@@ -14,8 +14,9 @@ VERB = re.compile(
 )
 """It may be followed by the objective's name, as in `maximize profit = 3x + 2y`."""
 BREAK = re.compile(
-    r"[,/]?[ \t]{0,9}(?:\b(?:subject\s+to|such\s+that)\b|\bs\.\s?t\b\.?)[ \t]*:?"
-    r"|\n[ \t]*st\b:?(?![ \t]*[-+*/^<>=≤≥])|[;\n\u2028\u2029]",
+    r"[,/]?[ \t]{0,9}(?:\b(?:subject\s+to|such\s+that|where)\b|\bs\.\s?t\b\.?)[ \t]*:?"
+    r"|\n[ \t]*st\b:?(?![ \t]*[-+*/^<>=≤≥])"
+    r"|[ \t](?=over\s+\w[\w ,]{0,999}(?:$|[;\n]|s\.t))|[;\n\u2028\u2029]",
     re.IGNORECASE,
 )
 CONJUNCTION = re.compile(r"(?<=\s)and(?=\s)|^and(?=\s)")

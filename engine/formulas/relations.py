@@ -20,6 +20,9 @@ from engine.formulas.tokens import FormulaError, Token
 
 MAX_CONSTRAINTS = 200
 NAME = re.compile(r"\s*([^:<>=≤≥]{1,40}?)\s*:")
+FUNCTION_NAME = re.compile(r"\s*([ghc](?:_?\d+|(?=\()))(?:\([\w\s,]*\))?\s*=(?!=)(?=.+[<>=≤≥])")
+"""A book names a constraint in this way, as in g1(x, y) = x + y <= 4."""
+NUMBERING = re.compile(r"^\s*(\d+\.|\(\d+\))(?=\s+[\w(|])|(?<=[\w)]\s)\s*\(\d+(\.\d+)?\)\s*$")
 FOR_EACH = re.compile(r"(,\s*|\s)(for(\s+all|\s+each)?\s|∀)|,(?=\s*\w\s*=[^,]*\.\.[^,]*$)")
 DECIMAL_COMMA = re.compile(r"(?<![\w.])\d+,\d$")
 SYMBOLS = {"<=": ("≤", r"\le "), ">=": ("≥", r"\ge "), "=": ("=", "=")}
@@ -61,7 +64,10 @@ def read_line(
     parser: FormulaParser, text: str, line: int, is_variable: Callable[[str], bool]
 ) -> list[Relation]:
     """Return the simple constraints that a line stands for."""
-    named, each = NAME.match(text), FOR_EACH.search(text)
+    named, each = NAME.match(text) or FUNCTION_NAME.match(text), FOR_EACH.search(text)
+    if numbering := NUMBERING.search(text):
+        sentence = "This may number the line, or multiply. Delete it, or write *."
+        raise FormulaError(sentence, *numbering.span())
     index, numbers = "", range(1)
     if each:
         parser.open(text, each.end())
@@ -140,6 +146,11 @@ class _LineReader(NamedTuple):
     def _expanded(self, lists: list[list[_Item]], signs: list[Token]) -> Iterator[Relation]:
         if {"<=", ">="} <= {sign.text for sign in signs}:
             raise signs[-1].mistake("A chain must go one way, as in 0 <= x <= 4.")
+        for before, (item, *_) in pairwise(lists[:-1]):
+            is_spaced = re.search(r"[\w)]\s+[\w(]", self.parser.text[item.start : item.end])
+            if is_spaced and self._varies(before[0]):  # as in x >= 0 y >= 0
+                sentence = "This can be read two ways. Put each constraint on a line of its own."
+                raise FormulaError(sentence, item.start, item.end)
         for items in lists:
             if len(items) > 1 and not all(map(self._varies, items)):
                 sentence = "Only variables can be listed. Write numbers as in 0.5 and 1000."

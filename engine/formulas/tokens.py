@@ -136,5 +136,8 @@ def _split(word: str, start: int, is_called: bool) -> list[Token]:
     letters = [token for token in tokens if len(token.text) == 1 and token.text not in "xyz"]
     trails = len(tokens) > 1 and tokens[-2].kind == "function" and tokens[-1] in letters
     if len(letters) > 3 - is_called or (is_called and trails):
-        raise FormulaError(str(unknown("function", word, FUNCTIONS)), start, start + len(word))
+        sentence = str(unknown("function", word, FUNCTIONS))
+        if not is_called and "Did you mean" not in sentence:
+            sentence = f"There is no function “{word}”. For a variable, add “variables {word}”."
+        raise FormulaError(sentence, start, start + len(word))
     return tokens

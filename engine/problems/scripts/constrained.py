@@ -34,7 +34,7 @@ def lagrangian(x):
 
 
 def lagrangian_gradient(x):
-    return $gradient + derivative(constraints, x) @ updated(x)
+    return $gradient + derivative(constraints, x, h=1e-6) @ updated(x)
 
 
 multipliers, error = np.zeros(len(is_equality)), np.inf

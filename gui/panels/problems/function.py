@@ -96,6 +96,8 @@ class FunctionForm(Form):
             if not self._is_draft and self.formula.text != spec.board_text:
                 self.formula.show_text(spec.board_text)
                 self._parse(spec)
+            elif self._typed and self._typed.formula.counts and self._holds(spec):
+                self._typed, self._typeset_text = spec.typed, ""  # n may have added constraints
             self._report()
 
     def _holds(self, spec: object) -> bool:

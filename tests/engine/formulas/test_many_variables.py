@@ -100,8 +100,8 @@ def test_derivatives_agree_with_differences_and_the_python_with_the_machine(term
         ("0 <= x, y <= 4", ["0 ≤ x", "x ≤ 4", "0 ≤ y", "y ≤ 4"]),
         ("labour: 2x + y =< 8", ["2x + y ≤ 8"]),
         ("max(x, y) == a", ["max(x, y) = a"]),
-        ("x[i] >= i for i=1..2", ["x[i] ≥ i, i = 1", "x[i] ≥ i, i = 2"]),
-        ("x[i] >= 0, i = 1..2", ["x[i] ≥ 0, i = 1", "x[i] ≥ 0, i = 2"]),
+        ("x[i] >= i for i=1..2", ["x[1] ≥ 1", "x[2] ≥ 2"]),
+        ("x[i] >= 0, i = 1..2", ["x[1] ≥ 0", "x[2] ≥ 0"]),
         ("sum(i=1..3, x[i]) = 1", ["sum(i=1..3, x[i]) = 1"]),
     ],
 )

@@ -70,3 +70,12 @@ def test_a_start_in_many_variables_is_set_by_name_or_all_at_once(launch):
     app.type_into("The whole start", "0.5")
     app.type_into("The whole start", "x2=3, x_10=-1")
     assert app.run.start.tolist() == [0.5, 3, *[0.5] * 7, -1]
+
+
+def test_the_box_and_its_typesetting_follow_changes_made_elsewhere(launch):
+    app = launch("--function", "booth")
+    form = write(app, "sum(i=1..n, x[i]^2)", "x[i] >= 1 for i=1..n")
+    app.workspace.move_slider("n", 3)
+    app.qtbot.waitUntil(lambda: len(form.typeset.rows) == 4)
+    app.workspace.change(problem=app.spec.changed(subject_to=("x1 >= 2",)))
+    app.qtbot.waitUntil(lambda: form.formula.text.endswith("subject to\nx1 >= 2"))

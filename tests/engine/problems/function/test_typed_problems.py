@@ -1,10 +1,12 @@
 import csv
+import json
 import runpy
 
 import pytest
 from numpy.testing import assert_allclose
 from pytest import approx
 
+from engine.lessons.app_data import Draft, read_value
 from engine.lessons.format import from_toml, to_toml
 from engine.lessons.lesson import Lesson
 from engine.problems.function.spec import FunctionSpec
@@ -99,3 +101,14 @@ def test_format_1_keeps_z_as_a_letter_and_square_brackets_as_brackets(function, 
     assert typed.formula.variables == ("x", "y") and from_toml(to_toml(lesson)) == lesson
     at = typed.values | {"x": 2, "y": 3}
     assert typed.formula.tape().value(typed.formula.place, at) == approx(value)
+
+
+def test_a_recovery_file_of_format_1_keeps_z_as_a_letter(tmp_path):
+    scene = {"function": {"text": "x[2] + z y^2"}}
+    saved = {"lesson": {"scenes": [scene]}, "place": 0, "scene": scene}
+    (path := tmp_path / "draft.json").write_text(
+        json.dumps(saved | {"name": "", "is_edited": True})
+    )
+    draft = read_value(path, Draft)
+    for each in (draft.scene, *draft.lesson.scenes):
+        assert each.problem.variables == ("x", "y") and each.problem.typed.values == {"z": 1}
