@@ -72,7 +72,10 @@ def solve_qp(
     """
     values, jacobian, is_equality = linear
     try:
-        whiten = np.linalg.inv(np.linalg.cholesky(hessian))
+        factor = np.linalg.cholesky(hessian)
+        if len(values) == 0:
+            return QpSolution(-np.linalg.solve(hessian, gradient), np.empty(0))
+        whiten = np.linalg.inv(factor)
     except np.linalg.LinAlgError:
         return None
     newton = -(whiten @ gradient) @ whiten

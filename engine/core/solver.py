@@ -371,8 +371,8 @@ class Solver:
         if self.most_parameters and size > self.most_parameters:
             is_plain = GRADIENT in problem.capabilities and CONSTRAINTS not in problem.capabilities
             raise UnsuitableSolver(
-                f"{self.title} takes at most {self.most_parameters} parameters, and this model has "
-                f"{size}. Use fewer features, or another solver.",
+                f"{self.title} takes at most {self.most_parameters} parameters, and this problem "
+                f"has {size}. Use fewer, or another solver.",
                 "too many parameters",
                 self.name,
                 instead="l-bfgs" if is_plain else others[-1],

@@ -19,7 +19,7 @@ from engine.running.run import Run
 
 MOST_VARIABLES = 1_000
 SCALES = {
-    "n": SliderSpec("Variables n", 100, 2, MOST_VARIABLES, True, True, "The number of variables"),
+    "n": SliderSpec("Variables n", 50, 2, MOST_VARIABLES, True, True, "The number of variables"),
     "kappa": SliderSpec(
         "Condition κ",
         100,
@@ -39,7 +39,7 @@ SPELLINGS = {"κ": "kappa", "k": "clusters"}
 
 
 class SpectrumSpec(ProblemSpec, frozen=True):
-    n: int = 100
+    n: int = 50
     kappa: float = 100.0
     clusters: int = 0
     """With none, the eigenvalues are evenly spread."""

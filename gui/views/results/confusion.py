@@ -46,8 +46,8 @@ class ConfusionMatrixView(TableCard):
         note = f"{amount(confusion.correct)} of {rows_words(rows)} at step {evaluation.step:,}"
         one_class = "" if evaluation.ranking.has_both else ", one class only"
         self.name(f"Accuracy {percent(confusion.accuracy)}{one_class}", "accuracy")
-        widest = max(map(self.fontMetrics().horizontalAdvance, response.class_names))
-        has_room = widest + self.fontMetrics().horizontalAdvance("actual ") < self.width() / 3.7
+        wanted, room = self.widths_for([f"actual {name}" for name in response.class_names], 4)
+        has_room = wanted <= room
         corner = "" if has_room else Cell("\nactual", tip=ACTUAL)
         lines = _lines(confusion, response, theme, "actual " * has_room)
         self.fill([corner, *self._headings(response)], lines, note)

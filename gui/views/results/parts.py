@@ -88,13 +88,16 @@ class TableCard(SteadyCard):
     def _fit_names(self) -> None:
         if not (lines := self.grid.strings.rows):
             return
-        metrics, count = self.grid.fontMetrics(), len(lines[0])
-        names = (line[0] if isinstance(line[0], str) else line[0].text for line in lines)
+        names = [line[0] if isinstance(line[0], str) else line[0].text for line in lines]
+        self.grid.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Fixed)
+        self.grid.setColumnWidth(0, min(self.widths_for(names, len(lines[0]))))
+
+    def widths_for(self, names: Sequence[str], count: int) -> tuple[int, int]:
+        """Return the width that row names want, and the most they can have among these columns."""
+        metrics = self.grid.fontMetrics()
         wanted = max(map(metrics.horizontalAdvance, names)) + self.grid.row_height * 2 // 3
         figures = (count - 1) * metrics.horizontalAdvance("−0,000.0")
-        room = max(self.width() * 9 // 10 - figures, self.width() // count)
-        self.grid.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Fixed)
-        self.grid.setColumnWidth(0, min(wanted, room))
+        return wanted, max(self.width() * 9 // 10 - figures, self.width() // count)
 
 
 def set_type_size(grid: Grid, theme: Theme, size: float, heading: float = 1.0) -> QFontMetrics:

@@ -68,6 +68,8 @@ def test_the_script_repeats_the_run(tmp_path):
 def test_an_even_spread_is_nearly_the_worst_case():
     errors = errors_of(spread := run("conditioning", "$\\kappa$ is not"))
     assert errors.bound.factor == approx(9 / 11)
+    ratios = errors.ratios[1]
+    assert (ratios[:3] < 0.78).all() and ratios[10:60] == approx(9 / 11, abs=0.03)
     mean_factor = (errors.distances[60] / errors.distances[0]) ** (1 / 60)
     assert mean_factor == approx(errors.bound.factor, abs=0.01)
     easy = run("conditioning", "$\\kappa$ is not", letters={"kappa": 4})
