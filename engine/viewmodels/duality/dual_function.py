@@ -6,6 +6,7 @@ those planes is drawn, so a value may be too high where a search has missed, but
 
 import math
 from contextlib import suppress
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -55,6 +56,7 @@ class DualFunction(NamedTuple):
     ceiling: float
 
 
+@lru_cache(maxsize=1)
 def optimal_multipliers(problem: Problem) -> Floats:
     """Return the multipliers of the optimum, which are NaN if it has none."""
     at = kkt_point(problem, problem.reference.parameters) if problem.reference.exists else None
@@ -98,7 +100,7 @@ def dual_function(
     samples, count = _Samples(problem, priced, progress), len(priced)
     guess = np.nan_to_num(optimal_multipliers(problem)[list(priced)])
     is_free = problem.objective.constraints.is_equality[list(priced)]
-    sizes = np.where(guess != 0, np.abs(guess), _usual_sizes(problem, priced))
+    sizes = _usual_sizes(problem, priced, guess)
     optimum = problem.reference.loss if problem.reference.exists else math.inf
     is_tight = samples.solve(guess) >= optimum - tolerance(problem)
     centre, ceiling = guess, optimum
@@ -128,14 +130,15 @@ def dual_function(
     return DualFunction(priced, ticks, values, samples.outline(low, high), peak, best, ceiling)
 
 
-def _usual_sizes(problem: Problem, priced: tuple[int, ...]) -> Floats:
-    """Return for each constraint a multiplier with which it would pull about as hard as f."""
+def _usual_sizes(problem: Problem, priced: tuple[int, ...], optimal: Floats) -> Floats:
+    """Return multipliers with which the constraints pull as hard as at the optimum, or as f."""
     objective, (units, slope) = problem.objective, scales_of(problem)
     x = problem.reference.parameters + 0.1 * units
-    norms = np.linalg.norm(
-        objective.constraints.linearize(x).jacobian[list(priced)] * units, axis=1
-    )
-    sizes = max(length(objective.at(x).gradient * units), 10 * slope) / norms
+    normals = objective.constraints.linearize(x).jacobian[list(priced)]
+    norms = np.linalg.norm(normals * units, axis=1)
+    pull = 0.5 * (np.abs(optimal) * norms).max()
+    pull = pull or max(length(objective.at(x).gradient * units), 10 * slope)
+    sizes = np.fmax(np.abs(optimal), pull / norms)
     return np.where((sizes > 0) & (sizes < np.inf), sizes, 1.0)
 
 
@@ -164,7 +167,8 @@ class _Samples:
     @property
     def values(self) -> Floats:
         """The value at each place, which a later search may have lowered."""
-        return np.minimum(self._found, self._heights(np.array(self._places)).min(1, initial=np.inf))
+        lowest = self._heights(np.array(self._places)).min(axis=1, initial=np.inf)
+        return np.asarray(np.minimum(self._found, lowest))
 
     @property
     def peak(self) -> Floats:
@@ -226,7 +230,7 @@ class _Samples:
             rows = np.column_stack([np.ones(len(self._planes)), -self._planes[:, 1:]])
             limits = [(None, None), *zip(low, high, strict=True)]
             found = linprog(-np.eye(len(low) + 1)[0], rows, self._planes[:, 0], bounds=limits)
-            if not found.success:
+            if found.x is None or not found.success:
                 break
             top, place = float(found.x[0]), found.x[1:]
             if top <= np.fmax.reduce(self.values) + small or not math.isfinite(self.solve(place)):

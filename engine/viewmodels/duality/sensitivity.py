@@ -10,7 +10,7 @@ from engine.common.arrays import Floats
 from engine.common.progress import Progress, no_progress
 from engine.core.problem import Problem
 from engine.viewmodels.duality.subproblems import Lagrangian, Least, least_of
-from engine.viewmodels.kkt.conditions import scales_of
+from engine.viewmodels.kkt.conditions import kkt_point, scales_of
 
 SOLVED, ROUGHLY_SOLVED = 14, 4
 """How many changes are solved for on each side of 0."""
@@ -27,16 +27,8 @@ class Sensitivity(NamedTuple):
     """They are +∞ where no point is feasible, −∞ where there is no bound, and NaN if unknown."""
     slopes: tuple[float, float]
     """The slopes to the left of 0 and to the right. Either is NaN if it has none."""
-
-    @property
-    def price(self) -> float | None:
-        """The slope at 0, if it is the same on both sides."""
-        left, right = self.slopes
-        finite = self.values[np.isfinite(self.values)]
-        usual = np.ptp(finite) / np.ptp(self.changes) if len(finite) else 0.0
-        if not abs(left - right) <= 1e-3 * max(abs(left), usual):
-            return None
-        return (left + right) / 2 * (abs(left + right) > 1e-4 * usual) + 0.0
+    price: float | None
+    """The slope at 0, if it is the same on both sides."""
 
 
 @np.errstate(all="ignore")
@@ -73,7 +65,20 @@ def sensitivity(
             is_like_a = math.isfinite(solve(middle).value) == math.isfinite(found[a].value)
             a, b = (middle, b) if is_like_a else (a, middle)
     changes = sorted(found)
-    return Sensitivity(i, np.array(changes), np.array([found[e].value for e in changes]), slopes)
+    values = np.array([found[each].value for each in changes])
+    return Sensitivity(i, np.array(changes), values, slopes, _price(problem, i, slopes, reach))
+
+
+def _price(problem: Problem, i: int, slopes: tuple[float, float], reach: float) -> float | None:
+    """Return the multiplier as a slope, if it is unique or else both slopes agree."""
+    at = kkt_point(problem, problem.reference.parameters) if problem.reference.exists else None
+    if not (at and at.is_kkt) or at.kind == "irregular":
+        return None
+    is_unique = not at.is_dependent and len(problem.lowest) == 1
+    usual = max(abs(slopes[0]), scales_of(problem).slope / reach)
+    if not (is_unique or abs(slopes[0] - slopes[1]) <= 1e-3 * usual):
+        return None
+    return float(problem.objective.constraints.signs[i] * at.multipliers[i]) + 0.0
 
 
 def _reach(problem: Problem, i: int) -> float:

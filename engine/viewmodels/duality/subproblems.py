@@ -24,7 +24,7 @@ class KeptConstraints(Constraints):
         self._whole, self._rows, self._shifts = whole, rows, shifts
         self.size, self.labels = whole.size, tuple(whole.labels[i] for i in rows)
         self.is_equality, self.is_linear = whole.is_equality[rows], whole.is_linear[rows]
-        self.signs, self.is_convex = whole.signs[rows], whole.is_convex or self.is_linear.all()
+        self.signs, self.is_convex = whole.signs[rows], whole.is_convex or all(self.is_linear)
 
     def at_each(self, points: Floats) -> Floats:
         return self._whole.at_each(points)[:, self._rows] + self._shifts
@@ -34,7 +34,9 @@ class KeptConstraints(Constraints):
         return Linearization(values[rows] + self._shifts, jacobian[rows], self.is_equality)
 
     def hessian(self, x: Floats, multipliers: Floats) -> Floats:
-        return self._whole.hessian(x, np.bincount(self._rows, multipliers, len(self._whole)))
+        every = np.zeros(len(self._whole))
+        every[self._rows] = multipliers
+        return self._whole.hessian(x, every)
 
 
 class Lagrangian(Objective):

@@ -32,7 +32,8 @@ def dual_words(problem: Problem, dual: DualFunction, marked: tuple[Floats, float
         return f"{where}, the Lagrangian is unbounded: g = {value_words(problem, value)}."
     stated = f"g = {value_words(problem, value)} at {place_words(dual.priced, place)}"
     if not problem.reference.exists:
-        return f"{stated}. There is no known optimum to compare it with."
+        lack = "is infeasible" if problem.reference.minimum == "infeasible" else "has no known f*"
+        return f"{stated}. The problem {lack}, so there is no gap to measure."
     optimum, small = problem.reference.loss, tolerance(problem)
     if value >= optimum - small:
         return f"{stated}, which equals f*: " + (
@@ -49,12 +50,16 @@ def is_convex(problem: Problem) -> bool:
     return problem.objective.is_convex and problem.objective.constraints.is_convex
 
 
-def caveats(problem: Problem, dual: DualFunction) -> str:
-    """Return what becomes of the other constraints, and how far the values can be trusted."""
+def kept_words(problem: Problem, dual: DualFunction) -> str:
+    """Return what becomes of the constraints that have no multiplier."""
     rest = len(problem.objective.constraints) - len(dual.priced)
-    kept = "The other constraint is kept." if rest == 1 else "The other constraints are kept."
+    return ("", "The other constraint is kept.", "The other constraints are kept.")[min(rest, 2)]
+
+
+def search_words(problem: Problem) -> str:
+    """Return how far the values can be trusted, if they are not known to be the least."""
     searched = problem.vocabulary.oriented("Values are the lowest that a search found.")
-    return " ".join([kept] * bool(rest) + [searched] * (not is_convex(problem)))
+    return searched * (not is_convex(problem))
 
 
 def slope_words(problem: Problem, curve: Sensitivity) -> str:

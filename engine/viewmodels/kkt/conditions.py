@@ -114,7 +114,11 @@ def kkt_point(problem: Problem, x: Floats) -> KktPoint | None:
     rank = np.linalg.matrix_rank(active, DEPENDENT) if len(active) else 0
     is_dependent, kind = bool(rank < is_active.sum()), None
     if objective.constraints.is_smooth and (is_dependent or all(each.holds for each in checks)):
-        kind = classify(objective, x, scales).kind
+        kind = (
+            problem.classify(x)
+            if isinstance(problem, NonlinearProgram)
+            else classify(objective, x, scales)
+        ).kind
     return KktPoint(
         point,
         linear._replace(values=values),

@@ -5,9 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.common.arrays import Floats
+from engine.common.values import Bounds
 from engine.core.problem import Problem
+from engine.scene.pipeline import Results
 from engine.viewmodels.kkt.conditions import KktPoint, cone_edges, constrained_axes, kkt_point
 from engine.viewmodels.kkt.margin import Margin, margin_of
+from engine.viewmodels.landscape import framing
 from engine.viewmodels.landscape.plane import Plane
 
 SAMPLES = 401
@@ -56,6 +59,16 @@ def kkt_picture(problem: Problem, x: Floats, before: KktPicture | None = None) -
         plane = Plane(objective, plane.axes, x, "slice")
     edges = cone_edges(problem, at, plane.axes) if plane and at else np.empty((0, 2))
     return KktPicture(problem, at, plane, edges, graph, margin)
+
+
+def usual_bounds(results: Results, plane: Plane) -> Bounds:
+    """Return the landscape's usual view, with room for arrows if that only frames the runs."""
+    bounds = framing.usual_bounds(results, plane)
+    if results.problem.usual_view is not None:
+        return bounds
+    low, high = np.array(bounds.corners)
+    pad = 0.25 * (high - low).max()
+    return Bounds(*np.column_stack([low - pad, high + pad]).ravel().tolist())
 
 
 def _graph(problem: Problem) -> Floats:

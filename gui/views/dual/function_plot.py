@@ -15,6 +15,7 @@ from engine.viewmodels.duality.dual_function import DualFunction, tolerance
 from engine.viewmodels.duality.words import value_words
 from engine.viewmodels.kkt.words import constraint_name, numbered
 from engine.viewmodels.landscape.chord import rounded_to_view
+from engine.viewmodels.landscape.domain import extended
 from gui.state.workspace import Workspace
 from gui.toolkit.theme import Badge, faded
 from gui.views.base.axis import round_ticks
@@ -102,6 +103,7 @@ class DualPlot(Plot):
         across = frame.pixels(np.column_stack([dual.ticks[0], 0 * dual.ticks[0]]))[:, 0]
         endless = f"g = {value_words(problem, -math.inf)}"
         shade_across(self, painter, across, dual.values == -np.inf, endless)
+        shade_across(self, painter, across, np.isnan(dual.values), "unknown")
         if problem.reference.exists:
             optimum = problem.reference.loss
             ends = frame.pixels(np.column_stack([dual.ticks[0, [0, -1]], [sign * optimum] * 2]))
@@ -137,7 +139,7 @@ class DualPlot(Plot):
         )
         self._fill_bands(painter, dual, levels)
         grid = np.ma.array(dual.values.T, mask=~is_finite.T)
-        tracer = contourpy.contour_generator(*dual.ticks, grid)
+        tracer = contourpy.contour_generator(dual.ticks[0], dual.ticks[1], grid)
         for place, level in enumerate(reversed(levels)):
             for line in tracer.lines(level):
                 pixels = frame.pixels(np.asarray(line))
@@ -149,14 +151,14 @@ class DualPlot(Plot):
 
     def _fill_bands(self, painter: QPainter, dual: DualFunction, levels: list[float]) -> None:
         """Colour the bands between levels, as far as the edge of where g is finite."""
-        from scipy.ndimage import distance_transform_edt
-
         frame, theme, finite = self.frame, self.theme, QPainterPath()
         finite.addPolygon([QPointF(*each) for each in frame.pixels(dual.outline).tolist()])
         finite.closeSubpath()
-        nearest = distance_transform_edt(~np.isfinite(dual.values), None, False, True)
-        grid = dual.values[tuple(np.asarray(nearest))].T
-        tracer = contourpy.contour_generator(*dual.ticks, grid, fill_type="OuterOffset")
+        known = np.where(np.isfinite(dual.values), dual.values, np.nan).T
+        grid = np.nan_to_num(extended(known), nan=float(np.nanmin(known)))
+        tracer = contourpy.contour_generator(
+            dual.ticks[0], dual.ticks[1], grid, fill_type="OuterOffset"
+        )
         colours = ramp(theme.heights, len(levels) + 2)[-2::-1].tolist()
         painter.fillPath(finite, QColor(colours[0]))
         for level, colour in zip(levels, colours[1:], strict=True):

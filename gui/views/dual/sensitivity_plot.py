@@ -42,7 +42,8 @@ class SensitivityPlot(Plot):
         known = problem.vocabulary.sign * curve.values[np.isfinite(curve.values)]
         low, high = (float(known.min()), float(known.max())) if len(known) else (0.0, 0.0)
         pad = 0.16 * (high - low) if high - low > tolerance(problem) else max(abs(high), 1.0)
-        self.show_bounds(Bounds(*curve.changes[[0, -1]].tolist(), low - pad, high + pad))
+        left, right = curve.changes[[0, -1]].tolist()
+        self.show_bounds(Bounds(left, right, low - pad, high + pad))
 
     def show_bound(self, bound: tuple[float, float] | None) -> None:
         """Show the line of a multiplier λ, given with g(λ), in place of the tangent."""
@@ -64,6 +65,9 @@ class SensitivityPlot(Plot):
         across, taken = pixels(curve.changes, 0 * curve.changes)[:, 0], []
         for value, name in ((math.inf, "infeasible"), (-math.inf, "unbounded")):
             taken += shade_across(self, painter, across, curve.values == value, name)
+        is_unknown = np.isnan(curve.values)
+        if is_unknown.sum() > 1:  # one alone is a feasible set that has shrunk to a point
+            taken += shade_across(self, painter, across, is_unknown, "unknown")
         points, busy = pixels(curve.changes, curve.values), []
         here, slope, name = points[curve.changes == 0], curve.price, "slope"
         height = curve.values[curve.changes == 0][0]

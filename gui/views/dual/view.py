@@ -181,13 +181,14 @@ class DualView(Panel):
         if self.dual and self.dual[1].priced == priced and not self.function.isHidden():
             problem, dual = self.dual
             self.function.show_mark(marked)
-            sentences += [words.dual_words(problem, dual, marked), words.caveats(problem, dual)]
+            sentences += [words.dual_words(problem, dual, marked), words.kept_words(problem, dual)]
             place, value = marked or (dual.peak, dual.best)
             if -float("inf") < value < problem.reference.loss - tolerance(problem):
                 bound = float(place[0]), value
         self.sensitivity.show_bound(bound)
         if self.curve and not self.sensitivity.isHidden() and not bound:
             sentences.append(words.slope_words(*self.curve))
+        sentences += [words.search_words(self._subject[0])] * bool(sentences)
         text = " ".join(filter(None, sentences)) or "Searching…"
         self.sentence.show_text(text, round(0.6 * self.width()))
         self.setAccessibleDescription(text)

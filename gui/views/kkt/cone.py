@@ -10,6 +10,7 @@ from engine.core.vectors import length
 from engine.scene.pipeline import Results
 from engine.scene.view_settings import LandscapeSettings
 from engine.viewmodels.kkt.conditions import KktPoint
+from engine.viewmodels.kkt.picture import usual_bounds
 from engine.viewmodels.kkt.words import downhill, numbered
 from engine.viewmodels.landscape import framing, titles
 from engine.viewmodels.landscape.plane import Plane
@@ -28,7 +29,7 @@ GRIP_EMS = 0.7
 """A dragged point is drawn to a corner, or to a stationary point, from so many ems away."""
 MAX_NAMED = 4
 ROOMY = 14
-"""A picture needs so many ems of height for the names of the boundaries."""
+"""A picture needs so many ems of height for axes, and for the names of the boundaries."""
 
 
 class ConePlot(Plot):
@@ -66,7 +67,7 @@ class ConePlot(Plot):
         """Show what the landscape does, and return whether that has changed."""
         is_same = framing.plane_axes(results) == plane.axes and not framing.wants_principal(results)
         chosen = results.scene.views[LandscapeSettings].bounds if is_same else None
-        bounds = chosen or framing.usual_bounds(results, plane)
+        bounds = chosen or usual_bounds(results, plane)
         names = titles.axis_titles(plane, results.problem)
         if (bounds, *names) == (self.asked_bounds, self.x_axis.title, self.y_axis.title):
             return False
@@ -74,6 +75,21 @@ class ConePlot(Plot):
         self.y_axis.mark_with(names[1])
         self.show_bounds(bounds)
         return True
+
+    @property
+    def _has_axes(self) -> bool:
+        """Whether there is room for axes. A small picture gives that to the arrows."""
+        return bool(min(self.width(), self.height()) > ROOMY * self.theme.em)
+
+    def _place_box(self) -> None:
+        if self._has_axes:
+            super()._place_box()
+        else:
+            self.box.setGeometry(QRectF(self.rect()))
+
+    def draw_margins(self, painter: QPainter) -> None:
+        if self._has_axes:
+            super().draw_margins(painter)
 
     def reframed(self) -> None:
         if self.plane and (results := self.workspace.results) and self.isVisible():
@@ -131,7 +147,7 @@ class ConePlot(Plot):
     ) -> tuple[list[Floats], list[Label]]:
         """Draw the cone and the arrows, and return the points on them and their labels."""
         theme, view, em = self.theme, self.frame.rect, self.theme.em
-        rows = [i for i in np.flatnonzero(at.is_binding) if at.linear.jacobian[i].any()]
+        rows = [i for i in np.flatnonzero(at.is_binding).tolist() if at.linear.jacobian[i].any()]
         normals, down = self._way(at.linear.jacobian[rows]), self._way(-at.point.gradient)
         units, parts = normals / np.hypot(*normals.T)[:, None], at.multipliers[rows, None] * normals
         longest = np.hypot(*np.vstack([down, parts]).T).max()

@@ -23,7 +23,7 @@ from gui.views.kkt.margin import MarginPlot
 PLACES = {False: "At the iterate", True: "At a point on the boundary"}
 TIP = "Where the conditions are tested. Drag in the picture to move a point along the boundary"
 ANY_SIZE, FIXED = 2**24 - 1, QSizePolicy.Policy.Fixed
-LEAST_PLOT = 9
+LEAST_PLOT = 7
 """The ems of height that a picture needs."""
 
 
@@ -144,7 +144,7 @@ class KktView(Panel):
         width, height = self.width() / theme.em, self.height() / theme.em
         flat = self.cone if picture.graph is None else self.interval
         wanted = self.margin if picture.margin else flat if picture.plane else None
-        is_wide = width > max(1.3 * height, 31)
+        is_wide = width > max(1.3 * height, 26)
         rows = min(len(picture.problem.objective.constraints), 4)
         heights = checklist.ems_for(width, rows), checklist.ems_for(width, 0), 5.5
         below = next((each for each in heights if each < 0.38 * height), heights[-1])
@@ -157,7 +157,7 @@ class KktView(Panel):
         self._between.changeSize(theme.px(0.9) * bool(is_wide and wanted), 0, FIXED, FIXED)
         self._all.invalidate()
         if wanted:
-            size = min(max(0.4 * width, 17), 34) if is_wide else below
+            size = min(max(0.4 * width, 16.5), 34) if is_wide else below
             least[not is_wide] = most[not is_wide] = theme.px(size)
         checklist.setMinimumSize(*least)
         checklist.setMaximumSize(*most)

@@ -90,6 +90,11 @@ def test_a_linear_programs_optimum_has_corners_and_an_end():
     assert ((tight.values == np.inf) == (tight.changes > 0.5 + 1e-9)).all()
 
 
+def test_a_small_price_isnt_lost_beside_a_steep_stretch():
+    curve = sensitivity(typed("(x - 1)^2 + exp(40(x - 3))", "x >= 2"), 0, is_rough=True)
+    assert curve.price == approx(2)
+
+
 def test_a_cusp_has_no_shadow_price():
     assert sensitivity(typed(*CUSP), 0, is_rough=True).price is None
 
