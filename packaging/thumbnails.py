@@ -25,6 +25,8 @@ THUMBNAILS = {
     "lagrange-multipliers": (1, "landscape", 1, 106, 57),
     "kkt-and-active-sets": (7, "landscape", 5, 106, 57),
     "duality-and-shadow-prices": (5, "dual", 2, 96, 42),
+    "projection-and-frank-wolfe": (6, "landscape", 30, 106, 53),
+    "penalties-and-barriers": (4, "landscape", 1, 106, 57),
 }
 """For each lesson: the scene, view and step, and the left and top of the plot's inside."""
 

@@ -40,6 +40,8 @@ BUILT_IN = (
     "lagrange-multipliers",
     "kkt-and-active-sets",
     "duality-and-shadow-prices",
+    "projection-and-frank-wolfe",
+    "penalties-and-barriers",
 )
 
 

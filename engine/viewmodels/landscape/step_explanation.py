@@ -29,6 +29,7 @@ from engine.core.step_words import gradient_input
 from engine.running.run import Run
 from engine.running.stepper import LOSS, X
 from engine.viewmodels.landscape.plane import Plane
+from engine.viewmodels.landscape.region import printed
 from engine.viewmodels.rounding import levelled, term_sizes
 from engine.viewmodels.step_numbers import in_notation, without_noise
 from engine.viewmodels.typesetting import GlyphOutline, outline
@@ -129,6 +130,8 @@ def _for_display(phase: Phase, problem: Problem, first_loss: float, sizes: Float
     """Return a phase with no noise in its graph, and with a symbol such as f for "the loss"."""
     sentence, inset, words = phase.sentence, phase.inset, problem.vocabulary
     shapes = phase.shapes
+    for label in sorted(problem.objective.constraints.labels, key=len, reverse=True):
+        sentence = sentence.replace(label, printed(label)) if label in sentence else sentence
     if words.sign < 0:
         sentence = _of_the_negative(sentence)
         shapes = tuple(
@@ -142,7 +145,9 @@ def _for_display(phase: Phase, problem: Problem, first_loss: float, sizes: Float
         curves = (e._replace(label=name) if e.label == "loss" else e for e in inset.curves)
         inset = levelled(inset._replace(curves=tuple(curves)), first_loss)
         inset = inset if len(inset.curves) > 1 else inset._replace(lowest=math.inf)
-    elif isinstance(inset, Bars) and inset.before is not None and not inset.names:
+    elif isinstance(inset, Bars) and inset.names:
+        inset = inset._replace(names=tuple(map(printed, inset.names)))
+    elif isinstance(inset, Bars) and inset.before is not None:
         inset = Bars(inset.title, denoised(inset.values, sizes), denoised(inset.before, sizes))
     return phase._replace(sentence=sentence, shapes=shapes, inset=inset)
 
