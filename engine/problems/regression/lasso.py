@@ -44,11 +44,14 @@ def proximal_newton(
         idle = idle + 1 if before.loss - point.loss <= 1e-15 * abs(point.loss) else 0
         if idle == 2:
             return point, hessian
-    raise InputError("No optimum could be found to within rounding. Use a larger penalty.")
+    raise InputError(
+        "No optimum could be found to within rounding. Use a larger penalty, a smaller region or "
+        "a lower degree."
+    )
 
 
 def damped(hessian: Floats) -> Floats:
-    return hessian + np.diag(np.maximum(DAMPING * np.diag(hessian), 1e-300))
+    return np.asarray(hessian + np.diag(np.maximum(DAMPING * np.diag(hessian), 1e-300)))
 
 
 def lasso_newton_point(

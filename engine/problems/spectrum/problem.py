@@ -1,5 +1,6 @@
 """The problem of minimizing a quadratic whose eigenvalues are spread out, or lie in clusters."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
@@ -98,7 +99,7 @@ class SpectrumProblem(Problem):
 
     def optimality(self, point: Point) -> float:
         """Return the distance to the minimum, as a share of the default start's."""
-        return length(point.x) / self.objective.size**0.5
+        return length(point.x) / math.sqrt(len(point.x))
 
     def assess(self, end: RunEnd) -> Assessment:
         if not end.is_lost and self.is_optimal(end.point):

@@ -10,7 +10,7 @@ from engine.core.objective import Point
 from engine.problems.regression.collinearity import find_dependence
 from engine.problems.regression.fitting import fit_reference, size_of, starting_point
 from engine.problems.regression.lasso import proximal_newton
-from engine.problems.regression.regions.sets import Ball, Region
+from engine.problems.regression.regions.sets import Ball, L2Ball, Region
 from engine.problems.tabular.objective import GlmObjective
 from engine.problems.tabular.reference import GlmReference
 
@@ -35,19 +35,18 @@ def fit_confined(
     basis = unconfined.basis
     if unconfined.predictors is not None:  # those polynomials don't suit a fit that is held back
         basis = np.diag(1 / np.sqrt(np.diag(objective.products) / objective.observations + 1e-300))
+    to_standard: Floats = np.asarray(np.linalg.inv(basis), float)
     nothing = np.zeros((size, 0))
     reference = GlmReference(
         minimum="attained",
         loss=best.loss,
         parameters=best.x,
-        size=size_of(objective, np.linalg.solve(basis, best.x), has_intercept),
+        size=size_of(objective, to_standard @ best.x, has_intercept),
         separation="none",
         separated_rows=0,
         aliased=np.arange(0),
         basis=basis,
-        flat=np.linalg.solve(basis, _ties(objective, region, best))
-        if len(unconfined.aliased)
-        else nothing,
+        flat=to_standard @ _ties(objective, region, best) if len(unconfined.aliased) else nothing,
         runaway=nothing,
         inverse_hessian=np.zeros((size, size)),
         covariance=None,
@@ -63,7 +62,7 @@ def _ties(objective: GlmObjective, region: Region, best: Point) -> Floats:
     slopes, is_ball = region.slopes(best), isinstance(region, Ball)
     rounding = 1e-8 * np.abs(objective.at(0 * best.x).gradient).max()
     price = np.abs(slopes[region.confined]).max() if is_ball else 0.0
-    if objective.ridge.any() or (price > rounding and getattr(region, "order", 1) == 2):
+    if objective.ridge.any() or (price > rounding and isinstance(region, L2Ball)):
         return np.zeros((objective.size, 0))
     pulls = np.abs(best.gradient) - objective.lasso if is_ball else -slopes
     tied = np.flatnonzero((best.x != 0) | ~region.confined | (pulls >= price - rounding))

@@ -146,7 +146,7 @@ class ConfinedRegression(RegressionProblem, NonlinearProgram):
 
     @cached_property
     def _standardizing(self) -> Floats:
-        return np.linalg.inv(self.reference.basis)
+        return np.asarray(np.linalg.inv(self.reference.basis), float)
 
     @cached_property
     def _levels_off(self) -> bool:
@@ -165,7 +165,7 @@ class ConfinedRegression(RegressionProblem, NonlinearProgram):
         return Spectrum(self.objective.size, most, None, None)
 
     @property
-    def condition_number(self) -> float | None:  # type: ignore[override]
+    def condition_number(self) -> float | None:
         return None if self.is_held_back else super().condition_number
 
     @property
@@ -176,7 +176,9 @@ class ConfinedRegression(RegressionProblem, NonlinearProgram):
         radius, best, confined = self.region.radius, self.reference.parameters, self.region.confined
         beyond = self.unconfined.parameters * self.unconfined.exists
         beyond = np.where(confined, beyond.clip(-3 * radius, 3 * radius), 0.0)
-        ends = np.where(confined, [[-radius], [radius]], best + [[-1], [1]] * self.scales.units)
+        ends = np.where(
+            confined, [[-radius], [radius]], best + np.outer([-1, 1], self.scales.units)
+        )
         low, high = np.minimum(ends[0], beyond), np.maximum(ends[1], beyond)
         return np.array([low - 0.08 * (high - low), high + 0.08 * (high - low)])
 
