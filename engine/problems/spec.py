@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 from msgspec.structs import replace
 
-from engine.common.errors import InputError
+from engine.common.errors import InputError, Interpretation
 from engine.common.plain import Plain, from_plain, to_plain
 from engine.common.progress import Progress, no_progress
 from engine.common.values import Named, Value
@@ -109,6 +109,18 @@ class ProblemSpec(Value, frozen=True):
     def has_same_parameters(self, other: "ProblemSpec") -> bool:
         """Return whether a start and held values mean the same in the other."""
         return type(other) is type(self)
+
+    def keeps_view_in(self, edited: "ProblemSpec") -> bool:
+        """Return whether the user's framing of the landscape still suits an edit of this spec."""
+        return True
+
+    def has_same_columns(self, other: "ProblemSpec") -> bool:
+        """Return whether the other uses the same columns of a table, if there is one."""
+        return True
+
+    def interpreted(self, interpretation: Interpretation) -> Self:
+        """Return this spec with an answer to a question about its table."""
+        return self
 
     @property
     def numbers(self) -> dict[str, tuple[SliderSpec, float]]:

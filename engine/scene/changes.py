@@ -12,8 +12,6 @@ from engine.core.config import SolverConfig
 from engine.core.problem import Problem
 from engine.core.solver import Solver, UnsuitableSolver
 from engine.problems.spec import ProblemSpec
-from engine.problems.tabular.model import Model
-from engine.problems.tabular.spec import TableSpec
 from engine.scene.scene import USUAL_SOLVERS, Scene
 from engine.scene.start import start_values
 from engine.scene.views import Views
@@ -102,13 +100,10 @@ def _carried(start: dict[str, float], spec: ProblemSpec) -> tuple[float, ...] | 
 
 def with_edited_problem(scene: Scene, spec: ProblemSpec) -> Scene:
     """Return the Scene with an edit of its problem. A table's plots follow its model's columns."""
-    old = scene.problem
-    if not (isinstance(old, TableSpec) and isinstance(spec, TableSpec)):
-        return scene.with_problem(spec, keep_view=True)
-    scene = scene.with_problem(spec, keep_view=old.model == spec.model)
-    if len({(each.target, each.family, each.features) for each in (old.model, spec.model)}) > 1:
-        return replace(scene, views=scene.views.changed(paired=(), histograms=()))
-    return scene
+    old, scene = scene.problem, scene.with_problem(spec, scene.problem.keeps_view_in(spec))
+    if old.has_same_columns(spec):
+        return scene
+    return replace(scene, views=scene.views.changed(paired=(), histograms=()))
 
 
 def remodelled(scene: Scene, **fields: Any) -> Scene:
@@ -118,13 +113,7 @@ def remodelled(scene: Scene, **fields: Any) -> Scene:
 
 def interpreted(scene: Scene, interpretation: Interpretation) -> Scene:
     """Return the Scene with an answer to a question about its table."""
-    assert isinstance(scene.problem, TableSpec)
     return with_edited_problem(scene, scene.problem.interpreted(interpretation))
-
-
-def model_of(scene: Scene) -> Model:
-    """Return a Scene's model. It is empty for one with no table, which a table's view may meet."""
-    return scene.problem.model if isinstance(scene.problem, TableSpec) else Model()
 
 
 def without_unsuited(scene: Scene, error: UnsuitableSolver) -> Scene:

@@ -10,8 +10,8 @@ from PySide6.QtCore import QObject, Signal
 from engine.common.errors import InputError, Interpretation
 from engine.lessons.app_data import is_pasted, keep_pasted
 from engine.problems.catalog import spec_for_table
-from engine.problems.tabular.spec import TableSpec
-from engine.scene.changes import model_of, with_other_problem
+from engine.problems.tabular.spec import TableSpec, model_of
+from engine.scene.changes import with_other_problem
 from engine.scene.scene import Scene
 from engine.tables.sheet import Sheet, TableEdit
 from engine.viewmodels.exploration.editing import TYPED, SheetFit, fit_sheet, sheet_source
@@ -102,7 +102,7 @@ class TableEditor(QObject):
     def restore(self, edit: TableEdit) -> None:
         spec = self._workspace.scene.problem
         is_shown = isinstance(spec, TableSpec) and spec.source.name == edit.source.name
-        model = model_of(self._workspace.scene) if is_shown else None
+        model = model_of(self._workspace.scene.problem) if is_shown else None
         self._begin(edit.name, edit.sheet, spec_for_table(edit.source, model))
         self._saved = {Sheet()}
         self._fit()
@@ -195,7 +195,7 @@ class TableEditor(QObject):
         """Remember what the user changes in the model, so that an edit doesn't guess it again."""
         before = self._workspace.scene
         if scene.table_name and scene.table_name == before.table_name == self._chosen.source.name:
-            old, new = asdict(model_of(before)), asdict(model_of(scene))
+            old, new = asdict(model_of(before.problem)), asdict(model_of(scene.problem))
             self._chosen = self._chosen.changed(**{k: new[k] for k in new if new[k] != old[k]})
             if (source := scene.problem.table) and source != before.problem.table:
                 self._chosen = self._chosen.with_table(source)

@@ -92,6 +92,13 @@ class TableSpec(ProblemSpec, frozen=True):
             model["categorical"] = (*dict.fromkeys(self.model.categorical + model["categorical"]),)
         return self.changed(**model).with_table(self.source.interpreted(interpretation))
 
+    def keeps_view_in(self, edited: ProblemSpec) -> bool:
+        return self.model == model_of(edited)
+
+    def has_same_columns(self, other: ProblemSpec) -> bool:
+        models = self.model, model_of(other)
+        return len({(each.target, each.family, each.features) for each in models}) == 1
+
     def has_same_parameters(self, other: ProblemSpec) -> bool:
         if not isinstance(other, TableSpec):
             return False
@@ -180,3 +187,8 @@ class TableSpec(ProblemSpec, frozen=True):
     def as_format_1(self) -> Self | None:
         old = self.with_table(replace(self.source, rules_off=()))
         return old if old.from_format_1() == self else None
+
+
+def model_of(spec: ProblemSpec) -> Model:
+    """Return a spec's model. It is empty for one with no table, which a table's view may meet."""
+    return spec.model if isinstance(spec, TableSpec) else Model()

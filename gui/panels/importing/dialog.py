@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.common.errors import AmbiguousTable, InputError, Interpretation
 from engine.problems.tabular.model import preset_model
-from engine.scene.changes import model_of
+from engine.problems.tabular.spec import model_of
 from engine.tables.datasets import path_of
 from engine.tables.reading import SEPARATORS, Preview
 from engine.tables.source import Source
@@ -65,7 +65,7 @@ class ImportDialog(Dialog):
         self.source = source
         self.preview: Preview | None = None
         self._workspace = workspace
-        self._model = model_of(on_show) if on_show else preset_model(source.name)
+        self._model = model_of(on_show.problem) if on_show else preset_model(source.name)
         self._target, self._categorical = self._model.target, self._model.categorical
         self._worker = Worker("preview", workspace)
         self._worker.failed.connect(self._refuse)

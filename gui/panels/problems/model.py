@@ -7,8 +7,8 @@ from engine.common.formatting import whole_number
 from engine.core.settings import rounded
 from engine.problems.tabular.families.catalog import FAMILIES
 from engine.problems.tabular.model import NORMS, Model
+from engine.problems.tabular.spec import model_of
 from engine.problems.tabular.target import family_of
-from engine.scene.changes import model_of
 from engine.scene.pipeline import Results
 from engine.tables.table import Labels, Numbers
 from gui.panels.form import Form, Rebuilt
@@ -148,7 +148,7 @@ class ModelForm(Form):
 
     def _count_by(self, field: str, name: str | None) -> None:
         """Use a column as weights or trials. It stops being a feature, and trials clear classes."""
-        model = model_of(self.workspace.scene)
+        model = model_of(self.workspace.scene.problem)
         features = tuple(each for each in model.features or () if each != name)
         changes: dict[str, object] = {field: name, "features": features or None}
         if field == "trials" and name != model.trials:
@@ -158,7 +158,7 @@ class ModelForm(Form):
 
     def _choose_region(self, region: str | None) -> None:
         """Confine the model. A first ball is half as large as the optimum needs, so it binds."""
-        radius, model = Model().radius, model_of(self.workspace.scene)
+        radius, model = Model().radius, model_of(self.workspace.scene.problem)
         if region in NORMS and model.region in NORMS:
             radius = model.radius
         elif region in NORMS and (results := self.workspace.fitted):
@@ -179,7 +179,7 @@ class ModelForm(Form):
         names = {column.name: column.name for column in columns if isinstance(column, Numbers)}
         menu.heading("Treat as categories" if names else "No feature holds numbers")
         chosen = partial(self._set, "categorical")
-        menu.some_of(names, lambda: model_of(self.workspace.scene).categorical, chosen)
+        menu.some_of(names, lambda: model_of(self.workspace.scene.problem).categorical, chosen)
 
     def _units(self, results: Results) -> Form:
         form = Form(self.workspace)
@@ -196,12 +196,12 @@ class ModelForm(Form):
         return form
 
     def _divide(self, name: str, divisor: float) -> None:
-        divisors = dict(model_of(self.workspace.scene).divide) | {name: divisor}
+        divisors = dict(model_of(self.workspace.scene.problem).divide) | {name: divisor}
         self._set("divide", tuple(pair for pair in divisors.items() if pair[1] != 1))
 
 
 def _of_model(field: str, results: Results) -> Any:
-    return getattr(model_of(results.scene), field)
+    return getattr(model_of(results.scene.problem), field)
 
 
 def _divisor(name: str, results: Results) -> float:
@@ -217,4 +217,4 @@ def _divisible(results: Results) -> list[str]:
 
 
 def _categorical(results: Results) -> str:
-    return ", ".join(model_of(results.scene).categorical) or "Text only"
+    return ", ".join(model_of(results.scene.problem).categorical) or "Text only"

@@ -14,8 +14,8 @@ from engine.problems.regression.statement import scaling_formula
 from engine.problems.tabular.model import Scale
 from engine.problems.tabular.notes import amount
 from engine.problems.tabular.sample import Sample
+from engine.problems.tabular.spec import model_of
 from engine.problems.tabular.titles import column_title
-from engine.scene.changes import model_of
 from engine.scene.pipeline import Results
 from engine.viewmodels.evaluation.coefficients import region_words
 from engine.viewmodels.exploration.choices import class_names
@@ -74,7 +74,7 @@ class TableForm(Form):
         self.scale = self.choice(
             "Scaling",
             SCALES,
-            lambda results: model_of(results.scene).scale,
+            lambda results: model_of(results.scene.problem).scale,
             lambda scale: workspace.change_model(scale=scale),
             "How the columns are scaled before the solver sees them",
             tips=SCALE_TIPS,
@@ -105,7 +105,7 @@ class TableForm(Form):
         with_tooltip(self.condition, title, problem.diagnosis or tip)
 
     def _show_scaling(self, results: Results) -> None:
-        model = model_of(results.scene)
+        model = model_of(results.scene.problem)
         self.formula.show_text(scaling_formula(model))
         with_tooltip(
             self.formula, "The scaling’s formula", f"{SCALE_TIPS[model.scale]}. {CONSTANTS}"
@@ -114,11 +114,11 @@ class TableForm(Form):
         with_tooltip(self.scaling_switch, title, tip).setText(title)
 
     def _switch_scaling(self) -> None:
-        is_off = model_of(self.workspace.scene).scale == "none"
+        is_off = model_of(self.workspace.scene.problem).scale == "none"
         self.workspace.change_model(scale="standard" if is_off else "none")
 
     def _show_penalty(self, results: Results) -> None:
-        penalties = model_of(results.scene).penalties.items()
+        penalties = model_of(results.scene.problem).penalties.items()
         text = ", ".join(f"{name} {typeset(size, 3)}" for name, size in penalties if size)
         self.penalty.show_text(f"Penalty: {text}" if text else "No penalty")
         with_tooltip(self.penalty, "Penalty", PENALTY)
@@ -127,7 +127,7 @@ class TableForm(Form):
         self.penalty_switch.setVisible(bool(text) or not results.fit.reference.exists)
 
     def _switch_penalty(self) -> None:
-        if any(model_of(self.workspace.scene).penalties.values()):
+        if any(model_of(self.workspace.scene.problem).penalties.values()):
             self.workspace.change_model(l2=0.0, l1=0.0)
         else:
             self.workspace.penalize()
@@ -146,25 +146,27 @@ class TableForm(Form):
         menu.one_of(columns, sample.target, self._predict)
 
     def _predict(self, name: str) -> None:
-        model = model_of(self.workspace.scene)
+        model = model_of(self.workspace.scene.problem)
         weights = None if model.weights == name else model.weights
         model = replace(model, trials=None, weights=weights)
         self.workspace.change_model(**asdict(model.predicting(name)))
 
     def _kept(self, classes: tuple[str, ...]) -> tuple[str, ...]:
-        kept = model_of(self.workspace.scene).classes
+        kept = model_of(self.workspace.scene.problem).classes
         return classes if kept is None else kept
 
     def _choose_positive(self, name: str) -> None:
-        kept = model_of(self.workspace.scene).classes
+        kept = model_of(self.workspace.scene.problem).classes
         if kept is None or name in kept:
             self.workspace.change_model(positive=name)
         else:  # it takes the place of the class that was positive
-            others = (each for each in kept if each != model_of(self.workspace.scene).positive)
+            others = (
+                each for each in kept if each != model_of(self.workspace.scene.problem).positive
+            )
             self.workspace.change_model(positive=name, classes=(name, *others))
 
     def _keep(self, classes: tuple[str, ...]) -> None:
-        positive = model_of(self.workspace.scene).positive
+        positive = model_of(self.workspace.scene.problem).positive
         self.workspace.change_model(
             classes=classes, positive=positive if positive in classes else None
         )
@@ -195,7 +197,7 @@ class TableForm(Form):
         menu.addSeparator()
         menu.some_of(
             names,
-            lambda: model_of(workspace.scene).features or (),
+            lambda: model_of(workspace.scene.problem).features or (),
             lambda features: choose(*features),
             least=1,
         )

@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QWidget
 from engine.common.errors import pluralize
 from engine.common.progress import Progress
 from engine.problems.tabular.sample import Sample
-from engine.scene.changes import model_of, remodelled
+from engine.problems.tabular.spec import model_of
+from engine.scene.changes import remodelled
 from engine.scene.view_settings import DataSettings
 from engine.viewmodels.evaluation.glossary import GLOSSARY
 from engine.viewmodels.exploration.pairs import (
@@ -92,12 +93,12 @@ class PairsView(Guarded, QWidget):
     def features_of(self, panel: Panel) -> tuple[str, ...]:
         """Return a panel's columns in the table's order, leaving out the target."""
         names = self.pairs.names if self.pairs else ()
-        target = model_of(self._workspace.scene).target
+        target = model_of(self._workspace.scene.problem).target
         return tuple(names[i] for i in sorted(set(panel)) if names[i] != target)
 
     def framed(self) -> list[Panel]:
         """Return the panels that show the model's features, and no other."""
-        features = set(model_of(self._workspace.scene).features or ())
+        features = set(model_of(self._workspace.scene.problem).features or ())
         panels = self.matrix.panels() if self.matrix else ()
         return [p for p in panels if p[0] <= p[1] and set(self.features_of(p)) == features]
 

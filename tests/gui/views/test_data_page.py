@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from engine.scene.changes import model_of
+from engine.problems.tabular.spec import model_of
 from engine.tables.source import Source
 from gui.views.data import summary
 from tests.gui.lecturer import LEFT, spot
@@ -16,7 +16,7 @@ MEASURES = ("bill_length_mm", "bill_depth_mm", "flipper_length_mm", "body_mass_g
 
 
 def features_of(lecturer):
-    return model_of(lecturer.results.scene).features
+    return model_of(lecturer.results.scene.problem).features
 
 
 def explore(launch, *arguments, sheet="Tables", size=(1280, 800)):
