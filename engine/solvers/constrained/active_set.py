@@ -24,8 +24,8 @@ from engine.core.quadratic import Linearization, split_space
 from engine.core.settings import Settings
 from engine.core.solver import Procedure, Solver, State, moved
 from engine.core.vectors import length
+from engine.solvers.constrained.explanations.active_set import explain
 from engine.solvers.constrained.feasible_start import enter
-from engine.solvers.explanations.constrained.active_set import explain
 
 WorkingSet = tuple[int, ...]
 

@@ -30,6 +30,7 @@ from engine.core import capabilities as can
 from engine.core.objective import Objective, Point
 from engine.core.settings import Settings
 from engine.core.solver import Procedure, Solver, State
+from engine.solvers.constrained.explanations.penalties import explain_augmented_lagrangian
 from engine.solvers.constrained.penalty import (
     GROWTH,
     MAX_GROWTH,
@@ -39,7 +40,6 @@ from engine.solvers.constrained.penalty import (
     squares,
 )
 from engine.solvers.constrained.subproblem import minimize
-from engine.solvers.explanations.constrained.penalties import explain_augmented_lagrangian
 
 
 class LagrangianMemory(NamedTuple):

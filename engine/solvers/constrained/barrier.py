@@ -27,10 +27,10 @@ from engine.core.objective import Objective
 from engine.core.settings import Number, Proportion, Settings
 from engine.core.solver import Procedure, Solver, State
 from engine.solvers.constrained.central_path import first_weight, logarithms
+from engine.solvers.constrained.explanations.penalties import explain_barrier
 from engine.solvers.constrained.feasible_start import enter_strictly, is_inside
 from engine.solvers.constrained.penalty import MAX_GROWTH, PenaltyMemory, after_subproblem, begin
 from engine.solvers.constrained.subproblem import minimize
-from engine.solvers.explanations.constrained.penalties import explain_barrier
 
 
 def step(objective: Objective, state: State, settings: Settings) -> State:

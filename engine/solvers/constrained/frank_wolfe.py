@@ -25,9 +25,9 @@ from engine.core.constraints import EPSILON
 from engine.core.objective import Objective, Point
 from engine.core.settings import Choice, Settings, rounded
 from engine.core.solver import Procedure, Solver, State, moved
+from engine.solvers.constrained.explanations.projection import explain_frank_wolfe
 from engine.solvers.constrained.feasible_start import enter
 from engine.solvers.constrained.limits import affordable_steps
-from engine.solvers.explanations.constrained.projection import explain_frank_wolfe
 from engine.solvers.line_search import wolfe
 
 

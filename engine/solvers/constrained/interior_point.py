@@ -29,8 +29,8 @@ from engine.core.quadratic import Linearization
 from engine.core.settings import Proportion, Settings
 from engine.core.solver import Procedure, Solver, State, moved
 from engine.core.vectors import length
+from engine.solvers.constrained.explanations.interior_point import explain
 from engine.solvers.constrained.subproblem import constrained_newton
-from engine.solvers.explanations.constrained.interior_point import explain
 
 TO_BOUNDARY = 0.995
 """A step goes at most this share of the way to s = 0 or λ = 0."""

@@ -30,8 +30,8 @@ from engine.core import capabilities as can
 from engine.core.objective import Objective, Point
 from engine.core.settings import Factor, Number, Settings
 from engine.core.solver import Procedure, Solver, State, moved
+from engine.solvers.constrained.explanations.penalties import explain_penalty
 from engine.solvers.constrained.subproblem import Subproblem, minimize
-from engine.solvers.explanations.constrained.penalties import explain_penalty
 
 MAX_GROWTH = 1e18
 """A weight that has grown by this factor can do no more in doubles."""

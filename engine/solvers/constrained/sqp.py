@@ -26,7 +26,7 @@ from engine.core.objective import Objective, Point
 from engine.core.quadratic import Linearization, QpSolution, convexified, solve_qp
 from engine.core.settings import Settings
 from engine.core.solver import Procedure, Solver, State, moved
-from engine.solvers.explanations.constrained.sqp import explain
+from engine.solvers.constrained.explanations.sqp import explain
 
 SHORT, MAX_SOFTENED = 1e-2, 3
 """A t below `SHORT` shows that the linearized constraints mislead."""

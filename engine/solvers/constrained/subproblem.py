@@ -86,7 +86,8 @@ def constrained_newton(
     across: Floats = np.zeros(len(gradient))
     along = np.eye(len(gradient))
     if len(normals):
-        across, along = np.linalg.lstsq(normals, -values, rcond=1e-10)[0], split_space(normals)[1]
+        across = np.asarray(np.linalg.lstsq(normals, -values, rcond=1e-10)[0], float)
+        along = split_space(normals)[1]
         hessian, gradient = along.T @ hessian @ along, (gradient + hessian @ across) @ along
     units = np.full(len(gradient), unit)
     model = convexified(hessian, normals[:0], np.zeros(0, bool), gradient, units)

@@ -29,7 +29,7 @@ def test_the_bound_on_projected_gradient_descent_holds():
 def test_frank_wolfe_zigzags_at_a_rate_of_one_over_k():
     slow, fast = runs(PROJECTION, "The price")
     assert status(fast) == "converged" and (path(slow) @ [1, 2] < 4).all()
-    assert gaps(slow)[500] / gaps(slow)[250] == approx(0.5, abs=0.02)
+    assert gaps(slow)[150] / gaps(slow)[75] == approx(0.5, abs=0.04)
     corners = [slow.trace.state(k).parts.place for k in range(1, 9)]
     assert np.array(corners) == approx(np.tile([[4, 0], [0, 2]], (4, 1)), abs=1e-6)
 

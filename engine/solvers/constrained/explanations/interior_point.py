@@ -9,8 +9,8 @@ from engine.common.formatting import typeset
 from engine.core.anatomy import Anatomy, FormulaTerm, Marker, Phase, Polyline, Shape
 from engine.core.solver import Step
 from engine.solvers.constrained.central_path import central_point
-from engine.solvers.explanations.constrained.common import constraint_bars, move_of, or_restoring
-from engine.solvers.explanations.constrained.penalties import central_curve
+from engine.solvers.constrained.explanations.common import constraint_bars, move_of, or_restoring
+from engine.solvers.constrained.explanations.penalties import central_curve
 
 
 @or_restoring

@@ -21,9 +21,9 @@ from engine.core.sections import section
 from engine.core.solver import Step
 from engine.core.vectors import length
 from engine.solvers.constrained.central_path import central_path
+from engine.solvers.constrained.explanations.common import constraint_bars, move_of, or_restoring
+from engine.solvers.constrained.explanations.level_curves import can_draw_contours, level_curves
 from engine.solvers.constrained.subproblem import MAX_STEPS, derivatives
-from engine.solvers.explanations.constrained.common import constraint_bars, move_of, or_restoring
-from engine.solvers.explanations.constrained.level_curves import can_draw_contours, level_curves
 
 LEVELS = np.array([0.02, 0.08, 0.2, 0.4])
 """The contours' heights above the minimum, as shares of the range of f around it."""
@@ -74,7 +74,7 @@ def explain_barrier(step: Step) -> Anatomy:
     is_sure = count * mu > 1e-10 * (abs(step.after.point.loss) + step.settings.weight)
     if objective.is_convex and objective.constraints.is_convex and is_sure:
         bound = typeset(count * mu, 3)
-        result = f"There the loss is within mμ = {bound} of its minimum. {result}"
+        result = f"There the loss is within mμ = {bound} of optimal. {result}"
     path = () if found.has_run_away else central_curve(step, mu)
     where = LOWEST + r"-\mu\,\Sigma\,\log({-}c_i)"
     return _minimization(step, "barrier function", where, opening, result, path)

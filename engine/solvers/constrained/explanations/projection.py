@@ -3,13 +3,13 @@
 import numpy as np
 
 from engine.common.formatting import denoised, typeset
-from engine.core.anatomy import Anatomy, FormulaTerm, InsetCurve, Marker, Phase, Polyline
+from engine.core.anatomy import Anatomy, FormulaTerm, InsetCurve, Marker, Phase, Polyline, Shape
 from engine.core.constraints import EPSILON, rounding_of
 from engine.core.sections import section
 from engine.core.solver import Step
 from engine.core.step_words import GRADIENT, gradient_input
 from engine.core.vectors import length
-from engine.solvers.explanations.constrained.common import (
+from engine.solvers.constrained.explanations.common import (
     descent_arrow,
     move_of,
     names_of,
@@ -64,7 +64,7 @@ def explain_frank_wolfe(step: Step) -> Anatomy:
     formula = formula._replace(inputs=(gradient_input(gradient), corner))
     downhill, name = descent_arrow(step, 0.3 * length(s - x)), _name_of_solution(step)
     touching = straight_line(step, s, 0.0, gradient, "linear model’s lowest level")
-    backdrop = (*touching, Polyline(np.array([x, s])), Marker(s, "s", "other"))
+    backdrop: tuple[Shape, ...] = (*touching, Polyline(np.array([x, s])), Marker(s, "s", "other"))
 
     graph = section(step.objective, x, s - x, 0, 1, "γ", (gamma,))
     model = InsetCurve(np.array([[0, loss], [1, loss - gap]]), "linear model", "other")
@@ -74,7 +74,7 @@ def explain_frank_wolfe(step: Step) -> Anatomy:
 
     promise = f"The gap is {typeset(gap, 3)}"
     if step.objective.is_convex:
-        promise += ", so the loss here is within that of its minimum"
+        promise += ", so the loss here is within that of optimal"
     rule = "the schedule" if step.settings.step_rule == "diminishing" else "a search"
     phases = (
         Phase("The loss is replaced by its linear model at the iterate.", (downhill,)),

@@ -50,7 +50,7 @@ def level_curves(
         radius = np.interp(cells[:, 1], np.arange(RINGS), rings)
         return np.asarray(centre + radius[:, None] * np.c_[np.cos(angle), np.sin(angle)])
 
-    grid = np.indices((RINGS, len(angles)))[::-1].reshape(2, -1).T
+    grid = np.indices((RINGS, len(angles)), float)[::-1].reshape(2, -1).T
     values = function(places(grid)).reshape(RINGS, -1)
     lines = [
         (level, np.asarray(line).round(6))

@@ -9,7 +9,7 @@ from engine.core.anatomy import Anatomy, Bars, Curve, FormulaTerm, Marker, Phase
 from engine.core.solver import Step
 from engine.core.step_words import gradient_input
 from engine.core.vectors import length
-from engine.solvers.explanations.constrained.common import (
+from engine.solvers.constrained.explanations.common import (
     constraint_bars,
     descent_arrow,
     move_of,

@@ -20,14 +20,14 @@ from engine.core.anatomy import (
 from engine.core.sections import section
 from engine.core.solver import Step
 from engine.core.vectors import length
-from engine.solvers.explanations.constrained.common import (
+from engine.solvers.constrained.explanations.common import (
     constraint_bars,
     move_of,
     names_of,
     or_restoring,
     straight_line,
 )
-from engine.solvers.explanations.constrained.level_curves import level_curves
+from engine.solvers.constrained.explanations.level_curves import level_curves
 
 MAX_LINES = 4
 MERIT = r"\text{merit}=f+\Sigma\,w_i\cdot\text{violation}_i"
@@ -75,7 +75,7 @@ def explain(step: Step) -> Anatomy:
 
 def _describe_search(t: float, is_corrected: bool) -> str:
     if is_corrected:
-        return "The merit function accepts the step once it is corrected for their curvature."
+        return "The merit function accepts the step after a second-order correction."
     if t == 1:
         return "The merit function accepts the whole step."
     if t == 0:
