@@ -79,7 +79,9 @@ def test_the_sidebar_stays_put_as_categories_are_ticked(launch):
     width = app.table_form.width()
     app.click("Model and units")
     app.settle()
-    control, bar = app.control("Categories"), app.sidebar.area.verticalScrollBar()
+    bar = app.sidebar.area.verticalScrollBar()
+    app.qtbot.waitUntil(lambda: bar.value() > 0)  # the section scrolls itself into view
+    control = app.control("Categories")
     bar.setValue(bar.maximum())
     place = control.mapTo(app.window, QPoint())
     QTest.mouseClick(control, LEFT)
