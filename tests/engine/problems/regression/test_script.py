@@ -111,9 +111,9 @@ def test_names_stay_text(tmp_path):
     assert script["names"][1:5] == [*AWKWARD]
     assert "os" not in script
     assert talweg("export", table, "-o", tmp_path / "steps.csv")[0] == 0
-    for name in ("fit-data.csv", "steps.csv"):
+    for name, units in (("fit-data.csv", ""), ("steps.csv", " (standardized)")):
         header = next(csv.reader((tmp_path / name).read_text("utf-8-sig").splitlines()))
-        assert {"<b>x</b>", "'=1+1", '"); import os'} <= {*header}
+        assert {each + units for each in ("<b>x</b>", "'=1+1", '"); import os')} <= {*header}
 
 
 def test_it_stands_alone_and_is_short(tmp_path):
