@@ -146,17 +146,16 @@ class Checklist(Guarded, QWidget):
         painter.setPen(QPen(QColor(theme.rule), theme.hair))
         painter.drawLine(0, theme.px(top - 0.25), self.width(), theme.px(top - 0.25))
         painter.setFont(theme.figures())
-        rows, column = listed(at, lines - (count > lines)), 6.0 if width < WIDE else 7.5
-        for place, i in enumerate(rows):
+        rows = listed(at, lines - (count > lines))
+        prices = [f"{numbered('λ', i)} = {typeset(at.multipliers[i] + 0.0, 3)}" for i in rows]
+        widest = max(map(QFontMetricsF(painter.font()).horizontalAdvance, prices)) / theme.em
+        right = width - max(widest, 4.6) - 0.8
+        for place, (i, price) in enumerate(zip(rows, prices, strict=True)):
             y, colour = top + place * LINE, theme.ink if at.is_binding[i] else theme.quiet
             value = f"{numbered('c', i)} = {typeset(at.linear.values[i], 3)}"
-            price = f"{numbered('λ', i)} = {typeset(at.multipliers[i] + 0.0, 3)}"
             inks = [theme.alarm if bad[i] else colour for bad in (at.is_broken, at.is_negative)]
-            right = (
-                width - max(self._write(painter, price, inks[1], (0, width), y, RIGHT), 4.6) - 0.8
-            )
-            taken = self._write(painter, value, inks[0], (0, right), y, RIGHT)
-            span = 0, right - max(taken + 0.5, column - 3)
+            self._write(painter, price, inks[1], (0, width), y, RIGHT)
+            span = 0, right - self._write(painter, value, inks[0], (0, right), y, RIGHT) - 0.5
             self._write(painter, constraint_name(problem, i), colour, span, y)
         if left := count - len(rows):
             active = int(at.is_binding.sum() - at.is_binding[rows].sum())
