@@ -69,11 +69,11 @@ def test_a_figure_is_always_the_same(export):
 
 @pytest.mark.parametrize("view", VIEWS)
 def test_every_view_is_vectors_and_text_with_no_furniture(export, view):
-    svg = export("a.svg", "--solver newton --test-size 0.2 --view", view)
+    fit = "--region l2=1 --solver sqp" if view in ("kkt", "dual") else "--solver newton"
+    svg = export("a.svg", f"{fit} --test-size 0.2 --view", view)
     words, images = words_of(svg), len([*ElementTree.parse(svg).iter(f"{SVG}image")])
-    assert images == {"landscape": 1, "map": 2, "surface": 1, "starts": 2, "settings": 2}.get(
-        view, 0
-    )
+    shaded = {"landscape": 1, "map": 2, "surface": 1, "starts": 2, "settings": 2, "kkt": 1}
+    assert images == shaded.get(view, 0)
     assert len(words) > 30
     assert not [each for each in ("Copy", "lick", "zooms", "Computing", "Drawing") if each in words]
 
