@@ -93,18 +93,18 @@ def measure(results: Results) -> Measure:
         return usual or Measure(title, title, LOSS, channel=channel)
     if curve == "gap" and is_bounded:
         best = words.best_loss if reference.exists else "infimum, a limit that is never reached"
-        optimum = typeset(words.sign * reference.loss, 6)
+        value = typeset(words.sign * reference.loss, 6)
         side, gap = "from" if is_constrained else "above", gap_symbols(problem)
-        tip = f"How far each run is {side} f* = {optimum}: the {best}."
+        tip = f"How far each run is {side} f* = {value}: the {best}."
         tip += " A step that breaks a constraint may overshoot it." * is_constrained
         title, tip = f"Optimality gap, {gap}", words.oriented(tip)
         return Measure(title, gap, LOSS, reference.loss, tip=tip, is_distance=is_constrained)
     if curve in ("gap", "loss"):
         title = "Objective value" if words.is_symbolic else words.loss.capitalize()
-        best_loss = words.sign * reference.loss if is_bounded else None
+        optimal = words.sign * reference.loss if is_bounded else None
         tip = f"What is {'minimized' if words.sign > 0 else 'maximized'}, at each step."
         axis = problem.loss_title.removeprefix("−")
-        return Measure(title, axis, LOSS, best=best_loss, tip=tip, sign=words.sign)
+        return Measure(title, axis, LOSS, best=optimal, tip=tip, sign=words.sign)
     if curve == "gradient":
         least = math.ulp(results.focus.trace.row(0)[GRADIENT_NORM])
         tip = "How steep it is at each step. It is 0 at a smooth minimum, and at a saddle."

@@ -12,7 +12,7 @@ from engine.viewmodels.segments import clip_segments
 
 SQUARE = np.array([[-0.05, -0.05], [1.05, -0.05], [1.05, 1.05], [-0.05, 1.05]])
 """The unit square, with a margin in which an outline can close unseen."""
-CELLS, PIECES = 100, 160
+CELLS, PIECES, MAX_POINTS = 100, 160, 3_000
 GRID = np.arange(-2, CELLS + 3) / CELLS
 SHARP = 1e-4
 """A chord that strays further than this from its curve is halved."""
@@ -69,10 +69,12 @@ def outlines_of(functions: Function, progress: Progress) -> list[list[Floats]]:
         progress("Drawing the constraints", None)
         is_level = np.ptp(grid) < 1e-12  # the plane may lie within the boundary
         signs = np.where(grid > 1e-9 * is_level, 1.0, -1.0)
+        if np.ptp(signs) == 0:
+            found.append([np.vstack([SQUARE, SQUARE[:1]])] * bool(signs[0, 0] < 0))
+            continue
         signs[[0, -1]] = signs[:, [0, -1]] = 1
-        rings = contourpy.contour_generator(z=signs).lines(0)
-        function = partial(_column, functions, column)
-        found.append([_sharpened(function, _snapped(function, np.asarray(e))) for e in rings[:60]])
+        rings = [*map(np.asarray, contourpy.contour_generator(z=signs).lines(0))]
+        found.append(_refined(partial(_column, functions, column), rings) if rings else [])
     return found
 
 
@@ -99,17 +101,20 @@ def _roots(function: Function, low: Floats, high: Floats, rounds: int = 2) -> Fl
     return np.where(changes.any(axis=1)[:, None], low + a / (a - b) * (high - low), middles)
 
 
-def _sharpened(function: Function, ring: Floats) -> Floats:
-    """Halve the chords that cut a corner, until they follow it."""
-    chords = np.arange(len(ring) - 1)
+def _refined(function: Function, rings: list[Floats]) -> list[Floats]:
+    """Put a grid's outlines on the true curve, and halve chords that cut a corner until none do."""
+    points = _snapped(function, np.vstack(rings))
+    owners = np.repeat(np.arange(len(rings)), [*map(len, rings)])
+    chords = np.flatnonzero(owners[:-1] == owners[1:])
     for _ in range(6):
-        starts, ends = ring[chords], ring[chords + 1]
+        starts, ends = points[chords], points[chords + 1]
         middles, aside = (starts + ends) / 2, (ends - starts)[:, ::-1] * (-1.5, 1.5)
         found = _roots(function, middles - aside, middles + aside)
         strays = np.hypot(*(found - middles).T) > SHARP
-        if not strays.any():
+        if not strays.any() or len(points) > MAX_POINTS:
             break
-        ring = np.insert(ring, chords[strays] + 1, found[strays], axis=0)
-        first = chords[strays] + np.arange(strays.sum())
-        chords = np.column_stack([first, first + 1]).ravel()
-    return ring
+        halved = chords[strays]
+        points = np.insert(points, halved + 1, found[strays], axis=0)
+        owners = np.insert(owners, halved + 1, owners[halved])
+        chords = ((halved + np.arange(len(halved)))[:, None] + (0, 1)).ravel()
+    return np.split(points, np.flatnonzero(np.diff(owners)) + 1)

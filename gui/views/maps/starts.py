@@ -62,7 +62,7 @@ class StartMap(MapPlot):
         self.paths.forget()
         self.names.forget()
         self.race_key.follow()
-        self.region.show(self.asked and plane_of(self.asked))
+        self.region.show(plane_of(self.asked) if self.asked else None)
         super().redraw()
 
     def take(self, results: Results, sweep: Sweep, place: Floats) -> None:

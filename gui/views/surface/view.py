@@ -234,7 +234,7 @@ class SurfaceView(Plot):
         top = QRectF(0, 0, self.width(), self.theme.px(REMARK_MARGIN))
         taken = [*self._taken, *[top] * bool(rendering.mesh.remark)]
         edges = [(index, points_along(segments)) for index, segments in _boundaries(rendering)]
-        labels = self.labels(None, [each[-1] for each in (*named, *edges)], taken)
+        labels = self.labels(None, [*(each[2] for each in named), *dict(edges).values()], taken)
         self._ends = [rendering.find(optima), rendering.find(results.focus.start[None])]
         (lowest, are_there, _), (start, _, _) = self._ends
         name_ends(labels, self.theme, start, lowest[are_there], name)
