@@ -146,7 +146,10 @@ class LossCurve(StepPlot):
         if measure.title != self.card.title.text or measure.tip != before.tip:
             self.card.title.show_text(measure.title)
             with_tooltip(self.card.title, measure.title, measure.tip)
-        self.rescale(measure.axis_title, last, np.concatenate(values), measure.floor, against, cost)
+        axis = measure.axis_title
+        if self._has_multipliers and results.runs[1:]:
+            axis += f" of {results.brief_labels[results.focus_place]}"
+        self.rescale(axis, last, np.concatenate(values), measure.floor, against, cost)
         spacing = f"{'log' if self.scales.log_steps else 'by'} {COSTS[against]}"
         self.choice.show_text(
             f"first {last:,}" if is_cut else spacing.replace("by steps", "by step")

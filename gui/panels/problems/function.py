@@ -67,6 +67,7 @@ class FunctionForm(Form):
         self.box.addLayout(column(heading, self.formula, self._beneath, gap=2))
         self.follow(self._show)
         workspace.replaced.connect(self._drop_draft)
+        workspace.runs_advanced.connect(self._report)  # as it is at the end of a drag
         workspace.scene_requested.connect(self._on_requested)
 
     def begin_typing(self) -> None:
@@ -164,7 +165,7 @@ class FunctionForm(Form):
     def _typeset(self, text: str) -> None:
         """Typeset a problem unless the form is hidden, where that would only slow a lesson."""
         is_due = text != self._typeset_text and not self._parse_error and self.isVisible()
-        if is_due and self._typed:
+        if is_due and self._typed and not self.workspace.is_steering:  # it would slow a drag
             self._typeset_text = text
             self._worker.compute(partial(typeset_rows, self._typed), self.typeset.show_rows)
 
