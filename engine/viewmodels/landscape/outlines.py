@@ -17,6 +17,8 @@ GRID = np.arange(-2, CELLS + 3) / CELLS
 SHARP = 1e-4
 """A chord that strays further than this from its curve is halved."""
 TRIALS = np.linspace(0, 1, 9)
+CENTRAL = np.array([1, 2, 3, 4, 4, 3, 2, 1])
+"""Of several changes of sign among the trials, the one nearest the middle is taken."""
 
 Function = Callable[[Floats], Floats]
 
@@ -95,7 +97,7 @@ def _roots(function: Function, low: Floats, high: Floats, rounds: int = 2) -> Fl
         trials = low[:, None] + TRIALS[:, None] * (high - low)[:, None]
         values = function(trials.reshape(-1, 2)).reshape(len(low), -1)
         changes = (values[:, 1:] > 0) != (values[:, :-1] > 0)
-        first = changes.argmax(axis=1)
+        first = (changes * CENTRAL).argmax(axis=1)
         low, high = trials[rows, first], trials[rows, first + 1]
     a, b = values[rows, first, None], values[rows, first + 1, None]
     return np.where(changes.any(axis=1)[:, None], low + a / (a - b) * (high - low), middles)

@@ -147,18 +147,23 @@ class RegionLayer:
         active, broken = regions.standing_at(constraints, workspace.row_of(results.focus)[X:])
         self._plot.remark(regions.standing_words(constraints, active, broken), "constraints")
         colour = theme.badges(results.scene.solvers)[results.focus_place].colour
-        painter.setPen(QPen(faded(colour, 0.26), 0.62 * theme.em, c=Qt.PenCapStyle.FlatCap))
+        glow = QPen(faded(colour, 0.26), 0.62 * theme.em, c=Qt.PenCapStyle.FlatCap)
+        glow.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+        painter.setPen(glow)
         for each, segments in self.shown if active.any() else ():
-            if active[each.constraint]:
-                draw_segments(painter, _joined(segments))
+            for line in _lines(segments) if active[each.constraint] else ():
+                painter.drawPolyline([QPointF(*point) for point in line.tolist()])
+
+
+def _lines(segments: Floats) -> list[Floats]:
+    """Join short segments into lines, with only the corners that can be seen."""
+    breaks = np.flatnonzero(np.abs(segments[1:, :2] - segments[:-1, 2:]).sum(axis=1) > 0.01) + 1
+    lines = (np.vstack([run[:1, :2], run[:, 2:]]) for run in np.split(segments, breaks))
+    return [line[corners(line)] for line in lines]
 
 
 def _joined(segments: Floats) -> Floats:
-    """Join short segments into as few as show the same lines."""
-    breaks = np.flatnonzero(np.abs(segments[1:, :2] - segments[:-1, 2:]).sum(axis=1) > 0.01) + 1
-    lines = (np.vstack([run[:1, :2], run[:, 2:]]) for run in np.split(segments, breaks))
-    kept = (line[corners(line)] for line in lines)
-    return np.vstack([np.hstack([line[:-1], line[1:]]) for line in kept])
+    return np.vstack([np.hstack([line[:-1], line[1:]]) for line in _lines(segments)])
 
 
 def _hatches(segments: Floats, em: float) -> Floats:
