@@ -30,7 +30,7 @@ def straight_line(level: float, slopes: Floats) -> Floats:
     normal = slopes / size
     foot, along = 0.5 - (level / size + normal.sum() / 2) * normal, normal[::-1] * (1, -1)
     seen, _ = clip_segments(np.r_[foot - along, foot + along][None], (0, 0), (1, 1))
-    points = np.linspace(*seen.reshape(2, 2), PIECES + 1) if len(seen) else np.empty((0, 2))
+    points = np.linspace(seen[0, :2], seen[0, 2:], PIECES + 1) if len(seen) else np.empty((0, 2))
     return np.hstack([points[:-1], points[1:]])
 
 
