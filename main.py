@@ -38,7 +38,8 @@ def main() -> int:
     sys.path.insert(0, str(Path(__file__).resolve().parent))  # where `engine` and `gui` are
     from engine.common.runtime import limit_blas_threads
 
-    if sys.argv[1:2] != ["solve"]:
+    # Only a table's solve has matrices that are large enough to gain from every core.
+    if sys.argv[1:2] != ["solve"] or any(each.startswith("--function") for each in sys.argv):
         limit_blas_threads()
     try:
         from engine.cli.commands import run_command
