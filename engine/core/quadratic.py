@@ -74,7 +74,7 @@ def solve_qp(
     try:
         factor = np.linalg.cholesky(hessian)
         if len(values) == 0:
-            return QpSolution(-np.linalg.solve(hessian, gradient), np.empty(0))
+            return QpSolution(np.asarray(np.linalg.solve(hessian, -gradient), float), np.empty(0))
         whiten = np.linalg.inv(factor)
     except np.linalg.LinAlgError:
         return None

@@ -143,9 +143,7 @@ class LineGraph(NamedTuple):
 def line_graph(run: Run, step: int, anatomy: Anatomy) -> LineGraph | str:
     """Return the graph of a step, or a sentence that says why there is none."""
     if len(run.problem.objective.constraints):
-        return (
-            "Armijo’s and Wolfe’s conditions ignore constraints. See the Step tab instead."
-        )
+        return "Armijo’s and Wolfe’s conditions ignore constraints. See the Step tab instead."
     search = _search_in(run.trace.states(step)[1].parts)
     line, trials = _searched(run, search) if search else _stepped(run, anatomy)
     if not (trials and line.d.any()):

@@ -9,7 +9,7 @@ from functools import wraps
 from types import FunctionType
 from typing import Any
 
-from PySide6.QtCore import QRectF, QSize
+from PySide6.QtCore import QRectF, QSize, Qt
 
 FALLBACKS = {
     **dict.fromkeys(("data", "headerData", "paint", "accept", "reject")),
@@ -17,6 +17,8 @@ FALLBACKS = {
     **dict.fromkeys(("rowCount", "columnCount", "heightForWidth"), 0),
     **dict.fromkeys(("sizeHint", "minimumSizeHint"), QSize()),
     "boundingRect": QRectF(),
+    "setData": False,
+    "flags": Qt.ItemFlag.NoItemFlags,
 }
 """What each method returns to Qt when it fails. Event handlers, named `...Event`, return None."""
 

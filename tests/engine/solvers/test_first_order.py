@@ -126,6 +126,6 @@ def test_proximal_gradient_shrinks_a_formulas_absolute_values(variant):
     )
     assert run.outcome.status == "converged"
     assert run.trace.end.state.point.x.tolist() == [0.0, pytest.approx(2.5)]
-    assert "the L1 terms pull x by" in run.explain(0).phases[-1].sentence
+    assert "moves x by up to 1 and y by up to 0.5" in run.explain(0).phases[-1].sentence
     smooth = finished("--function x^2 --solver proximal-gradient").explain(0).phases[-1].sentence
     assert smooth.startswith("Nothing is shrunk: only a term such as 2|x|, with its corner at 0,")

@@ -70,7 +70,8 @@ def test_no_solver_claims_more_than_it_reached(name):
         assert statuses(report) == {"no_minimum"}
         return
     for run in report["runs"]:
-        assert run["status"] in ("converged", "stalled", "step_limit")
+        may_diverge = ("diverged",) * (run["solver"] == "pure-newton")  # it has no line search
+        assert run["status"] in ("converged", "stalled", "step_limit", *may_diverge)
         if run["status"] == "converged":
             assert run["loss"] == approx(report["reference"]["loss"], rel=1e-8)
 

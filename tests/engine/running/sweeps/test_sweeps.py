@@ -161,7 +161,7 @@ def test_a_sweep_ignores_what_it_varies():
 
 def test_a_solver_without_numbers_has_no_settings_map():
     with pytest.raises(Unmappable, match="no numeric setting"):
-        settings_sweep(results_of("himmelblau", "bfgs"))
+        settings_sweep(results_of("himmelblau", "pure-newton"))
 
 
 @pytest.mark.parametrize("subject", ["himmelblau", "penguins"])

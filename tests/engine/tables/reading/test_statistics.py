@@ -85,6 +85,13 @@ def test_a_statistic_of_a_few_grades_is_known_with_its_label(saved, labels, name
     assert without_the_foot(saved, rows) == x
 
 
+@pytest.mark.parametrize("last", [0, 1])
+def test_a_small_last_value_below_large_ones_is_no_skewness_or_cv(tmp_path, last):
+    incomes = np.random.default_rng(last).lognormal(10, 0.3 + 0.4 * last, 30).round()
+    rows = "".join(f"{'ab'[i % 2]},{each:.0f}\n" for i, each in enumerate(incomes))
+    assert read(tmp_path, f"group,income\n{rows}c,{last}\n").row_count == 31
+
+
 def test_a_sorted_table_may_end_in_a_repeated_row(tmp_path):
     values = np.sort(np.random.default_rng(0).normal(size=(12, 5)).round(3), 0)[[*range(12), 11]]
     text = "".join(",".join(map(str, row)) + "\n" for row in values)
