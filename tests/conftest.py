@@ -6,6 +6,7 @@ import os
 import shutil
 import sys
 import tempfile
+from itertools import count
 from pathlib import Path
 
 from hypothesis import settings
@@ -18,8 +19,9 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
 
-# The libraries' objects are many and long-lived, and searching them for garbage is slow.
-gc.set_threshold(50_000)
+# As in the application, garbage is collected on the main thread alone. A worker that collected a
+# closed window's objects would deadlock with Qt.
+gc.disable()
 
 # Presenting in a test makes no request of the real desktop.
 os.environ["WAKEPY_FAKE_SUCCESS"] = "1"
@@ -31,3 +33,15 @@ atexit.register(shutil.rmtree, os.environ["TALWEG_HOME"], ignore_errors=True)
 
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 settings.load_profile("repeatable")
+
+FULL_COLLECTION_EVERY = 100
+_finished = count(1)
+
+
+def pytest_collection_finish():
+    """Exempt the libraries' objects, which are many and long-lived."""
+    gc.freeze()
+
+
+def pytest_runtest_logfinish():
+    gc.collect(1 if next(_finished) % FULL_COLLECTION_EVERY else 2)

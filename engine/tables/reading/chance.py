@@ -97,7 +97,9 @@ def chance_of_match(
     # The density at the value, estimated from its nearest neighbours.
     count = min(max(ties, 3), len(above))
     share = count * unit / (len(above) * (2 * distances[count - 1] + unit))
-    if value == 0 or (error and value in (-1, 1, 2)):  # the rounded skewness of many a column
+    if abs(value) < 1e-9 or (
+        error and value in (-1, 1, 2)
+    ):  # the rounded skewness of many a column
         share = max(share, 0.2)
     return max(float(share), 2e-3 if ties else 1e-12)  # since values do repeat
 

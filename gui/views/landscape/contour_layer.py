@@ -19,6 +19,9 @@ from gui.views.base.plot import Plot
 from gui.views.base.stroke import corners
 from gui.views.landscape.contour_values import SIZE, Value, contour_values
 
+DRAG_PAUSE_SECONDS = 0.08
+"""In a drag, sharper contours wait this long, since the next move would discard them."""
+
 
 class ContourRequest(NamedTuple):
     plane: Plane
@@ -70,6 +73,8 @@ class ContourLayer:
             self._begin(request)
 
     def _begin(self, request: ContourRequest) -> None:
+        pause = DRAG_PAUSE_SECONDS * self._plot.workspace.is_steering
+
         def job(task: Task) -> None:
             best, exists = request.reference.loss, request.reference.exists
             for contours in sample_contours(
@@ -80,6 +85,7 @@ class ContourLayer:
                 task.post(
                     self._receive, ContourImage(request, shown, _painted(request, shown), values)
                 )
+                task.wait(pause)
 
         self._awaited = True
         self.sampler.submit(job)

@@ -23,7 +23,7 @@ def test_only_a_full_collection_frees_old_cycles():
     runtime.collect_garbage(full=False)
     assert [each() is None for each in references] == [False, True]
     runtime.collect_garbage()
-    assert references[0]() is None and gc.isenabled()
+    assert references[0]() is None and not gc.isenabled()
 
 
 def test_a_users_own_number_of_blas_threads_is_kept(monkeypatch):
