@@ -99,7 +99,7 @@ def chance_of_match(
     share = count * unit / (len(above) * (2 * distances[count - 1] + unit))
     if abs(value) < 1e-9 or (
         error and value in (-1, 1, 2)
-    ):  # the rounded skewness of many a column
+    ):  # as a skewness often rounds
         share = max(share, 0.2)
     return max(float(share), 2e-3 if ties else 1e-12)  # since values do repeat
 
