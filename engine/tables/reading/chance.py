@@ -97,9 +97,7 @@ def chance_of_match(
     # The density at the value, estimated from its nearest neighbours.
     count = min(max(ties, 3), len(above))
     share = count * unit / (len(above) * (2 * distances[count - 1] + unit))
-    if abs(value) < 1e-9 or (
-        error and value in (-1, 1, 2)
-    ):  # as a skewness often rounds
+    if abs(value) < 1e-9 or (error and value in (-1, 1, 2)):  # as a skewness often rounds
         share = max(share, 0.2)
     return max(float(share), 2e-3 if ties else 1e-12)  # since values do repeat
 
