@@ -86,7 +86,8 @@ def first_pictures():
         for scene in scenes[: 2 - (FINITE_SUM in solver.needs)]:
             results = prepare(replace(scene, solvers=(SolverConfig(name),)))
             results.focus.advance()  # as the timeline has, before any map begins
-            for sweep_of in (start_sweep, settings_sweep)[: 1 + bool(numeric_settings(solver))]:
+            has_numbers = bool(numeric_settings(solver, results.focus.settings))
+            for sweep_of in (start_sweep, settings_sweep)[: 1 + has_numbers]:
                 times[f"{name} on {scene.problem.subject}", sweep_of] = first_seconds(
                     sweep_of(results)
                 )

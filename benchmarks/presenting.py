@@ -24,9 +24,8 @@ REFINING = ("prefetch", "landscape", "mapping", "shading")
 def has_a_picture(plot):
     problem = plot.workspace.results.problem
     if hasattr(plot, "contour_layer"):
-        return (
-            plot.contour_layer.rendered and plot.contour_layer.rendered.request.plane is plot.plane
-        )
+        drawn = plot.contour_layer.rendered and plot.contour_layer.rendered.request.plane
+        return drawn and (drawn is plot.plane or plot.plane.differs_only_in_constraints(drawn))
     if hasattr(plot, "renderer"):
         picture = plot.renderer.rendering
         return picture and picture.mesh.contours.plane.objective is problem.objective

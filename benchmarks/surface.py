@@ -80,7 +80,7 @@ def at_size(name):
         workspace.change_views(large=None)
         times = steering(settled(window))
         figures.append(verdict("Moving the start, with the landscape and the surface", times))
-    projection = Projection(window.session)
+    projection = Projection(window.session, window.presenter.pen)
     projection.resize(SIZES[name])
     projection.show()
     projection.slide.show_only("surface")

@@ -326,6 +326,11 @@ class Solver:
                 entry = entry.setting(upper, just_above(low))
         return entry
 
+    def allows(self, settings: Settings) -> bool:
+        """Return whether `check_order` would accept these settings."""
+        used = {each.name: settings[each.name] for each in self.in_use(settings)}
+        return not any(self._out_of_order(used))
+
     def check_order(self, settings: Settings) -> None:
         """Refuse a setting that isn't less than the one that it must stay below."""
         used = {each.name: settings[each.name] for each in self.in_use(settings)}

@@ -54,7 +54,7 @@ def cell_seconds(sweep: Sweep, steps: float) -> float:
 def run_singly(
     sweep: Sweep, places: Floats, budget: int, progress: Progress = no_progress
 ) -> Floats:
-    """Return an ending for each place. A start that a `Run` would refuse diverges at step 0."""
+    """Return an ending for each place. One that a `Run` would refuse diverges at step 0."""
     problem, objective = sweep.problem, sweep.objective
     work = objective.work + PYTHON_WORK * (not isinstance(sweep.method, Rule))
     rows = np.empty((max(min(CHUNK_WORK // work, budget), 1), X + objective.size))
@@ -63,7 +63,10 @@ def run_singly(
         settings, point = sweep.settings_at(place), objective.at(start)
         own_limit = sweep.solver.step_limit(objective, settings, sweep.stop)
         most = min(budget, most_steps(sweep.stop, problem), own_limit)
-        if not abs(point.loss) + objective.constraints.violation(start) < np.inf:
+        if not (
+            abs(point.loss) + objective.constraints.violation(start) < np.inf
+            and sweep.solver.allows(settings)
+        ):
             ending[:] = 0, DIVERGED, point.loss, *start
             continue
         limits = limits_for(sweep.stop, problem, sweep.objective, point.loss)

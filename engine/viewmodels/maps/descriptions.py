@@ -17,7 +17,7 @@ KEY = {
     CellOutcome.RESTLESS: ("oscillates", "its step size is too large for it ever to settle"),
     CellOutcome.DIVERGED: ("diverges", "it blows up"),
     CellOutcome.FALLING: ("no minimum", "it keeps falling, and reaches no minimum"),
-    CellOutcome.UNDEFINED: ("undefined", "the function has no value there, or one too large"),
+    CellOutcome.UNDEFINED: ("undefined", "f has no finite value there, or the settings conflict"),
     CellOutcome.FAILED: ("fails", "the solver raised an error"),
 }
 """The term for each way in which a run can end, and its meaning."""
@@ -56,7 +56,7 @@ def _outcome_in_words(grid: SweepGrid, cell: np.void) -> str:
         CellOutcome.RESTLESS: f"still oscillating after {steps}: {height}",
         CellOutcome.DIVERGED: f"diverges in {steps}",
         CellOutcome.FALLING: f"falls for ever, and is stopped after {steps}",
-        CellOutcome.UNDEFINED: "undefined, or too large",
+        CellOutcome.UNDEFINED: "undefined, too large, or not allowed",
         CellOutcome.FAILED: f"fails after {steps}; click to see why",
     }[CellOutcome(cell["outcome"])]
 

@@ -203,3 +203,10 @@ def test_a_lesson_keeps_a_maps_choices():
 def test_absurd_choices_are_refused(fields):
     with pytest.raises(InputError):
         Views().changed(**fields)
+
+
+def test_settings_that_a_run_would_refuse_are_not_run():
+    sweep = settings_sweep(results_of("himmelblau", "bfgs"))
+    endings = run_singly(sweep, np.array([[0.5, 0.1], [0.1, 0.5]]), 100)
+    assert [each.name for each in sweep.scales] == ["c1", "c2"]
+    assert endings[0, 0] == 0 < endings[1, 0]
